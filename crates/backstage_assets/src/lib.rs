@@ -1,0 +1,1 @@
+//! The asset browser of bevy_backstage.

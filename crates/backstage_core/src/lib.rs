@@ -1,0 +1,1 @@
+//! States, ids, selection, actions and the capture layer of bevy_backstage.

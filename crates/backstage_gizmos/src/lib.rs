@@ -1,0 +1,1 @@
+//! Move, rotate and scale handles for bevy_backstage.

@@ -1,0 +1,1 @@
+//! The Hierarchy panel of bevy_backstage.

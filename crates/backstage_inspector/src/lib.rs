@@ -1,0 +1,1 @@
+//! The Inspector panel of bevy_backstage.

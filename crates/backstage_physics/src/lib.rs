@@ -1,0 +1,1 @@
+//! Rapier support for the bevy_backstage editor.

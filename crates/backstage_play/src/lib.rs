@@ -1,0 +1,1 @@
+//! Freeze, step, checkpoint and restore for bevy_backstage.

@@ -1,0 +1,1 @@
+//! Loads and spawns bevy_backstage scene files.

@@ -1,0 +1,1 @@
+//! The overlay, dock, menus, theme and widgets of bevy_backstage.

@@ -1,0 +1,1 @@
+//! Edits, history and open documents of bevy_backstage.

@@ -1,0 +1,1 @@
+//! The Scene and Game views of bevy_backstage.

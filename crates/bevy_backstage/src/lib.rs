@@ -1,0 +1,1 @@
+//! An in-game editor for Bevy: add one line and press F1.

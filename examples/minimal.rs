@@ -1,0 +1,3 @@
+//! The whole set-up: one line. Run it and press F1.
+
+fn main() {}
