@@ -1,0 +1,315 @@
+//! One entity of a scene, as its source text.
+
+use std::{collections::HashMap, fmt, ops::Range, sync::Arc};
+
+use crate::{
+    FormatError, Item, Location, MAX_NESTING, Reference, Value, ValueKind,
+    error::Fault,
+    parser::Parser,
+    quote,
+    read::check_unique,
+    splice::{self, INDENT},
+    write::Entry,
+};
+
+/// A record's parentheses and the braces of its components.
+pub(crate) const RECORD_NESTING: usize = 2;
+
+/// A random id of 8 characters, so that additions on two branches do not collide.
+pub fn new_id() -> String {
+    // A generator of its own: a game that seeds `fastrand` would repeat the ids at every launch.
+    use std::hash::{BuildHasher, RandomState};
+    let mut random = fastrand::Rng::with_seed(RandomState::new().hash_one(()));
+    (0..8).map(|_| random.digit(36)).collect()
+}
+
+/// One entity of a scene: its id, parent, name and components, and the comments around them.
+///
+/// Cloning is cheap. Two records are equal if their text is.
+#[derive(Clone)]
+pub struct Record(Arc<Parsed>);
+
+struct Parsed {
+    entry: Entry,
+    id: Arc<str>,
+    parent: Option<Box<str>>,
+    name: Option<Box<str>>,
+    components: Box<[(Box<str>, Range<usize>)]>,
+    /// Where the text started in the file that it was read from.
+    origin: Option<Location>,
+}
+
+impl Record {
+    /// A record with no name, parent or components.
+    pub fn new(id: impl AsRef<str>) -> Self {
+        let (id, indent) = (quote(id.as_ref()), INDENT.repeat(2));
+        let text = format!("\n{indent}(\n{indent}{INDENT}id: {id},\n{indent}),");
+        Self::parse(&text, None).expect("a quoted id makes a valid record")
+    }
+
+    /// Parses one item of the `entities` list.
+    pub(crate) fn parse(text: &str, origin: Option<Location>) -> Result<Self, Fault> {
+        let item = parse_item(text, RECORD_NESTING)?;
+        let record = &item.value;
+        if !record.is_struct() {
+            return Err(Fault::syntax(
+                record.start,
+                "expected an entity, such as `(id: \"a\", components: {})`",
+            ));
+        }
+        check_unique(record)?;
+        let id = record
+            .get("id")
+            .ok_or_else(|| Fault::syntax(record.start, "this entity has no `id`"))?;
+        let id = id
+            .as_str()
+            .ok_or_else(|| Fault::syntax(id.start, "`id` must be a string in double quotes"))?;
+        Ok(Self(Arc::new(Parsed {
+            entry: Entry::new(text, &item),
+            id: id.into(),
+            parent: optional_string(record, "parent")?,
+            name: optional_string(record, "name")?,
+            components: record
+                .get("components")
+                .map(list_components)
+                .transpose()?
+                .unwrap_or_default(),
+            origin,
+        })))
+    }
+
+    /// The id, which is unique in its file.
+    pub fn id(&self) -> &str {
+        &self.0.id
+    }
+
+    /// The id of the parent.
+    pub fn parent(&self) -> Option<&str> {
+        self.0.parent.as_deref()
+    }
+
+    /// Sets or clears the parent.
+    pub fn set_parent(&mut self, parent: Option<&str>) {
+        if self.parent() != parent {
+            self.set_string("parent", parent, &["id"]);
+        }
+    }
+
+    /// The entity's name.
+    pub fn name(&self) -> Option<&str> {
+        self.0.name.as_deref()
+    }
+
+    /// Sets or clears the name.
+    pub fn set_name(&mut self, name: Option<&str>) {
+        if self.name() != name {
+            self.set_string("name", name, &["id", "parent"]);
+        }
+    }
+
+    /// The name and the value's text of each component, in file order.
+    pub fn components(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
+        (self.0.components.iter()).map(|(name, range)| (&**name, &self.text()[range.clone()]))
+    }
+
+    /// The text of the component that is written under `name`.
+    pub fn component(&self, name: &str) -> Option<&str> {
+        self.components()
+            .find_map(|(other, text)| (other == name).then_some(text))
+    }
+
+    /// Adds a component, or replaces its value. Fails, changing nothing, if `text` is not one value.
+    pub fn set_component(&mut self, name: &str, text: &str) -> Result<(), FormatError> {
+        let value = Value::parse(text)?.text;
+        if self.0.components.is_empty() {
+            self.edit(|source, record| {
+                let end = record.items.len();
+                record
+                    .get("components")
+                    .is_none()
+                    .then(|| splice::insert(source, record, end, "components: {}", None))
+            });
+        }
+        self.edit(|source, record| {
+            let field = record.index_of("components")?;
+            let components = &record.items[field].value;
+            Some(match components.get(name) {
+                Some(old) => splice::replace(source, old.start..old.end(), value),
+                None => {
+                    let item = format!("{}: {value}", quote(name));
+                    let indent = splice::indent_of(source, record, field);
+                    splice::insert(source, components, components.items.len(), &item, indent)
+                }
+            })
+        });
+        Ok(())
+    }
+
+    /// Removes a component with its comments, and tells whether it was there.
+    pub fn remove_component(&mut self, name: &str) -> bool {
+        self.edit(|source, record| {
+            let components = record.get("components")?;
+            Some(splice::remove(
+                source,
+                components,
+                components.index_of(name)?,
+            ))
+        })
+    }
+
+    /// A copy under another id. Its parent and its entity references follow `ids`, from old id to
+    /// new, and stay as they are where `ids` has no entry.
+    pub fn duplicate(&self, new_id: impl AsRef<str>, ids: &HashMap<String, String>) -> Self {
+        let mut copy = self.clone();
+        copy.edit(|source, record| {
+            let (mut text, mut copied) = (String::new(), 0);
+            Reference::Entity.find(record, &mut |id, literal| {
+                if let Some(new) = ids.get(&*id) {
+                    text.push_str(&source[copied..literal.start]);
+                    text.push_str(&quote(new));
+                    copied = literal.end;
+                }
+            });
+            Some(text + &source[copied..])
+        });
+        copy.set_string("id", Some(new_id.as_ref()), &[]);
+        if let Some(parent) = self.parent().and_then(|parent| ids.get(parent)) {
+            copy.set_parent(Some(parent));
+        }
+        if let Some(parsed) = Arc::get_mut(&mut copy.0) {
+            parsed.origin = None;
+        }
+        copy
+    }
+
+    /// Where the record stood in the file that it was read from.
+    pub fn location(&self) -> Option<Location> {
+        Some(
+            self.0
+                .origin?
+                .after(&self.text()[..self.0.entry.value.start]),
+        )
+    }
+
+    /// Where byte `offset` of a component's value stood in the file that it was read from.
+    pub fn locate(&self, component: &str, offset: usize) -> Option<Location> {
+        let (_, range) = self
+            .0
+            .components
+            .iter()
+            .find(|(name, _)| &**name == component)?;
+        Some(
+            self.0
+                .origin?
+                .after(self.text().get(..range.start + offset)?),
+        )
+    }
+
+    pub(crate) fn entry(&self) -> &Entry {
+        &self.0.entry
+    }
+
+    pub(crate) fn shared_id(&self) -> Arc<str> {
+        self.0.id.clone()
+    }
+
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    fn text(&self) -> &str {
+        &self.0.entry.text
+    }
+
+    fn set_string(&mut self, field: &str, value: Option<&str>, follows: &[&str]) {
+        self.edit(|source, record| {
+            Some(match (record.index_of(field), value.map(quote)) {
+                (Some(index), Some(value)) => {
+                    let old = &record.items[index].value;
+                    splice::replace(source, old.start..old.end(), &value)
+                }
+                (Some(index), None) => splice::remove_keeping_comments(source, record, index),
+                (None, value) => {
+                    let last = follows
+                        .iter()
+                        .filter_map(|name| record.index_of(name))
+                        .max()?;
+                    splice::insert(
+                        source,
+                        record,
+                        last + 1,
+                        &format!("{field}: {}", value?),
+                        None,
+                    )
+                }
+            })
+        });
+    }
+
+    /// Every change goes through the text and is parsed again, so the two cannot disagree.
+    fn edit(&mut self, change: impl FnOnce(&str, &Value) -> Option<String>) -> bool {
+        let item = parse_item(self.text(), usize::MAX).expect("a record's text was parsed before");
+        let Some(text) = change(self.text(), &item.value) else {
+            return false;
+        };
+        *self = Self::parse(&text, self.0.origin)
+            .expect("splicing in a valid value keeps a record valid");
+        true
+    }
+}
+
+fn parse_item(text: &str, keep_depth: usize) -> Result<Item<'_>, Fault> {
+    Parser::new(text, MAX_NESTING + RECORD_NESTING, keep_depth).item()
+}
+
+/// People who know RON write `Some("a")` and `None`.
+fn optional_string(record: &Value, field: &str) -> Result<Option<Box<str>>, Fault> {
+    let string = match record.get(field) {
+        None => return Ok(None),
+        Some(value) if value.text == "None" => return Ok(None),
+        Some(value) if value.name == "Some" && value.items.len() == 1 => &value.items[0].value,
+        Some(value) => value,
+    };
+    let wrong = || {
+        Fault::syntax(
+            string.start,
+            format!("`{field}` must be a string in double quotes"),
+        )
+    };
+    string
+        .as_str()
+        .map(|text| Some(text.into()))
+        .ok_or_else(wrong)
+}
+
+fn list_components(components: &Value) -> Result<Box<[(Box<str>, Range<usize>)]>, Fault> {
+    if components.kind != ValueKind::Map {
+        return Err(Fault::syntax(
+            components.start,
+            "`components` must be a map, such as `{\"Transform\": ()}`",
+        ));
+    }
+    check_unique(components)?;
+    Ok((components.items.iter())
+        .map(|item| {
+            (
+                item.label().unwrap_or_default().into(),
+                item.value.start..item.value.end(),
+            )
+        })
+        .collect())
+}
+
+impl PartialEq for Record {
+    fn eq(&self, other: &Self) -> bool {
+        self.is_same(other) || self.text() == other.text()
+    }
+}
+
+impl Eq for Record {}
+
+impl fmt::Debug for Record {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Record").field(&self.text()).finish()
+    }
+}

@@ -1,0 +1,157 @@
+//! The three-way rewrite that carries an edit over to a value as somebody wrote it.
+
+use std::collections::HashMap;
+
+use crate::{FormatError, Item, Value, ValueKind, splice};
+
+/// Each added or removed item parses its list again. Past this many, little of the list is left
+/// to preserve, and replacing it keeps the rewrite linear.
+const MAX_SPLICES: usize = 64;
+
+/// Changes `source` by the difference between `before` and `after`, and in no other way.
+///
+/// `before` is what a program would write for the value that `source` stands for, and `after` is
+/// what it would write for the new value. Whatever is the same in both keeps its spelling in
+/// `source`, and so do comments and the fields that neither of them mentions.
+pub fn rewrite(source: &str, before: &str, after: &str) -> Result<String, FormatError> {
+    let value = Value::parse(source)?;
+    let merged = merge(&value, &Value::parse(before)?, &Value::parse(after)?)?;
+    Ok(splice::replace(source, value.start..value.end(), &merged))
+}
+
+fn merge(source: &Value, before: &Value, after: &Value) -> Result<String, FormatError> {
+    if before.text == after.text {
+        return Ok(source.text.to_owned());
+    }
+    let alike =
+        source.kind == before.kind && before.kind == after.kind && before.name == after.name;
+    let values = [source, before, after];
+    let positional = values
+        .iter()
+        .all(|value| value.items.iter().all(|item| item.key.is_none()));
+    let plan = match source.kind {
+        _ if !alike => None,
+        ValueKind::Map => Some(Plan::by_key(source, before, after)),
+        // People may write a struct's name before its fields.
+        _ if values.iter().all(|value| value.is_struct())
+            && (source.name == before.name || before.name.is_empty()) =>
+        {
+            Some(Plan::by_key(source, before, after))
+        }
+        ValueKind::Parens | ValueKind::List
+            if positional
+                && source.name == before.name
+                && source.items.len() == before.items.len() =>
+        {
+            Some(Plan::by_position(before, after))
+        }
+        _ => None,
+    };
+    match plan {
+        Some(plan) if plan.removed.len() + plan.added.len() <= MAX_SPLICES => plan.apply(source),
+        _ => Ok(after.text.to_owned()),
+    }
+}
+
+/// What happens to the items of the source. Each list is in ascending order.
+#[derive(Default)]
+struct Plan<'v> {
+    /// An index in the source, the value before if it had one, and the value after.
+    changed: Vec<(usize, Option<&'v Value<'v>>, &'v Value<'v>)>,
+    removed: Vec<usize>,
+    added: Vec<&'v Item<'v>>,
+    /// Where a run of added items goes. Without it, each follows the field that it follows in `after`.
+    added_at: Option<usize>,
+    after: &'v [Item<'v>],
+}
+
+impl<'v> Plan<'v> {
+    fn by_key(source: &'v Value, before: &'v Value, after: &'v Value) -> Self {
+        let index = |value: &'v Value| -> HashMap<_, _> {
+            value
+                .items
+                .iter()
+                .map(|item| (item.label(), &item.value))
+                .collect()
+        };
+        let (written, old, new) = (index(source), index(before), index(after));
+        let mut plan = Self {
+            after: &after.items,
+            ..Self::default()
+        };
+        for (position, item) in source.items.iter().enumerate() {
+            match (old.get(&item.label()), new.get(&item.label())) {
+                (old, Some(new)) => plan.changed.push((position, old.copied(), new)),
+                (Some(_), None) => plan.removed.push(position),
+                (None, None) => {}
+            }
+        }
+        plan.added.extend(after.items.iter().filter(|item| {
+            !written.contains_key(&item.label())
+                && old
+                    .get(&item.label())
+                    .is_none_or(|old| old.text != item.value.text)
+        }));
+        plan
+    }
+
+    fn by_position(before: &'v Value, after: &'v Value) -> Self {
+        let (old, new) = (&before.items, &after.items);
+        let same_tail = (old.iter().rev().zip(new.iter().rev()))
+            .take_while(|(old, new)| old.value.text == new.value.text)
+            .count();
+        let (old, new) = (&old[..old.len() - same_tail], &new[..new.len() - same_tail]);
+        let paired = old.len().min(new.len());
+        Self {
+            changed: (0..paired)
+                .map(|at| (at, Some(&old[at].value), &new[at].value))
+                .collect(),
+            removed: (paired..old.len()).collect(),
+            added: new[paired..].iter().collect(),
+            added_at: Some(paired),
+            after: &after.items,
+        }
+    }
+
+    fn apply(&self, source: &Value) -> Result<String, FormatError> {
+        let (mut text, mut copied) = (String::new(), 0);
+        for &(index, before, after) in &self.changed {
+            let value = &source.items[index].value;
+            text.push_str(&source.text[copied..value.start - source.start]);
+            match before {
+                Some(before) => text.push_str(&merge(value, before, after)?),
+                None => text.push_str(after.text),
+            }
+            copied = value.end() - source.start;
+        }
+        text.push_str(&source.text[copied..]);
+
+        for &index in self.removed.iter().rev() {
+            text = splice::remove_keeping_comments(&text, &Value::parse(&text)?, index);
+        }
+        for (count, item) in self.added.iter().enumerate() {
+            let group = Value::parse(&text)?;
+            let index = self
+                .added_at
+                .map_or_else(|| self.place_for(item, &group), |at| at + count);
+            let item = match &item.key {
+                Some(key) => format!("{}: {}", key.text, item.value.text),
+                None => item.value.text.to_owned(),
+            };
+            text = splice::insert(&text, &group, index, &item, None);
+        }
+        Ok(text)
+    }
+
+    fn place_for(&self, item: &Item, group: &Value) -> usize {
+        let earlier = self
+            .after
+            .iter()
+            .rev()
+            .skip_while(|other| other.start >= item.start);
+        earlier
+            .take(MAX_SPLICES)
+            .find_map(|other| group.index_of(&other.label()?))
+            .map_or(0, |index| index + 1)
+    }
+}

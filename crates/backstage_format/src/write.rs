@@ -1,0 +1,193 @@
+//! From a [`SceneText`] back to source text.
+
+use std::{collections::HashSet, ops::Range};
+
+use crate::{
+    Item, Record, Reference, SceneText, Value, parser::Parser, read::FILE_NESTING, splice::INDENT,
+    table::TableKind,
+};
+
+/// The text of one item of a list, from the end of the previous one to the end of its own line.
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub text: Box<str>,
+    pub value: Range<usize>,
+    has_comma: bool,
+    ends_in_comment: bool,
+}
+
+impl Entry {
+    pub fn new(text: &str, item: &Item) -> Self {
+        Self {
+            text: text.into(),
+            value: item.value.start..item.value.end(),
+            has_comma: item.comma.is_some(),
+            ends_in_comment: text[item.comma.unwrap_or(item.value.end())..].contains("//"),
+        }
+    }
+}
+
+/// The parts of a file that edits leave alone, and the places where the lists go between them.
+#[derive(Debug)]
+pub(crate) struct Frame {
+    parts: Vec<Part>,
+    /// What the top-level fields that this version does not know refer to.
+    assets: Vec<String>,
+}
+
+#[derive(Debug)]
+enum Part {
+    Text(Box<str>),
+    /// The text before this ends in a comment, so what comes next needs a new line.
+    OpenComment,
+    Records,
+    Rows(TableKind),
+    /// Where a table goes that the file did not have.
+    NewTable(TableKind),
+}
+
+impl Frame {
+    pub fn new(source: &str, root: &Value) -> Self {
+        const TABLES: [TableKind; 2] = [TableKind::Types, TableKind::Assets];
+        let (mut parts, mut assets, mut copied) = (Vec::new(), Vec::new(), 0);
+        let mut cut = |range: Range<usize>, part| {
+            let text = &source[copied..range.start];
+            parts.push(Part::Text(text.into()));
+            // A `//` in a string counts too, harmlessly: the file had a line end there anyway.
+            if source[range.start..].starts_with('\n')
+                && text.rsplit('\n').take(1).any(|line| line.contains("//"))
+            {
+                parts.push(Part::OpenComment);
+            }
+            parts.push(part);
+            copied = range.end;
+        };
+        for item in &root.items {
+            let (field, items) = (
+                item.label().unwrap_or_default(),
+                item.value.inner_start..item.value.items_end(),
+            );
+            if field == "entities" {
+                for kind in TABLES
+                    .into_iter()
+                    .filter(|kind| root.get(kind.field()).is_none())
+                {
+                    cut(item.start..item.start, Part::NewTable(kind));
+                }
+                cut(items, Part::Records);
+            } else if let Some(kind) = TABLES.into_iter().find(|kind| kind.field() == field) {
+                cut(items, Part::Rows(kind));
+            } else {
+                find_assets(item.value.text, &mut assets);
+            }
+        }
+        parts.push(Part::Text(source[copied..].into()));
+        Self { parts, assets }
+    }
+}
+
+/// The type names and embedded assets that a scene needs.
+pub(crate) struct Usage<'a> {
+    pub types: HashSet<&'a str>,
+    pub assets: HashSet<String>,
+}
+
+impl<'a> Usage<'a> {
+    pub fn of(scene: &'a SceneText) -> Self {
+        let (mut types, mut assets) = (HashSet::new(), HashSet::new());
+        let mut pending = scene.frame.assets.clone();
+        pending.extend(
+            scene
+                .assets
+                .rows()
+                .filter(|row| row.pinned)
+                .map(|row| row.key.to_string()),
+        );
+        let has_assets = scene.assets.rows().next().is_some();
+        for record in scene.records() {
+            types.extend(record.components().map(|(name, _)| name));
+            if has_assets {
+                find_assets(&record.entry().text, &mut pending);
+            }
+        }
+        while let Some(id) = pending.pop() {
+            if let Some(row) = scene.assets.get(&id)
+                && assets.insert(id)
+            {
+                types.insert(&*row.type_name);
+                find_assets(&row.entry.text, &mut pending);
+            }
+        }
+        Self { types, assets }
+    }
+}
+
+fn find_assets(text: &str, found: &mut Vec<String>) {
+    if text.contains(Reference::Asset.keyword())
+        && let Ok(item) = Parser::new(text, FILE_NESTING, usize::MAX).item()
+    {
+        Reference::Asset.find(&item.value, &mut |id, _| found.push(id.into_owned()));
+    }
+}
+
+pub(crate) fn write_scene(scene: &SceneText) -> String {
+    let usage = Usage::of(scene);
+    let rows = |kind| match kind {
+        TableKind::Types => scene.types.written(|name| usage.types.contains(name)),
+        TableKind::Assets => scene.assets.written(|id| usage.assets.contains(id)),
+    };
+    let size: usize = scene
+        .records()
+        .map(|record| record.entry().text.len())
+        .sum();
+    let mut writer = Writer {
+        text: String::with_capacity(size + 1024),
+        in_comment: false,
+    };
+    for part in &scene.frame.parts {
+        match part {
+            Part::Text(text) => writer.push(text),
+            Part::OpenComment => writer.in_comment = true,
+            Part::Records => writer.list(scene.records().map(Record::entry)),
+            Part::Rows(kind) => writer.list(rows(*kind).into_iter()),
+            Part::NewTable(kind) => {
+                let rows = rows(*kind);
+                if !rows.is_empty() {
+                    writer.push(&format!("\n{INDENT}{}: {{", kind.field()));
+                    writer.list(rows.into_iter());
+                    writer.push(&format!("\n{INDENT}}},"));
+                }
+            }
+        }
+    }
+    writer.text
+}
+
+/// Joins entries that may not have been neighbours. Whatever that takes, a comma or a line end, is
+/// added only here, so that it is gone again when the entries are back in their places.
+struct Writer {
+    text: String,
+    in_comment: bool,
+}
+
+impl Writer {
+    fn push(&mut self, text: &str) {
+        if !text.is_empty() && std::mem::take(&mut self.in_comment) && !text.starts_with('\n') {
+            self.text.push('\n');
+        }
+        self.text.push_str(text);
+    }
+
+    fn list<'a>(&mut self, entries: impl ExactSizeIterator<Item = &'a Entry>) {
+        let count = entries.len();
+        for (index, entry) in entries.enumerate() {
+            let (value, trailing) = entry.text.split_at(entry.value.end);
+            self.push(value);
+            if !entry.has_comma && index + 1 < count {
+                self.text.push(',');
+            }
+            self.text.push_str(trailing);
+            self.in_comment = entry.ends_in_comment;
+        }
+    }
+}
