@@ -1,1 +1,103 @@
 //! Loads and spawns bevy_backstage scene files.
+//!
+//! Add [`SceneFilePlugin`], then spawn an entity with a [`SceneFile`]. That entity is the scene's
+//! *root*. Once the file has loaded, each of its records becomes an entity with a [`RecordLink`],
+//! and [`SceneFileReady`] is triggered. Despawning the root despawns them all.
+//!
+//! ```no_run
+//! use backstage_scene::{SceneFile, SceneFilePlugin};
+//! use bevy::prelude::*;
+//!
+//! App::new()
+//!     .add_plugins((DefaultPlugins, SceneFilePlugin))
+//!     .add_systems(Startup, |mut commands: Commands, assets: Res<AssetServer>| {
+//!         commands.spawn(SceneFile(assets.load("levels/one.scene.ron")));
+//!     })
+//!     .run();
+//! ```
+//!
+//! A component can be in a file if it derives `Reflect` with `#[reflect(Component)]`, or has a
+//! [`ComponentAdapter`]. What cannot be loaded is a [`Problem`]: it is logged and kept on the
+//! root's [`SceneFileInstance`], and the rest of the scene still spawns.
+//!
+//! Tools reach live components through [`ComponentType`], and those of records through
+//! [`read_component`], [`write_component`] and [`erase_component`].
+
+mod adapter;
+mod assets;
+mod codec;
+mod component_type;
+mod document;
+mod edit;
+mod engine;
+mod instance;
+mod names;
+mod problem;
+mod resolve;
+mod spawn;
+#[cfg(test)]
+mod tests;
+
+pub use adapter::{ComponentAdapter, SceneFileAppExt};
+pub use assets::shape::{Shape, add_shape};
+pub use backstage_format::{Record, SceneText};
+pub use component_type::ComponentType;
+pub use document::{SceneDocument, UnsavedScenes};
+pub use edit::{erase_component, read_component, write_component};
+pub use instance::{RecordLink, SceneFile, SceneFileInstance, SceneFileReady};
+pub use problem::Problem;
+pub use spawn::spawn_scene;
+
+use bevy::{prelude::*, scene::SceneSpawnerSystems};
+
+/// Loads `*.scene.ron` files, and spawns them for entities that have a [`SceneFile`].
+///
+/// It needs Bevy's `AssetPlugin`. Adding it more than once does no harm.
+#[derive(Default)]
+pub struct SceneFilePlugin;
+
+/// The systems in [`SpawnScene`] that spawn scene files.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SceneFileSystems;
+
+impl Plugin for SceneFilePlugin {
+    fn build(&self, app: &mut App) {
+        if app.world().contains_resource::<Assets<SceneDocument>>() {
+            return;
+        }
+        assert!(
+            app.world().contains_resource::<AssetServer>(),
+            "scene files need Bevy's `AssetPlugin`: add `DefaultPlugins` before the plugins of bevy_backstage"
+        );
+        app.init_asset::<SceneDocument>()
+            .init_asset_loader::<document::SceneDocumentLoader>()
+            .init_resource::<instance::Links>()
+            .init_resource::<assets::shape::Recipes>()
+            .register_type::<SceneFile>()
+            .register_type::<SceneFileInstance>()
+            .register_type::<RecordLink>()
+            .register_type::<Name>()
+            .register_type::<Transform>()
+            .register_type::<Shape>()
+            .register_type::<assets::mesh::Vertices>()
+            // First, so that a glTF named in a file spawns in the same frame as its record.
+            .configure_sets(
+                SpawnScene,
+                SceneFileSystems.before(SceneSpawnerSystems::Spawn),
+            )
+            .add_systems(
+                SpawnScene,
+                spawn::spawn_loaded_scenes.in_set(SceneFileSystems),
+            );
+        assets::load::register_engine_assets(app);
+    }
+
+    fn finish(&self, app: &mut App) {
+        // Again, for the asset types of plugins that were added after this one.
+        assets::load::register_engine_assets(app);
+    }
+
+    fn is_unique(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,115 @@
+//! How a game or a library teaches scene files about its types.
+
+use std::any::TypeId;
+
+use bevy::{
+    platform::collections::HashSet,
+    prelude::*,
+    reflect::{Reflectable, TypeInfo},
+    utils::TypeIdMap,
+};
+
+use crate::assets::load::register_loadable;
+
+/// A reflected description that stands in for a component which is not, or not fully, reflected.
+///
+/// Files store the description under the component's name, and the editor edits it in the
+/// component's place. Give it `#[reflect(Default)]` to choose what a newly added one looks like.
+/// Register it with [`SceneFileAppExt::register_component_adapter`].
+pub trait ComponentAdapter: Reflectable + FromReflect {
+    /// The component that is described.
+    type Component: Component;
+
+    /// The component's full name, such as `"my_physics::Collider"`. Files depend on it, and
+    /// [`std::any::type_name`] may change with the compiler.
+    const COMPONENT_PATH: &'static str;
+
+    /// Describes a component, or says why this one cannot be described. Such a component is
+    /// never overwritten through [`ComponentType`](crate::ComponentType).
+    fn describe(component: &Self::Component) -> Result<Self, String>;
+
+    /// Builds the component, or says what is wrong with the description.
+    fn build(&self) -> Result<Self::Component, String>;
+}
+
+/// Registers things for scene files. It works before and after the plugins are added.
+pub trait SceneFileAppExt {
+    /// Stores and edits `A::Component` as an `A`, even if the component is reflected too.
+    fn register_component_adapter<A: ComponentAdapter>(&mut self) -> &mut Self;
+
+    /// Marks a component as computed from others. It is never saved or loaded.
+    fn mark_component_derived<C: Component>(&mut self) -> &mut Self;
+
+    /// Lets scene files start loading an `A` without waiting for it. Call it after `init_asset`.
+    ///
+    /// Without this, a scene that names an `A` by path spawns only once that asset has loaded.
+    /// Meshes, images and Bevy's scenes are registered already.
+    fn register_scene_asset<A: Asset>(&mut self) -> &mut Self;
+}
+
+impl SceneFileAppExt for App {
+    fn register_component_adapter<A: ComponentAdapter>(&mut self) -> &mut Self {
+        self.register_type::<A>();
+        let mut catalog = self.world_mut().get_resource_or_init::<Catalog>();
+        catalog
+            .adapters
+            .insert(TypeId::of::<A::Component>(), Adapter::of::<A>());
+        self
+    }
+
+    fn mark_component_derived<C: Component>(&mut self) -> &mut Self {
+        let mut catalog = self.world_mut().get_resource_or_init::<Catalog>();
+        catalog.derived.insert(TypeId::of::<C>());
+        self
+    }
+
+    fn register_scene_asset<A: Asset>(&mut self) -> &mut Self {
+        register_loadable::<A>(self);
+        self
+    }
+}
+
+/// What was registered through [`SceneFileAppExt`].
+#[derive(Resource, Default)]
+pub(crate) struct Catalog {
+    pub adapters: TypeIdMap<Adapter>,
+    pub derived: HashSet<TypeId>,
+}
+
+/// A [`ComponentAdapter`] without its types.
+#[derive(Clone, Copy)]
+pub(crate) struct Adapter {
+    pub path: &'static str,
+    pub description: &'static TypeInfo,
+    pub describe: fn(EntityRef) -> Option<Result<Box<dyn Reflect>, String>>,
+    pub check: fn(&dyn Reflect) -> Result<(), String>,
+    pub insert: fn(&mut EntityWorldMut, &dyn Reflect) -> Result<(), String>,
+}
+
+impl Adapter {
+    fn of<A: ComponentAdapter>() -> Self {
+        fn build<A: ComponentAdapter>(value: &dyn Reflect) -> Result<A::Component, String> {
+            let description = value.downcast_ref::<A>();
+            description
+                .ok_or_else(|| format!("expected a `{}`", A::short_type_path()))?
+                .build()
+        }
+        Self {
+            path: A::COMPONENT_PATH,
+            description: A::type_info(),
+            describe: |entity| {
+                Some(A::describe(entity.get()?).map(|value| Box::new(value).into_reflect()))
+            },
+            check: |value| build::<A>(value).map(drop),
+            insert: |entity, value| {
+                entity.insert(build::<A>(value)?);
+                Ok(())
+            },
+        }
+    }
+
+    pub fn short_name(&self) -> &'static str {
+        let before_generics = self.path.split('<').next().unwrap_or(self.path);
+        &self.path[before_generics.rfind("::").map_or(0, |at| at + 2)..]
+    }
+}

@@ -1,0 +1,142 @@
+//! Assets without a path, which are stored in the scene file.
+
+use std::any::TypeId;
+
+use backstage_format::Value;
+use bevy::{
+    asset::{ReflectAsset, UntypedAssetId},
+    platform::collections::HashMap,
+    prelude::*,
+    reflect::{TypeInfo, TypeRegistry, Typed},
+};
+
+use super::{
+    mesh::{VERTICES, Vertices},
+    shape::{Shape, add_shape, recipe},
+};
+use crate::codec::{
+    encode::{Namer, encode},
+    handle::HandleType,
+};
+
+/// Which live asset stands for which embedded one, in one spawned scene.
+#[derive(Default)]
+pub(crate) struct EmbeddedHandles {
+    /// Strong handles, so that a record put back by an undo gets the same asset again.
+    by_id: HashMap<String, UntypedHandle>,
+    ids: HashMap<UntypedAssetId, String>,
+}
+
+impl EmbeddedHandles {
+    pub fn handle(&self, id: &str) -> Option<UntypedHandle> {
+        self.by_id.get(id).cloned()
+    }
+
+    pub fn id(&self, handle: &UntypedHandle) -> Option<String> {
+        self.ids.get(&handle.id()).cloned()
+    }
+
+    pub fn link(&mut self, id: String, handle: UntypedHandle) {
+        self.ids.insert(handle.id(), id.clone());
+        self.by_id.entry(id).or_insert(handle);
+    }
+
+    /// Makes the next spawn build its assets anew, since the game may have changed these. They keep
+    /// their ids, as an editor's history may still hold them.
+    pub fn release(&mut self) {
+        self.by_id.clear();
+    }
+}
+
+fn reflect_asset<'r>(
+    world: &World,
+    registry: &'r TypeRegistry,
+    ty: HandleType,
+) -> Result<(&'r ReflectAsset, &'static TypeInfo), String> {
+    let initialised = |asset: &&ReflectAsset| {
+        let id = world
+            .components()
+            .get_valid_resource_id(asset.assets_resource_type_id());
+        id.is_some_and(|id| world.contains_resource_by_id(id))
+    };
+    let asset = registry.get_type_data(ty.asset.id()).filter(initialised);
+    asset.zip(registry.get_type_info(ty.asset.id())).ok_or_else(|| {
+        let name = ty.asset.short_path();
+        format!("a `{name}` is not a reflected asset; load it from a file, or call `app.register_asset_reflect::<{name}>()`")
+    })
+}
+
+fn is_mesh(ty: HandleType) -> bool {
+    ty.asset.id() == TypeId::of::<Mesh>()
+}
+
+/// The type to read the text of an embedded asset as.
+pub(crate) fn stored_type(
+    world: &World,
+    registry: &TypeRegistry,
+    ty: HandleType,
+    value: &Value,
+) -> Result<&'static TypeInfo, String> {
+    match (is_mesh(ty), value.name()) {
+        (true, VERTICES) => Ok(Vertices::type_info()),
+        (true, _) => Ok(Shape::type_info()),
+        (false, _) => reflect_asset(world, registry, ty).map(|(_, info)| info),
+    }
+}
+
+/// Adds the asset for a value of its [`stored_type`].
+pub(crate) fn add(
+    world: &mut World,
+    registry: &TypeRegistry,
+    ty: HandleType,
+    value: Box<dyn Reflect>,
+) -> Result<UntypedHandle, String> {
+    if !is_mesh(ty) {
+        let (asset, _) = reflect_asset(world, registry, ty)?;
+        return Ok(asset.add(world, value.as_partial_reflect()));
+    }
+    let mut meshes = world
+        .get_resource_mut::<Assets<Mesh>>()
+        .ok_or("this app has no meshes; add `MeshPlugin`")?;
+    let handle = match value.take::<Vertices>() {
+        Ok(vertices) => Some(meshes.add(vertices.into_mesh()?)),
+        Err(value) => value
+            .downcast_ref()
+            .and_then(|&shape| add_shape(world, shape)),
+    };
+    Ok(handle
+        .ok_or("a shape cannot have a negative size")?
+        .untyped())
+}
+
+/// The text that stores a live asset.
+pub(crate) fn write(
+    world: &World,
+    registry: &TypeRegistry,
+    ty: HandleType,
+    handle: &UntypedHandle,
+    namer: &mut dyn Namer,
+) -> Result<String, String> {
+    let name = ty.asset.short_path();
+    let missing = || format!("its `{name}` has no path, and is not in `Assets<{name}>`");
+    if let Ok(id) = handle.id().try_typed::<Mesh>() {
+        let meshes = world.get_resource::<Assets<Mesh>>();
+        let mesh = meshes
+            .and_then(|meshes| meshes.get(id))
+            .ok_or_else(missing)?;
+        return match recipe(world, id, mesh) {
+            Some(shape) => encode(&shape, registry, namer),
+            None => Ok(VERTICES.to_owned() + &encode(&Vertices::of(mesh)?, registry, namer)?),
+        };
+    }
+    if ty.asset.id() == TypeId::of::<Image>() {
+        return Err(
+            "an image made in code cannot be embedded; save it as a file in the asset folder"
+                .to_owned(),
+        );
+    }
+    let (asset, _) = reflect_asset(world, registry, ty)?;
+    let value = asset.get(world, handle.id()).ok_or_else(missing)?;
+    encode(value.as_partial_reflect(), registry, namer)
+        .map_err(|why| format!("in its `{name}`, {why}"))
+}

@@ -1,0 +1,6 @@
+//! The assets that a scene uses: loaded by path, or embedded in the file.
+
+pub(crate) mod embedded;
+pub(crate) mod load;
+pub(crate) mod mesh;
+pub(crate) mod shape;

@@ -1,0 +1,51 @@
+//! Between reflected values and their text.
+//!
+//! Bevy's reflection serialisers hand a type that registers serde over to it whole. That would
+//! make every field of a `Transform` required, hide handles and entities inside such types, and
+//! let a cargo feature change the format. So values are walked here by their reflected structure,
+//! and serde is used only for opaque types.
+
+pub(crate) mod decode;
+pub(crate) mod defaults;
+pub(crate) mod encode;
+pub(crate) mod handle;
+mod scalar;
+mod structure;
+
+use bevy::reflect::{PartialReflect, TypeInfo, TypeRegistry, serde::SerializationData};
+
+/// Stands for [`Entity::PLACEHOLDER`](bevy::prelude::Entity::PLACEHOLDER).
+const NO_ENTITY: &str = "Placeholder";
+
+/// What is wrong at a byte offset of a value's text.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    pub offset: usize,
+    pub message: String,
+}
+
+fn is_option(info: &TypeInfo) -> bool {
+    let names = info.type_path_table();
+    names.module_path() == Some("core::option") && names.ident() == Some("Option")
+}
+
+/// Vectors and quaternions are written as `(1.0, 2.0, 3.0)`.
+fn is_vector(info: &TypeInfo) -> bool {
+    let names = info.type_path_table();
+    names.crate_name() == Some("glam")
+        && (names.short_path().contains("Vec") || names.short_path().contains("Quat"))
+}
+
+/// Tells which fields of a type have `#[reflect(skip_serializing)]`.
+fn skipped<'r>(registry: &'r TypeRegistry, info: &TypeInfo) -> Option<&'r SerializationData> {
+    registry.get_type_data(info.type_id())
+}
+
+fn is_hashable(key: &dyn PartialReflect) -> bool {
+    key.reflect_hash().is_some() && key.reflect_partial_eq(key).is_some()
+}
+
+fn unhashable(key: &dyn PartialReflect) -> String {
+    let name = key.reflect_short_type_path();
+    format!("a `{name}` cannot be a key in a file; add `#[reflect(Hash, PartialEq)]` to it")
+}
