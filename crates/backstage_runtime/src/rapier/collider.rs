@@ -1,0 +1,244 @@
+//! A reflected description of Rapier's `Collider`, which has no reflection of its own.
+
+use backstage_scene::ComponentAdapter;
+use bevy::prelude::*;
+use bevy_rapier3d::{geometry::shape_views::ColliderView, prelude::Collider};
+
+/// The shape of a [`Collider`], before the entity's scale is applied. Files store it as `"Collider"`.
+///
+/// Meshes, hulls, height fields and voxels have no description. Such a collider is reported when
+/// it is read, and is never overwritten.
+#[derive(Clone, Debug, PartialEq, Reflect)]
+#[reflect(Clone, Debug, Default, PartialEq, no_field_bounds)]
+#[non_exhaustive]
+pub enum ColliderShape {
+    /// A box.
+    Cuboid {
+        /// Half the length of each side.
+        half_extents: Vec3,
+    },
+    /// A sphere.
+    Ball {
+        /// The radius.
+        radius: f32,
+    },
+    /// Everything within `radius` of a line.
+    Capsule {
+        /// One end of the line.
+        start: Vec3,
+        /// The other end.
+        end: Vec3,
+        /// The radius.
+        radius: f32,
+    },
+    /// A cylinder along Y.
+    Cylinder {
+        /// Half the height.
+        half_height: f32,
+        /// The radius.
+        radius: f32,
+    },
+    /// A cone that points up Y.
+    Cone {
+        /// Half the height.
+        half_height: f32,
+        /// The radius of the base.
+        radius: f32,
+    },
+    /// A box with a rounded border around it.
+    RoundCuboid {
+        /// Half the length of each side, without the border.
+        half_extents: Vec3,
+        /// The thickness of the border.
+        border_radius: f32,
+    },
+    /// A cylinder along Y with a rounded border around it.
+    RoundCylinder {
+        /// Half the height, without the border.
+        half_height: f32,
+        /// The radius, without the border.
+        radius: f32,
+        /// The thickness of the border.
+        border_radius: f32,
+    },
+    /// A cone that points up Y, with a rounded border around it.
+    RoundCone {
+        /// Half the height, without the border.
+        half_height: f32,
+        /// The radius of the base, without the border.
+        radius: f32,
+        /// The thickness of the border.
+        border_radius: f32,
+    },
+    /// A line.
+    Segment {
+        /// One end.
+        start: Vec3,
+        /// The other end.
+        end: Vec3,
+    },
+    /// A triangle.
+    Triangle {
+        /// The corners.
+        corners: [Vec3; 3],
+    },
+    /// Everything behind a plane through the origin.
+    HalfSpace {
+        /// The direction that points out of it.
+        normal: Vec3,
+    },
+    /// Several shapes as one.
+    Compound {
+        /// At least one, and none of them a compound.
+        parts: Vec<ColliderPart>,
+    },
+}
+
+/// One shape of a [`ColliderShape::Compound`].
+#[derive(Clone, Debug, Default, PartialEq, Reflect)]
+#[reflect(Clone, Debug, Default, PartialEq)]
+pub struct ColliderPart {
+    /// Its position in the compound.
+    pub translation: Vec3,
+    /// Its rotation in the compound.
+    pub rotation: Quat,
+    /// Its shape.
+    pub shape: ColliderShape,
+}
+
+impl Default for ColliderShape {
+    fn default() -> Self {
+        Self::Cuboid {
+            half_extents: Vec3::splat(0.5),
+        }
+    }
+}
+
+impl ComponentAdapter for ColliderShape {
+    type Component = Collider;
+
+    const COMPONENT_PATH: &'static str = "bevy_rapier3d::geometry::Collider";
+
+    fn describe(collider: &Collider) -> Result<Self, String> {
+        describe(collider.as_unscaled_typed_shape())
+    }
+
+    fn build(&self) -> Result<Collider, String> {
+        Ok(match *self {
+            Self::Cuboid { half_extents: half } => {
+                Collider::cuboid(size(half.x)?, size(half.y)?, size(half.z)?)
+            }
+            Self::Ball { radius } => Collider::ball(size(radius)?),
+            Self::Capsule { start, end, radius } => {
+                Collider::capsule(point(start)?, point(end)?, size(radius)?)
+            }
+            Self::Cylinder {
+                half_height,
+                radius,
+            } => Collider::cylinder(size(half_height)?, size(radius)?),
+            Self::Cone {
+                half_height,
+                radius,
+            } => Collider::cone(size(half_height)?, size(radius)?),
+            Self::RoundCuboid {
+                half_extents: half,
+                border_radius,
+            } => Collider::round_cuboid(
+                size(half.x)?,
+                size(half.y)?,
+                size(half.z)?,
+                size(border_radius)?,
+            ),
+            Self::RoundCylinder {
+                half_height,
+                radius,
+                border_radius,
+            } => Collider::round_cylinder(size(half_height)?, size(radius)?, size(border_radius)?),
+            Self::RoundCone {
+                half_height,
+                radius,
+                border_radius,
+            } => Collider::round_cone(size(half_height)?, size(radius)?, size(border_radius)?),
+            Self::Segment { start, end } => Collider::segment(point(start)?, point(end)?),
+            Self::Triangle { corners: [a, b, c] } => {
+                Collider::triangle(point(a)?, point(b)?, point(c)?)
+            }
+            Self::HalfSpace { normal } => normal
+                .try_normalize()
+                .and_then(Collider::halfspace)
+                .ok_or("the normal cannot be zero")?,
+            Self::Compound { ref parts } if parts.is_empty() => {
+                return Err("a compound needs at least one part".to_owned());
+            }
+            Self::Compound { ref parts } => {
+                Collider::compound(parts.iter().map(build_part).collect::<Result<_, _>>()?)
+            }
+        })
+    }
+}
+
+fn describe(view: ColliderView) -> Result<ColliderShape, String> {
+    Ok(match view {
+        ColliderView::Cuboid(cuboid) => ColliderShape::Cuboid { half_extents: cuboid.half_extents() },
+        ColliderView::Ball(ball) => ColliderShape::Ball { radius: ball.radius() },
+        ColliderView::Capsule(capsule) => ColliderShape::Capsule {
+            start: capsule.segment().a(),
+            end: capsule.segment().b(),
+            radius: capsule.radius(),
+        },
+        ColliderView::Cylinder(cylinder) => ColliderShape::Cylinder { half_height: cylinder.half_height(), radius: cylinder.radius() },
+        ColliderView::Cone(cone) => ColliderShape::Cone { half_height: cone.half_height(), radius: cone.radius() },
+        ColliderView::RoundCuboid(round) => ColliderShape::RoundCuboid {
+            half_extents: round.inner_shape().half_extents(),
+            border_radius: round.border_radius(),
+        },
+        ColliderView::RoundCylinder(round) => ColliderShape::RoundCylinder {
+            half_height: round.inner_shape().half_height(),
+            radius: round.inner_shape().radius(),
+            border_radius: round.border_radius(),
+        },
+        ColliderView::RoundCone(round) => ColliderShape::RoundCone {
+            half_height: round.inner_shape().half_height(),
+            radius: round.inner_shape().radius(),
+            border_radius: round.border_radius(),
+        },
+        ColliderView::Segment(segment) => ColliderShape::Segment { start: segment.a(), end: segment.b() },
+        ColliderView::Triangle(triangle) => ColliderShape::Triangle { corners: [triangle.a(), triangle.b(), triangle.c()] },
+        ColliderView::HalfSpace(half_space) => ColliderShape::HalfSpace { normal: half_space.normal() },
+        ColliderView::Compound(compound) => {
+            let parts = (compound.shapes()).map(|(translation, rotation, shape)| Ok(ColliderPart { translation, rotation, shape: describe(shape)? }));
+            ColliderShape::Compound { parts: parts.collect::<Result<_, String>>()? }
+        }
+        _ => return Err("only primitive shapes can be edited and saved, not meshes, hulls, height fields or voxels".to_owned()),
+    })
+}
+
+/// Rapier panics on the compounds that this refuses.
+fn build_part(part: &ColliderPart) -> Result<(Vec3, Quat, Collider), String> {
+    if matches!(
+        part.shape,
+        ColliderShape::Compound { .. } | ColliderShape::HalfSpace { .. }
+    ) {
+        return Err("a part of a compound cannot be a compound or a half space".to_owned());
+    }
+    let rotation = match Vec4::from(part.rotation).try_normalize() {
+        Some(_) if part.rotation.is_normalized() => part.rotation,
+        Some(unit) => Quat::from_vec4(unit),
+        None => return Err("the rotation of a part is not valid".to_owned()),
+    };
+    Ok((point(part.translation)?, rotation, part.shape.build()?))
+}
+
+fn size(size: f32) -> Result<f32, String> {
+    if size.is_finite() && size >= 0.0 {
+        return Ok(size);
+    }
+    Err(format!("a size must be zero or more, not {size}"))
+}
+
+fn point(point: Vec3) -> Result<Vec3, String> {
+    if point.is_finite() {
+        return Ok(point);
+    }
+    Err(format!("{point} is not a finite point"))
+}
