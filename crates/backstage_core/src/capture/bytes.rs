@@ -1,0 +1,175 @@
+//! The byte route, for types such as `struct Brick;` and `struct Score(u32)` that derive nothing.
+//! This is the project's only `unsafe` code.
+//!
+//! # Why a copy of the bytes is a valid value
+//!
+//! A type without drop glue owns no allocation, so a second instance cannot free anything twice,
+//! and overwriting an instance leaks nothing. The bytes are moved as `MaybeUninit<u8>`, which keeps
+//! padding undefined and pointers usable, and they are never compared or searched. They go back
+//! only into a value with the same [`ComponentId`] in the world that they came from, or in its
+//! mirror. Callers hold the world exclusively, so no atomic or lock inside is in use meanwhile.
+//!
+//! # Where the argument ends
+//!
+//! A type can keep a promise that the compiler does not see: a raw pointer or `ManuallyDrop` whose
+//! target it frees by hand, or a `&'static mut` that must stay unique. Bringing back an old value
+//! breaks that promise. All of these need room for a pointer, so this route is preferred only for
+//! types aligned too loosely to hold one (short of `repr(packed)`). For other types it is the last
+//! resort, taken for the game's own alone, and the game can refuse it by type or altogether.
+#![expect(unsafe_code, reason = "nothing safe copies a type without knowing it")]
+
+use std::{alloc::Layout, mem::MaybeUninit, ptr, ptr::NonNull};
+
+use bevy::{
+    ecs::{
+        change_detection::MaybeLocation,
+        component::{ComponentId, ComponentInfo},
+        entity::{ComponentCloneCtx, SourceComponent},
+        relationship::RelationshipAccessor,
+    },
+    prelude::*,
+    ptr::{OwningPtr, Ptr},
+};
+
+/// Proof that a component or resource has no drop glue.
+#[derive(Clone, Copy)]
+pub(super) struct Plain {
+    id: ComponentId,
+    layout: Layout,
+    /// Where a relationship keeps its `Entity`.
+    entity_offset: Option<usize>,
+}
+
+impl Plain {
+    pub fn of(info: &ComponentInfo) -> Option<Self> {
+        let entity_offset = match info.relationship_accessor() {
+            Some(RelationshipAccessor::Relationship {
+                entity_field_offset,
+                ..
+            }) => Some(*entity_field_offset),
+            _ => None,
+        };
+        (info.drop().is_none() && info.is_send_and_sync()).then(|| Self {
+            id: info.id(),
+            layout: info.layout().pad_to_align(),
+            entity_offset,
+        })
+    }
+
+    /// Makes sure that `world` means the same by the id as the world that gave the proof.
+    fn check(self, world: &World) {
+        let same = (world.components().get_info(self.id).and_then(Self::of))
+            .is_some_and(|it| it.layout == self.layout && it.entity_offset == self.entity_offset);
+        assert!(same, "a copy is being used on a world that it is not from");
+    }
+}
+
+/// Whether a type is aligned too loosely to hold a pointer or an `Entity`.
+pub(super) fn is_pointer_free(info: &ComponentInfo) -> bool {
+    info.layout().align() < align_of::<usize>().min(align_of::<Entity>())
+}
+
+/// Copies of values of one plain type.
+pub(super) struct ByteColumn {
+    plain: Plain,
+    bytes: Vec<MaybeUninit<u8>>,
+    rows: usize,
+}
+
+impl ByteColumn {
+    /// Copies a component of all these entities, which must have it.
+    pub fn of_components(plain: Plain, world: &World, entities: &[EntityRef]) -> Self {
+        let values = entities.iter().filter_map(|it| it.get_by_id(plain.id).ok());
+        Self::of(plain, world, values, entities.len())
+    }
+
+    /// Copies a resource, as row 0.
+    pub fn of_resource(plain: Plain, world: &World) -> Self {
+        let value = world.get_resource_by_id(plain.id);
+        Self::of(plain, world, value.into_iter(), 1)
+    }
+
+    fn of<'a>(
+        plain: Plain,
+        world: &World,
+        values: impl Iterator<Item = Ptr<'a>>,
+        expected: usize,
+    ) -> Self {
+        plain.check(world);
+        let size = plain.layout.size();
+        let mut bytes = Vec::with_capacity(size * expected);
+        let mut rows = 0;
+        for value in values {
+            // SAFETY: the value was looked up by `plain.id`, so it spans `size` bytes.
+            let value = unsafe { std::slice::from_raw_parts(value.as_ptr().cast(), size) };
+            bytes.extend_from_slice(value);
+            rows += 1;
+        }
+        Self { plain, bytes, rows }
+    }
+
+    /// Writes a copy over the entity's component, if it has it and it is mutable.
+    pub fn overwrite(&self, row: usize, entity: &mut EntityWorldMut) {
+        self.plain.check(entity.world());
+        if let Ok(live) = entity.get_mut_by_id(self.plain.id) {
+            // SAFETY: the destination is a value of this type, borrowed exclusively.
+            unsafe { self.copy_to(row, live.into_inner().as_ptr()) };
+        }
+    }
+
+    /// Inserts a copy. The `Entity` of a relationship goes through `map`.
+    pub fn insert(&self, row: usize, entity: &mut EntityWorldMut, map: &dyn Fn(Entity) -> Entity) {
+        self.plain.check(entity.world());
+        self.with_copy(row, |value| {
+            if let Some(offset) = self.plain.entity_offset {
+                // SAFETY: Bevy guarantees an `Entity` at this offset, and the copy is ours.
+                unsafe {
+                    let related = value.as_ptr().add(offset).cast::<Entity>();
+                    related.write_unaligned(map(related.read_unaligned()));
+                }
+            }
+            // SAFETY: the id names this type in the entity's world, as checked above.
+            unsafe { entity.insert_by_id(self.plain.id, value) };
+        });
+    }
+
+    /// Inserts the copy of a resource, or writes it over the present one.
+    pub fn insert_resource(&self, world: &mut World) {
+        self.plain.check(world);
+        self.with_copy(0, |value| {
+            // SAFETY: the id names this type in the world, as checked above.
+            unsafe { world.insert_resource_by_id(self.plain.id, value, MaybeLocation::caller()) };
+        });
+    }
+
+    fn with_copy(&self, row: usize, consume: impl FnOnce(OwningPtr)) {
+        let (size, align) = (self.plain.layout.size(), self.plain.layout.align());
+        let mut room = vec![MaybeUninit::<u8>::uninit(); size + align];
+        let padding = room.as_ptr().addr().wrapping_neg() % align;
+        let start = NonNull::from(&mut room[padding..]).cast::<u8>();
+        // SAFETY: `start` is aligned, has `size` bytes after it, and outlives the pointer.
+        consume(unsafe {
+            self.copy_to(row, start.as_ptr());
+            OwningPtr::new(start)
+        });
+    }
+
+    /// # Safety
+    ///
+    /// `destination` must be valid for writing one value of this type.
+    unsafe fn copy_to(&self, row: usize, destination: *mut u8) {
+        assert!(row < self.rows);
+        let size = self.plain.layout.size();
+        let source = &self.bytes[row * size..][..size];
+        // SAFETY: the source is `size` bytes of our own, and the caller vouches for the rest.
+        unsafe { ptr::copy_nonoverlapping(source.as_ptr(), destination.cast(), size) };
+    }
+}
+
+/// Hands a value that [`ByteColumn::insert`] has staged on to the entity being cloned to.
+pub(super) fn pass_on(source: &SourceComponent, context: &mut ComponentCloneCtx) {
+    if Plain::of(context.component_info()).is_some() {
+        // SAFETY: the pointer is that of the component being cloned, which has no drop glue.
+        unsafe { context.write_target_component_ptr(source.ptr()) };
+    }
+}

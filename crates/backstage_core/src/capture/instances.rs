@@ -1,0 +1,197 @@
+//! Instances of glTF files and other Bevy scenes. Leans on Bevy's internals.
+//!
+//! Any write to a `SceneRoot` spawns its scene again, and `SceneSpawner` forgets an instance once
+//! its root is gone. So a lost instance is rebuilt through the spawner, its new entities are paired
+//! with the saved ones, and the root is made to look unchanged. Two instances of one scene list
+//! their entities in the same order, which is what pairs them.
+
+use bevy::{
+    ecs::{change_detection::Tick, component::ComponentId, entity::EntityHashSet},
+    prelude::*,
+    scene::{InstanceId, SceneInstance, scene_spawner, scene_spawner_system},
+};
+
+use super::{
+    restore::{Repair, Restoration, Scope, despawn_sparing_others},
+    snapshot::{Group, Snapshot},
+};
+
+/// An entity with a `SceneRoot` or a `DynamicSceneRoot`, as the snapshot found it.
+pub(super) struct Instance {
+    root: Entity,
+    component: ComponentId,
+    changed: Tick,
+    row: usize,
+    /// The instance and its entities, unless it was still waiting to be spawned.
+    spawned: Option<(InstanceId, Vec<Entity>)>,
+}
+
+/// The components that make the engine spawn a scene.
+pub(super) fn root_components(world: &World) -> impl Iterator<Item = ComponentId> + use<> {
+    let ids = [
+        world.component_id::<SceneRoot>(),
+        world.component_id::<DynamicSceneRoot>(),
+    ];
+    ids.into_iter().flatten()
+}
+
+fn spawned_below(world: &World, root: Entity) -> Option<(InstanceId, Vec<Entity>)> {
+    let id = **world.get::<SceneInstance>(root)?;
+    let spawner = world.get_resource::<SceneSpawner>()?;
+    (spawner.instance_is_ready(id)).then(|| (id, spawner.iter_instance_entities(id).collect()))
+}
+
+impl Instance {
+    pub fn all_in(world: &World, group: &Group) -> Vec<Self> {
+        let Some(column) = root_components(world).find_map(|id| group.column(id)) else {
+            return Vec::new();
+        };
+        let now = world.read_change_tick();
+        let instance = |(row, &root): (usize, &Entity)| {
+            let changed = column.ticks[row].changed;
+            // The spawner writes `SceneInstance` when it has seen the root change.
+            let seen = world.entity(root).get_change_ticks::<SceneInstance>();
+            let is_current = seen.is_some_and(|seen| !changed.is_newer_than(seen.changed, now));
+            Self {
+                root,
+                component: column.id,
+                changed,
+                row,
+                spawned: spawned_below(world, root).filter(|_| is_current),
+            }
+        };
+        group.entities.iter().enumerate().map(instance).collect()
+    }
+
+    fn members(&self) -> &[Entity] {
+        self.spawned.as_ref().map_or(&[], |(_, members)| members)
+    }
+
+    fn group<'a>(&self, snapshot: &'a Snapshot) -> Option<&'a Group> {
+        (snapshot.groups.iter()).find(|group| group.entities.get(self.row) == Some(&self.root))
+    }
+
+    fn is_lost(&self, restoration: &Restoration, world: &World) -> bool {
+        let Some((id, _)) = &self.spawned else {
+            return false;
+        };
+        let Some(root) = restoration.live(world, self.root) else {
+            return !restoration.abandoned.contains(&self.root);
+        };
+        match spawned_below(world, root) {
+            // Stop has rebuilt it while it lay on a shelf, and paired its entities then.
+            Some(_) if restoration.scope == Scope::Tree && root != self.root => false,
+            Some((live, _)) => live != *id,
+            None => true,
+        }
+    }
+
+    /// Keeps the entities that the instance has now, in place of the saved ones.
+    fn adopt(&self, restoration: &mut Restoration, root: Entity, members: Vec<Entity>) {
+        restoration.adopted.extend(members);
+        restoration.abandoned.extend(self.members());
+        // Whatever was attached to them must not be lost with them.
+        (restoration.successors).extend(self.members().iter().map(|member| (*member, root)));
+    }
+}
+
+/// Lets the instances stay as they are whose file has been reloaded since the snapshot.
+pub(super) fn adopt_reloaded(restoration: &mut Restoration, world: &World) {
+    for instance in &restoration.snapshot.instances {
+        if let Some((id, members)) = &instance.spawned
+            && let Some((live_id, live)) = spawned_below(world, instance.root)
+            && live_id == *id
+            && live != *members
+        {
+            instance.adopt(restoration, instance.root, live);
+        }
+    }
+}
+
+/// Spawns the lost instances again, outer ones first, and returns whether there were any.
+pub(super) fn rebuild(restoration: &mut Restoration, world: &mut World) -> bool {
+    let mut lost: Vec<_> = (restoration.snapshot.instances.iter())
+        .filter(|instance| instance.is_lost(restoration, world))
+        .collect();
+    if lost.is_empty() || !world.contains_resource::<SceneSpawner>() {
+        return false;
+    }
+    let saved: EntityHashSet = restoration.snapshot.entities().collect();
+    while !lost.is_empty() {
+        let inner: EntityHashSet = lost.iter().flat_map(|it| it.members()).copied().collect();
+        let (later, now): (Vec<_>, Vec<_>) = lost.iter().partition(|it| inner.contains(&it.root));
+        spawn(restoration, world, &now);
+        for instance in &now {
+            pair(restoration, world, instance, &saved);
+        }
+        lost = if now.is_empty() { Vec::new() } else { later };
+    }
+    true
+}
+
+fn spawn(restoration: &mut Restoration, world: &mut World, instances: &[&Instance]) {
+    let snapshot = restoration.snapshot;
+    let mut announce = IntoSystem::into_system(scene_spawner);
+    announce.initialize(world);
+    announce.set_last_run(world.increment_change_tick());
+    let mut repairs = Vec::new();
+    for instance in instances {
+        if restoration.abandoned.contains(&instance.root) {
+            continue;
+        }
+        let remains: Vec<_> = (instance.members().iter())
+            .filter_map(|member| restoration.live(world, *member))
+            .collect();
+        despawn_sparing_others(world, &remains, &remains.iter().copied().collect());
+        let entity = restoration.revive(world, instance.root);
+        // With all its components, since observers of `SceneInstanceReady` look for them.
+        repairs.extend(instance.group(snapshot).map(|group| {
+            Repair {
+                group,
+                row: instance.row,
+                entity,
+                insert: (group.columns.iter())
+                    .filter(|it| {
+                        restoration.is_needed_to_spawn(world, entity, it, instance.component)
+                    })
+                    .collect(),
+                remove: Vec::new(),
+            }
+        }));
+    }
+    restoration.carry_out(world, repairs);
+    if announce.run((), world).is_ok() {
+        scene_spawner_system(world);
+        world.flush();
+    }
+}
+
+fn pair(restoration: &mut Restoration, world: &World, instance: &Instance, saved: &EntityHashSet) {
+    let Some(root) = restoration.live(world, instance.root) else {
+        return;
+    };
+    let members = spawned_below(world, root).map_or(Vec::new(), |(_, members)| members);
+    if members.len() == instance.members().len() {
+        let pairs = instance.members().iter().copied().zip(members);
+        (restoration.successors).extend(pairs.filter(|(old, _)| saved.contains(old)));
+    } else {
+        instance.adopt(restoration, root, members);
+    }
+}
+
+/// Keeps the engine from spawning an instance that is there, and has it spawn one that is not.
+pub(super) fn settle(restoration: &Restoration, world: &mut World) {
+    for instance in &restoration.snapshot.instances {
+        let Some(root) = restoration.live(world, instance.root) else {
+            continue;
+        };
+        let is_there = instance.spawned.is_some() && spawned_below(world, root).is_some();
+        if let Some(mut component) = world.get_mut_by_id(root, instance.component) {
+            if is_there {
+                component.set_last_changed(instance.changed);
+            } else {
+                component.set_changed();
+            }
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! The one place where the editor copies the game's values, and puts them back.
+//!
+//! | To | Use |
+//! |---|---|
+//! | return the whole world to an earlier moment | [`WorldSnapshot`] |
+//! | delete a tree of entities so that it can come back | [`Shelf`] |
+//! | copy a tree | [`duplicate`] |
+//! | keep some components of one entity | [`ComponentsSnapshot`] |
+//!
+//! Each type is copied by the best route that it allows:
+//!
+//! 1. a typed copy, for the engine's most common components;
+//! 2. reflection, which also finds every `Entity` in a value;
+//! 3. `Clone`, which finds those in `#[entities]` fields;
+//! 4. its bytes, if it has no drop glue. [`CaptureAppExt::forbid_byte_copies`] turns this off.
+//!
+//! What has no route is never dropped silently: it is named in a [`Loss`]. Taking a copy runs none
+//! of the game's hooks and observers. Putting one back runs them for what has to be inserted.
+
+mod backdate;
+mod bytes;
+mod components;
+mod duplicate;
+mod instances;
+mod loss;
+mod reflected;
+mod resources;
+mod restore;
+mod route;
+mod rules;
+mod shelf;
+mod snapshot;
+mod typed;
+mod vault;
+mod world;
+
+use bevy::prelude::*;
+
+pub use backdate::Rewritten;
+pub use components::ComponentsSnapshot;
+pub use duplicate::{Duplicate, duplicate};
+pub use loss::{Loss, LossKind};
+pub use rules::CaptureAppExt;
+pub use shelf::Shelf;
+pub use world::{Restored, WorldSnapshot};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<rules::Rules>();
+}

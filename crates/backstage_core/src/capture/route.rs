@@ -1,0 +1,63 @@
+//! Chooses the route by which a component is copied.
+
+use bevy::{
+    ecs::component::{ComponentCloneBehavior, ComponentInfo},
+    prelude::*,
+    reflect::ReflectFromReflect,
+};
+
+use super::{
+    bytes::{self, Plain},
+    rules::Rules,
+    typed::NewColumn,
+};
+use crate::ownership::{Owner, Ownership};
+
+#[derive(Clone, Copy)]
+pub(super) enum Route {
+    Typed(NewColumn),
+    Reflect,
+    Clone,
+    Bytes(Plain),
+    /// Reflection that has to leave out `#[reflect(ignore)]` fields.
+    ReflectedFields,
+    None,
+}
+
+impl Route {
+    /// The best route for a component, which `sample` has.
+    pub fn of(world: &World, info: &ComponentInfo, sample: Entity) -> Self {
+        let rules = world.resource::<Rules>();
+        if let Some(new) = (info.type_id()).and_then(|it| rules.typed_components.get(&it)) {
+            return Self::Typed(*new);
+        }
+        let owner = world.resource::<Ownership>().of_name(&info.name());
+        let plain = plain(world, info, owner);
+        let reflected = (info.type_id()).and_then(|it| world.get_reflect(sample, it).ok());
+        match (plain, reflected) {
+            // The other routes would give the same value, only slower.
+            (Some(plain), _) if bytes::is_pointer_free(info) => Self::Bytes(plain),
+            (_, Some(value)) if value.reflect_clone().is_ok() => Self::Reflect,
+            _ if matches!(info.clone_behavior(), ComponentCloneBehavior::Custom(_)) => Self::Clone,
+            (Some(plain), _) => Self::Bytes(plain),
+            (_, Some(value)) if can_be_rebuilt(world, value) => Self::ReflectedFields,
+            _ => Self::None,
+        }
+    }
+}
+
+/// Whether a value of this type and owner may be copied by its bytes.
+pub(super) fn plain(world: &World, info: &ComponentInfo, owner: Owner) -> Option<Plain> {
+    // Code that keeps raw pointers lives in libraries far more often than in games.
+    let is_trusted = match owner {
+        Owner::Game => true,
+        Owner::Library => bytes::is_pointer_free(info),
+        Owner::Engine | Owner::Editor => false,
+    };
+    Plain::of(info).filter(|_| is_trusted && world.resource::<Rules>().allows_bytes)
+}
+
+fn can_be_rebuilt(world: &World, value: &dyn Reflect) -> bool {
+    let registry = world.resource::<AppTypeRegistry>().read();
+    (registry.get_type_data::<ReflectFromReflect>(value.as_any().type_id())).is_some()
+}

@@ -1,0 +1,274 @@
+//! Copies of a set of entities, kept in columns by archetype.
+
+use std::collections::BTreeMap;
+
+use backstage_scene::SceneFileInstance;
+use bevy::{
+    ecs::{
+        archetype::ArchetypeId,
+        change_detection::{ComponentTicks, Tick},
+        component::{ComponentId, ComponentInfo},
+        entity::EntityHashMap,
+    },
+    prelude::*,
+};
+
+use super::{
+    bytes::{self, ByteColumn},
+    instances::Instance,
+    route::Route,
+    rules::{Role, role},
+    typed::TypedColumn,
+    vault::Vault,
+};
+use crate::{
+    entities,
+    ids::{RuntimeId, RuntimeIds},
+    ownership::{Owner, Ownership},
+};
+
+pub(super) struct Snapshot {
+    pub groups: Vec<Group>,
+    /// Whatever has a newer tick changed after the snapshot.
+    pub tick: Tick,
+    pub references: Vec<Reference>,
+    pub instances: Vec<Instance>,
+    pub vault: Vault,
+}
+
+/// The entities that were in one archetype.
+pub(super) struct Group {
+    pub archetype: ArchetypeId,
+    pub entities: Vec<Entity>,
+    /// Each entity's row in the vault, if any column is kept there.
+    pub rows: Vec<Entity>,
+    pub columns: Vec<Column>,
+}
+
+pub(super) struct Column {
+    pub id: ComponentId,
+    pub route: Route,
+    pub values: Values,
+    pub ticks: Vec<ComponentTicks>,
+    /// Whether a value can be written over the live one, which runs no hook.
+    pub is_overwritable: bool,
+    /// Whether the user should hear if it cannot be put back. The engine looks after its own.
+    pub is_reported: bool,
+    /// Whether it is the game's, and could hold an `Entity` where none can be looked for.
+    pub is_opaque: bool,
+}
+
+pub(super) enum Values {
+    Typed(Box<dyn TypedColumn>),
+    Bytes(ByteColumn),
+    Parents(Vec<Entity>),
+    /// Only their order is ever put back: Bevy derives the rest from `ChildOf`.
+    Children(Vec<Vec<Entity>>),
+    InVault,
+    None,
+}
+
+/// An `Entity` found in a component.
+#[derive(Clone, Copy)]
+pub(super) struct Reference {
+    pub holder: Entity,
+    pub component: ComponentId,
+    pub target: Entity,
+}
+
+impl Snapshot {
+    /// Copies those components of these entities that `wanted` accepts.
+    pub fn of_entities(
+        world: &mut World,
+        entities: &[Entity],
+        wanted: &dyn Fn(&ComponentInfo) -> bool,
+    ) -> Self {
+        world.flush();
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for entity in entities {
+            if let Ok(location) = world.entities().get_spawned(*entity) {
+                let group = groups.entry(location.archetype_id).or_default();
+                group.push(*entity);
+            }
+        }
+        Self::of_groups(world, groups, wanted)
+    }
+
+    /// The same, for entities that are already sorted by archetype.
+    pub fn of_groups(
+        world: &mut World,
+        groups: impl IntoIterator<Item = (ArchetypeId, Vec<Entity>)>,
+        wanted: &dyn Fn(&ComponentInfo) -> bool,
+    ) -> Self {
+        let mut snapshot = Self {
+            groups: Vec::new(),
+            vault: Vault::of(world),
+            tick: world.increment_change_tick(),
+            references: Vec::new(),
+            instances: Vec::new(),
+        };
+        for (archetype, entities) in groups.into_iter().filter(|it| !it.1.is_empty()) {
+            let mut group = Group::new(world, archetype, entities, wanted);
+            snapshot.fill_vault(world, &mut group);
+            snapshot.instances.extend(Instance::all_in(world, &group));
+            snapshot.groups.push(group);
+        }
+        snapshot
+    }
+
+    fn fill_vault(&mut self, world: &mut World, group: &mut Group) {
+        let kept: Vec<_> = (group.columns.iter())
+            .filter(|column| matches!(column.values, Values::InVault))
+            .map(|column| (column.id, column.route))
+            .collect();
+        if kept.is_empty() {
+            return;
+        }
+        let mut carrier = self.vault.carrier(world, &kept);
+        let first_reference = self.references.len();
+        for &holder in &group.entities {
+            let row = self.vault.vacant_row(world);
+            group.rows.push(row);
+            let mut note = |component, target| {
+                self.references.push(Reference {
+                    holder,
+                    component,
+                    target,
+                });
+                target
+            };
+            (self.vault).store(world, &mut carrier, (holder, row), &mut note);
+        }
+        for column in &mut group.columns {
+            // A type that marks its `#[entities]` has shown that it is not opaque.
+            let found = &self.references[first_reference..];
+            column.is_opaque = column.is_opaque && found.iter().all(|it| it.component != column.id);
+        }
+    }
+
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.groups.iter().flat_map(|it| &it.entities).copied()
+    }
+
+    /// Gives ids to the entities in the snapshot and to those that it refers to, so that they can
+    /// be found again if they are respawned before it is used.
+    pub fn identify(&self, world: &mut World) -> Identities {
+        let parents = self.entities().filter_map(|it| entities::parent(world, it));
+        let targets = self.references.iter().map(|it| it.target);
+        let all: Vec<_> = (self.entities().chain(parents).chain(targets))
+            .filter(|entity| world.entities().contains_spawned(*entity))
+            .collect();
+        let identify = |entity| (entity, RuntimeId::of(world, entity));
+        Identities(all.into_iter().map(identify).collect())
+    }
+}
+
+impl Drop for Snapshot {
+    fn drop(&mut self) {
+        (self.vault).release(self.groups.drain(..).flat_map(|group| group.rows));
+    }
+}
+
+pub(super) struct Identities(EntityHashMap<RuntimeId>);
+
+impl Identities {
+    /// The entities that have been respawned since, each with its successor.
+    pub fn successors(&self, world: &World) -> EntityHashMap<Entity> {
+        let ids = world.resource::<RuntimeIds>();
+        let exists = |entity| world.entities().contains_spawned(entity);
+        (self.0.iter())
+            .filter(|(old, _)| !exists(**old))
+            .filter_map(|(old, id)| Some((*old, ids.bound_to(*id).filter(|it| exists(*it))?)))
+            .collect()
+    }
+
+    /// Makes each id name the entity that now stands for its original.
+    pub fn hand_over(&self, world: &mut World, successors: &EntityHashMap<Entity>) {
+        let mut ids = world.resource_mut::<RuntimeIds>();
+        for (old, new) in successors {
+            if let Some(id) = self.0.get(old) {
+                ids.bind(*id, *new);
+            }
+        }
+    }
+}
+
+impl Group {
+    fn new(
+        world: &World,
+        archetype: ArchetypeId,
+        entities: Vec<Entity>,
+        wanted: &dyn Fn(&ComponentInfo) -> bool,
+    ) -> Self {
+        let live: Vec<_> = entities.iter().map(|it| world.entity(*it)).collect();
+        let children = world.component_id::<Children>();
+        let columns = (world.archetypes()[archetype].iter_components())
+            .filter_map(|id| world.components().get_info(id))
+            .filter(|info| Some(info.id()) == children || role(world, info) == Role::State)
+            .filter(|info| wanted(info))
+            .map(|info| Column::new(world, info, &live))
+            .collect();
+        Self {
+            archetype,
+            entities,
+            rows: Vec::new(),
+            columns,
+        }
+    }
+
+    pub fn column(&self, id: ComponentId) -> Option<&Column> {
+        self.columns.iter().find(|column| column.id == id)
+    }
+}
+
+impl Column {
+    fn new(world: &World, info: &ComponentInfo, live: &[EntityRef]) -> Self {
+        let id = info.id();
+        let route = Route::of(world, info, live[0].id());
+        let with_ticks = |values| {
+            let ticks = live.iter().filter_map(|it| it.get_change_ticks_by_id(id));
+            (values, ticks.collect())
+        };
+        let (values, ticks) = match route {
+            _ if world.component_id::<ChildOf>() == Some(id) => {
+                let all = live.iter().filter_map(EntityRef::get::<ChildOf>);
+                with_ticks(Values::Parents(all.map(ChildOf::parent).collect()))
+            }
+            _ if world.component_id::<Children>() == Some(id) => {
+                let all = live.iter().filter_map(EntityRef::get::<Children>);
+                with_ticks(Values::Children(all.map(|it| it.to_vec()).collect()))
+            }
+            Route::Typed(new) => {
+                let (values, ticks) = new(live);
+                (Values::Typed(values), ticks)
+            }
+            Route::Bytes(plain) => {
+                with_ticks(Values::Bytes(ByteColumn::of_components(plain, world, live)))
+            }
+            Route::Reflect | Route::Clone | Route::ReflectedFields => with_ticks(Values::InVault),
+            Route::None => with_ticks(Values::None),
+        };
+        let owner = world.resource::<Ownership>().of_name(&info.name());
+        // Its insert hook ties it to its entity, and an overwrite would undo that.
+        let needs_its_hook = world.component_id::<SceneFileInstance>() == Some(id);
+        Self {
+            id,
+            route,
+            is_overwritable: info.mutable()
+                && !needs_its_hook
+                && !matches!((&values, route), (Values::InVault, Route::Clone)),
+            is_reported: owner.is_gameplay(),
+            is_opaque: owner == Owner::Game
+                && matches!(route, Route::Bytes(_) | Route::Clone | Route::None)
+                && !bytes::is_pointer_free(info)
+                && info.relationship_accessor().is_none(),
+            values,
+            ticks,
+        }
+    }
+
+    /// Whether putting it back gives exactly the value that was copied.
+    pub fn is_exact(&self) -> bool {
+        !matches!(self.route, Route::None | Route::ReflectedFields)
+    }
+}
