@@ -1,0 +1,88 @@
+//! Coins, the score, and finishing a level by collecting them all.
+
+use backstage_runtime::prelude::*;
+use bevy::prelude::*;
+use bevy_rapier3d::prelude::*;
+
+use super::{Screen, player::Player};
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Score>()
+        .add_observer(count_pickups)
+        .add_systems(Update, (spin, collect_pickups));
+}
+
+/// Something that the player collects by touching it. It needs a `Collider`.
+#[derive(Component, Reflect)]
+#[reflect(Component, Default)]
+#[require(Sensor, ActiveEvents::COLLISION_EVENTS)]
+pub struct Pickup {
+    /// What it adds to the score.
+    pub value: u32,
+}
+
+impl Default for Pickup {
+    fn default() -> Self {
+        Self { value: 1 }
+    }
+}
+
+/// Turns an entity around the vertical.
+#[derive(Component, Reflect, Default)]
+#[reflect(Component, Default)]
+pub struct Spin {
+    /// Anticlockwise, seen from above.
+    pub turns_per_second: f32,
+}
+
+/// How far the player has got in this level.
+#[derive(Resource, Reflect, Default)]
+#[reflect(Resource, Default)]
+pub struct Score {
+    /// The value of the pickups that were collected.
+    pub collected: u32,
+    /// The value of all that the level started with.
+    pub total: u32,
+}
+
+fn count_pickups(_: On<SceneFileReady>, pickups: Query<&Pickup>, mut score: ResMut<Score>) {
+    *score = Score {
+        collected: 0,
+        total: pickups.iter().map(|pickup| pickup.value).sum(),
+    };
+}
+
+fn spin(mut spinners: Query<(&mut Transform, &Spin)>, time: Res<Time>) {
+    for (mut transform, spin) in &mut spinners {
+        transform.rotate_y(spin.turns_per_second * std::f32::consts::TAU * time.delta_secs());
+        transform.rotation = transform.rotation.normalize();
+    }
+}
+
+fn collect_pickups(
+    mut commands: Commands,
+    mut collisions: MessageReader<CollisionEvent>,
+    players: Query<(), With<Player>>,
+    pickups: Query<&Pickup>,
+    mut score: ResMut<Score>,
+    screen: Res<State<Screen>>,
+    mut next: ResMut<NextState<Screen>>,
+) {
+    let mut left = pickups.count();
+    for collision in collisions.read() {
+        let &CollisionEvent::Started(a, b, _) = collision else {
+            continue;
+        };
+        let (player, touched) = if players.contains(a) { (a, b) } else { (b, a) };
+        if players.contains(player)
+            && let Ok(pickup) = pickups.get(touched)
+        {
+            score.collected += pickup.value;
+            commands.entity(touched).try_despawn();
+            left = left.saturating_sub(1);
+            if let (0, Screen::Level(level)) = (left, **screen) {
+                next.set(level.next_screen());
+            }
+        }
+    }
+}

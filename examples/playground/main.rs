@@ -1,0 +1,25 @@
+//! A small 3D game to try the editor on: collect every coin on two islands.
+//!
+//! `cargo run --example playground` starts on the first level. Add `-- --no-editor` to get the game
+//! as it would ship, from its menu. WASD moves, Space jumps, and Escape returns to the menu.
+
+mod game;
+
+use bevy::prelude::*;
+
+fn main() -> AppExit {
+    let mut app = App::new();
+    app.add_plugins(DefaultPlugins.set(WindowPlugin {
+        primary_window: Some(Window {
+            title: "Playground".to_owned(),
+            ..default()
+        }),
+        ..default()
+    }))
+    .add_plugins(game::plugin);
+
+    if !std::env::args().any(|argument| argument == "--no-editor") {
+        app.insert_resource(game::SkipMenu);
+    }
+    app.run()
+}
