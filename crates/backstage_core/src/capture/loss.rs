@@ -30,7 +30,7 @@ pub enum LossKind {
     IgnoredFields,
     /// An entity had to be respawned, and this type cannot be searched for its old id.
     StaleEntity,
-    /// An entity had to be respawned without one of its observers.
+    /// An observer was despawned, or no longer watches an entity that had to be respawned.
     Observer,
     /// Assets of a type that is not reflected were added, changed or removed.
     Asset,
@@ -47,7 +47,7 @@ impl LossKind {
             }
             Self::IgnoredFields => "came back without the fields that reflection ignores",
             Self::StaleEntity => "may hold the old id of a respawned entity",
-            Self::Observer => "no longer observes a respawned entity",
+            Self::Observer => "is an observer that was lost",
             Self::Asset => "may have changed and cannot be copied",
             Self::LargeAsset => "changed and was too large to copy",
         }
@@ -61,11 +61,13 @@ impl LossKind {
                 "derive `Reflect` with `#[reflect(Resource)]`, \
                  or call `app.restore_by_clone::<T>()`"
             }
-            Self::State => "derive `Reflect` and call `app.register_type_state::<T>()`",
+            Self::State => "derive `Reflect` and call `app.register_type_mutable_state::<T>()`",
             Self::NonSendResource => "keep what matters in an ordinary resource",
             Self::IgnoredFields => "derive `Clone` and add `#[reflect(Clone)]`",
             Self::StaleEntity => "derive `Reflect`",
-            Self::Observer => "give each entity an observer of its own",
+            Self::Observer => {
+                "give each entity an observer of its own, and let it go with the entity"
+            }
             Self::Asset => "derive `Reflect` and call `app.register_asset_reflect::<T>()`",
             Self::LargeAsset => "have the game change a copy of it",
         }

@@ -213,7 +213,9 @@ fn uncopyable(world: &World, id: ComponentId) -> Option<Loss> {
     let name = info.name();
     // One line for the state, rather than one for each resource that wraps it.
     let state = (name.strip_prefix(STATES)).and_then(|it| it.split_once('<')?.1.strip_suffix('>'));
-    owner(world, info)?.is_gameplay().then(|| match state {
+    // Bevy cannot reflect `PreviousState`, and writes it anew at the next transition.
+    let matters = owner(world, info)?.is_gameplay() && !name.contains("::PreviousState<");
+    matters.then(|| match state {
         Some(state) => Loss::new(LossKind::State, state),
         None => Loss::new(LossKind::Resource, &name),
     })

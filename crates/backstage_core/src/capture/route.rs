@@ -1,7 +1,7 @@
 //! Chooses the route by which a component is copied.
 
 use bevy::{
-    ecs::component::{ComponentCloneBehavior, ComponentInfo},
+    ecs::component::{ComponentCloneBehavior, ComponentCloneFn, ComponentInfo},
     prelude::*,
     reflect::ReflectFromReflect,
 };
@@ -17,7 +17,7 @@ use crate::ownership::{Owner, Ownership};
 pub(super) enum Route {
     Typed(NewColumn),
     Reflect,
-    Clone,
+    Clone(ComponentCloneFn),
     Bytes(Plain),
     /// Reflection that has to leave out `#[reflect(ignore)]` fields.
     ReflectedFields,
@@ -31,6 +31,9 @@ impl Route {
         if let Some(new) = (info.type_id()).and_then(|it| rules.typed_components.get(&it)) {
             return Self::Typed(*new);
         }
+        if let Some(clone) = (info.type_id()).and_then(|it| rules.clone_functions.get(&it)) {
+            return Self::Clone(*clone);
+        }
         let owner = world.resource::<Ownership>().of_name(&info.name());
         let plain = plain(world, info, owner);
         let reflected = (info.type_id()).and_then(|it| world.get_reflect(sample, it).ok());
@@ -38,7 +41,9 @@ impl Route {
             // The other routes would give the same value, only slower.
             (Some(plain), _) if bytes::is_pointer_free(info) => Self::Bytes(plain),
             (_, Some(value)) if value.reflect_clone().is_ok() => Self::Reflect,
-            _ if matches!(info.clone_behavior(), ComponentCloneBehavior::Custom(_)) => Self::Clone,
+            _ if let ComponentCloneBehavior::Custom(clone) = *info.clone_behavior() => {
+                Self::Clone(clone)
+            }
             (Some(plain), _) => Self::Bytes(plain),
             (_, Some(value)) if can_be_rebuilt(world, value) => Self::ReflectedFields,
             _ => Self::None,

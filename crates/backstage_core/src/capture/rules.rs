@@ -4,7 +4,7 @@ use std::any::TypeId;
 
 use bevy::{
     ecs::{
-        component::{ComponentCloneBehavior, ComponentInfo},
+        component::{ComponentCloneBehavior, ComponentCloneFn, ComponentInfo},
         relationship::RelationshipAccessor,
     },
     prelude::*,
@@ -66,6 +66,7 @@ pub(super) enum Role {
 pub(super) struct Rules {
     roles: TypeIdMap<Role>,
     pub typed_components: TypeIdMap<NewColumn>,
+    pub clone_functions: TypeIdMap<ComponentCloneFn>,
     pub cloned_resources: TypeIdMap<CloneResource>,
     pub allows_bytes: bool,
 }
@@ -75,6 +76,7 @@ impl Default for Rules {
         Self {
             roles: TypeIdMap::default(),
             typed_components: typed::common_components(),
+            clone_functions: TypeIdMap::default(),
             cloned_resources: TypeIdMap::default(),
             allows_bytes: true,
         }
@@ -115,6 +117,10 @@ pub trait CaptureAppExt {
     /// Lets Stop restore a resource through its `Clone`, which Bevy only knows of for components.
     fn restore_by_clone<R: Resource + Clone>(&mut self) -> &mut Self;
 
+    /// Copies a component with this function. It suits a type from another crate that holds an
+    /// `Entity` without saying so: pass that through the context's `entity_mapper`.
+    fn copy_component_with<C: Component>(&mut self, clone: ComponentCloneFn) -> &mut Self;
+
     /// Has Stop leave a resource or component as it finds it, and not report it: a connection, a
     /// cache, a high score.
     fn never_restore<T: 'static>(&mut self) -> &mut Self;
@@ -140,6 +146,11 @@ impl CaptureAppExt for App {
         rules(self)
             .cloned_resources
             .insert(TypeId::of::<R>(), route);
+        self
+    }
+
+    fn copy_component_with<C: Component>(&mut self, clone: ComponentCloneFn) -> &mut Self {
+        rules(self).clone_functions.insert(TypeId::of::<C>(), clone);
         self
     }
 

@@ -31,6 +31,9 @@ pub(super) struct Snapshot {
     pub groups: Vec<Group>,
     /// Whatever has a newer tick changed after the snapshot.
     pub tick: Tick,
+    /// Values with a newer tick are written back even if they have not changed since: the engine had
+    /// yet to see them, so what it derives from them was copied out of date.
+    pub seen: Tick,
     pub references: Vec<Reference>,
     pub instances: Vec<Instance>,
     pub vault: Vault,
@@ -100,10 +103,13 @@ impl Snapshot {
         groups: impl IntoIterator<Item = (ArchetypeId, Vec<Entity>)>,
         wanted: &dyn Fn(&ComponentInfo) -> bool,
     ) -> Self {
+        let vault = Vault::of(world);
+        let tick = world.increment_change_tick();
         let mut snapshot = Self {
             groups: Vec::new(),
-            vault: Vault::of(world),
-            tick: world.increment_change_tick(),
+            vault,
+            tick,
+            seen: tick,
             references: Vec::new(),
             instances: Vec::new(),
         };
@@ -245,7 +251,9 @@ impl Column {
             Route::Bytes(plain) => {
                 with_ticks(Values::Bytes(ByteColumn::of_components(plain, world, live)))
             }
-            Route::Reflect | Route::Clone | Route::ReflectedFields => with_ticks(Values::InVault),
+            Route::Reflect | Route::Clone(_) | Route::ReflectedFields => {
+                with_ticks(Values::InVault)
+            }
             Route::None => with_ticks(Values::None),
         };
         let owner = world.resource::<Ownership>().of_name(&info.name());
@@ -256,10 +264,10 @@ impl Column {
             route,
             is_overwritable: info.mutable()
                 && !needs_its_hook
-                && !matches!((&values, route), (Values::InVault, Route::Clone)),
+                && !matches!((&values, route), (Values::InVault, Route::Clone(_))),
             is_reported: owner.is_gameplay(),
             is_opaque: owner == Owner::Game
-                && matches!(route, Route::Bytes(_) | Route::Clone | Route::None)
+                && matches!(route, Route::Bytes(_) | Route::Clone(_) | Route::None)
                 && !bytes::is_pointer_free(info)
                 && info.relationship_accessor().is_none(),
             values,

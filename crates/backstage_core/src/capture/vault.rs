@@ -8,6 +8,7 @@
 
 use std::{
     cell::{Cell, RefCell},
+    collections::HashMap,
     mem,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
@@ -35,6 +36,7 @@ struct Shared {
     vault_id: WorldId,
     game_id: WorldId,
     registry: AppTypeRegistry,
+    clone_functions: Mutex<HashMap<ComponentId, ComponentCloneFn>>,
     rows: Mutex<Rows>,
 }
 
@@ -69,6 +71,7 @@ impl Vault {
                 other_world: Mutex::new(vault),
                 game_id: world.id(),
                 registry: world.get_resource_or_init::<AppTypeRegistry>().clone(),
+                clone_functions: Mutex::default(),
                 rows: Mutex::default(),
             };
             world.insert_resource(Self(Arc::new(shared)));
@@ -87,7 +90,10 @@ impl Vault {
     /// Prepares to copy these components into or out of the vault.
     pub fn carrier(&self, game: &World, components: &[(ComponentId, Route)]) -> EntityCloner {
         let mut vault = lock(&self.0.other_world);
-        for (id, _) in components {
+        for (id, route) in components {
+            if let Route::Clone(clone) = route {
+                lock(&self.0.clone_functions).insert(*id, *clone);
+            }
             let identity = |world: &World| {
                 let info = world.components().get_info(*id);
                 info.map(|it| (ComponentInfo::type_id(it), it.layout()))
@@ -241,15 +247,14 @@ fn handler(route: Route) -> ComponentCloneFn {
             ask_to_cross(context);
             bytes::pass_on(source, context);
         },
-        Route::Clone => |source, context| {
+        Route::Clone(_) => |source, context| {
             ask_to_cross(context);
             copy_by_clone(source, context);
         },
         _ => |source, context| {
             ask_to_cross(context);
-            match copy_reflected(source, context) {
-                Some(copy) => context.write_target_component_reflect(copy),
-                None => copy_by_clone(source, context),
+            if let Some(copy) = copy_reflected(source, context) {
+                context.write_target_component_reflect(copy);
             }
         },
     }
@@ -265,7 +270,11 @@ fn ask_to_cross(context: &mut ComponentCloneCtx) {
 
 fn copy_by_clone(source: &SourceComponent, context: &mut ComponentCloneCtx) {
     COPYING.set(Some(context.component_id()));
-    if let ComponentCloneBehavior::Custom(clone) = *context.component_info().clone_behavior() {
+    let chosen = IN_USE.with_borrow(|vault| {
+        let functions = lock(&vault.as_ref()?.0.clone_functions);
+        functions.get(&context.component_id()).copied()
+    });
+    if let Some(clone) = chosen {
         clone(source, context);
     }
 }

@@ -39,15 +39,20 @@ pub struct Restored {
 
 impl WorldSnapshot {
     /// Copies the world. No hook or observer runs, and no value is marked as changed.
-    pub fn take(world: &mut World) -> Self {
+    ///
+    /// `last_frame_end` is the change tick up to which the engine has seen the world. Edits made
+    /// since are shown to it again after a restoration, as it has to derive from them anew.
+    pub fn take(world: &mut World, last_frame_end: Tick) -> Self {
         world.flush();
         let machinery = Machinery::of(world);
         let groups: Vec<_> = (world.archetypes().iter())
             .filter(|archetype| !machinery.includes(archetype))
             .map(|it| (it.id(), it.entities().iter().map(|e| e.id()).collect()))
             .collect();
+        let mut entities = Snapshot::of_groups(world, groups, &|_| true);
+        entities.seen = last_frame_end;
         Self {
-            entities: Snapshot::of_groups(world, groups, &|_| true),
+            entities,
             resources: ResourcesSnapshot::take(world),
         }
     }

@@ -194,7 +194,8 @@ impl<'a> Restoration<'a> {
         let Some(ticks) = live.get_change_ticks_by_id(column.id) else {
             return false;
         };
-        ticks.is_changed(self.snapshot.tick, now)
+        let Snapshot { seen, tick, .. } = *self.snapshot;
+        ticks.is_changed(if column.is_exact() { seen } else { tick }, now)
             || (!self.outdated.is_empty() && self.outdated.contains(&(saved, column.id)))
     }
 }

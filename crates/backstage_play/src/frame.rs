@@ -1,0 +1,125 @@
+//! Decides, before each frame, whether the game takes part in it.
+
+use backstage_core::{
+    capture::Rewritten,
+    schedule::{EditorFrame, EditorSystems},
+    state::{Mode, PlayState},
+};
+use bevy::{
+    app::MainScheduleOrder,
+    ecs::{
+        change_detection::Tick,
+        schedule::{ExecutorKind, ScheduleLabel},
+    },
+    prelude::*,
+};
+
+use crate::{assets, clock, exit, freeze, messages, settle::Settling};
+
+/// Runs after `Last`.
+#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct AfterFrame;
+
+/// What a frame is to the game.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Frame {
+    #[default]
+    Played,
+    /// Its systems run, and its clock advances by exactly one fixed tick.
+    Stepped,
+    /// Its systems run, and its clock stands still.
+    Timeless,
+    Frozen,
+}
+
+#[derive(Resource, Default)]
+pub(crate) struct Transport {
+    pub frame: Frame,
+    /// The frames still to be stepped through.
+    pub steps: u32,
+    /// Whether played frames are to be [`Frame::Timeless`].
+    pub holds_clock: bool,
+    pub last_frame_end: Tick,
+    settling: Option<Settling>,
+}
+
+impl Transport {
+    /// Has the engine look at what Stop wrote before the game goes on.
+    pub fn settle(world: &mut World, rewritten: Rewritten) {
+        let earlier = world.resource_mut::<Self>().settling.take();
+        let settling = Settling::begin(world, rewritten, earlier);
+        world.resource_mut::<Self>().settling = Some(settling);
+    }
+
+    /// Runs `look` on the world as the game will next see it.
+    pub fn as_if_settled<R>(world: &mut World, look: impl FnOnce(&mut World) -> R) -> R {
+        let Some(settling) = world.resource_mut::<Self>().settling.take() else {
+            return look(world);
+        };
+        let result = settling.as_if_over(world, look);
+        world.resource_mut::<Self>().settling = Some(settling);
+        result
+    }
+}
+
+/// Whether the game's systems run in the current frame: it is playing, or taking a step.
+///
+/// This is decided in `EditorSystems::Freeze`. Until then it speaks of the frame before.
+pub fn game_runs_this_frame(world: &World) -> bool {
+    (world.get_resource::<Transport>()).is_none_or(|it| it.frame != Frame::Frozen)
+}
+
+fn begin_frame(world: &mut World) {
+    let mode = Mode::of(world);
+    let is_playing = mode.play == PlayState::Playing;
+    let mut transport = world.resource_mut::<Transport>();
+    let wants_to_run = is_playing || transport.steps > 0;
+    let settling = (transport.settling.take()).and_then(|it| it.begin_frame(world, wants_to_run));
+
+    let mut transport = world.resource_mut::<Transport>();
+    if is_playing {
+        transport.steps = 0;
+    }
+    transport.frame = match transport.steps {
+        _ if settling.is_some() => Frame::Frozen,
+        0 if is_playing && transport.holds_clock => Frame::Timeless,
+        0 if is_playing => Frame::Played,
+        0 => Frame::Frozen,
+        _ => {
+            transport.steps -= 1;
+            Frame::Stepped
+        }
+    };
+    transport.settling = settling;
+
+    let is_frozen = transport.frame == Frame::Frozen;
+    let needs_gates = is_frozen || !is_playing || mode.is_open() || mode.has_checkpoint;
+    freeze::set(world, needs_gates, is_frozen);
+    messages::begin_frame(world, is_frozen);
+    clock::begin_frame(world);
+    exit::begin_frame(world);
+}
+
+fn end_frame(world: &mut World) {
+    let tick = world.increment_change_tick();
+    let mut transport = world.resource_mut::<Transport>();
+    transport.last_frame_end = tick;
+    if let Some(settling) = &mut transport.settling {
+        settling.end_frame(tick);
+    }
+    if Mode::of(world).has_checkpoint {
+        assets::note_changes(world);
+        exit::end_frame(world);
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    let mut after_frame = Schedule::new(AfterFrame);
+    after_frame.set_executor_kind(ExecutorKind::SingleThreaded);
+    app.init_resource::<Transport>()
+        .add_schedule(after_frame)
+        .add_systems(EditorFrame, begin_frame.in_set(EditorSystems::Freeze))
+        .add_systems(AfterFrame, end_frame);
+    let mut order = app.world_mut().resource_mut::<MainScheduleOrder>();
+    order.insert_after(Last, AfterFrame);
+}

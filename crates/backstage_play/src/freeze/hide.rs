@@ -1,0 +1,93 @@
+//! Hides the editor's entities from game systems that run after they are revealed. Leans on
+//! Bevy's internals.
+//!
+//! A query takes over `DefaultQueryFilters` once, when its system is first initialised, and a
+//! second initialisation keeps it. So such systems are initialised here, ahead of their schedule,
+//! under filters in which [`EditorOnly`] disables an entity.
+
+use std::collections::HashMap;
+
+use backstage_core::{
+    guest::EditorOnly,
+    ownership::{Owner, Ownership},
+};
+use bevy::{
+    ecs::{
+        entity_disabling::DefaultQueryFilters,
+        schedule::{InternedScheduleLabel, ScheduleGraph},
+        system::ScheduleSystem,
+    },
+    prelude::*,
+};
+
+use super::name_of;
+
+/// The schedules that run between `EditorReveal` and the end of the frame.
+const LATE: &[&str] = &["PostUpdate", "Last", "EguiPrimaryContextPass"];
+
+/// The engine's systems that would take an editor camera for the game's: those with a
+/// `DefaultUiCamera`.
+const MISLED: &[&str] = &["bevy_ui::update::propagate_ui_target_cameras"];
+
+pub(super) fn hide_editor_entities(
+    world: &mut World,
+    mut is_late: Local<HashMap<InternedScheduleLabel, bool>>,
+) {
+    let waiting: Vec<_> = (world.resource::<Schedules>().iter())
+        .filter(|(_, schedule)| {
+            let graph = schedule.graph();
+            !(graph.systems.is_initialized() && graph.system_sets.is_initialized())
+        })
+        .filter(|(label, schedule)| {
+            *(is_late.entry(schedule.label())).or_insert_with(|| LATE.contains(&&*name_of(*label)))
+        })
+        .map(|(_, schedule)| schedule.label())
+        .collect();
+    for label in waiting {
+        let mut filters = DefaultQueryFilters::empty();
+        filters.register_disabling_component(world.register_component::<EditorOnly>());
+        let Some(usual) = world.remove_resource::<DefaultQueryFilters>() else {
+            return;
+        };
+        (usual.disabling_ids()).for_each(|id| filters.register_disabling_component(id));
+        world.insert_resource(filters);
+        world.schedule_scope(label, |world, schedule| {
+            initialize_game_systems(world, schedule.graph_mut());
+        });
+        world.insert_resource(usual);
+        // So that a schedule which never runs is not gone through on every frame.
+        world.schedule_scope(label, |world, it| it.graph_mut().initialize(world));
+    }
+}
+
+/// Only systems that are new since the last build are in the graph. The others are lent to the
+/// executor.
+fn initialize_game_systems(world: &mut World, graph: &mut ScheduleGraph) {
+    let ownership = world.resource::<Ownership>();
+    let must_not_see = |system: &ScheduleSystem| {
+        ownership.of_system(system) == Owner::Game || MISLED.contains(&&*system.name())
+    };
+    let systems: Vec<_> = (graph.systems.iter())
+        .filter_map(|(key, system, _)| must_not_see(system).then_some(key))
+        .collect();
+    let set_conditions: Vec<_> = (graph.system_sets.iter())
+        .flat_map(|(key, _, all)| all.iter().enumerate().map(move |(at, it)| (key, at, it)))
+        .filter(|(.., condition)| {
+            let name = condition.name();
+            let mut owners = ownership.of_arguments(&name);
+            ownership.of_name(&name) == Owner::Game || owners.any(|it| it == Owner::Game)
+        })
+        .map(|(key, index, _)| (key, index))
+        .collect();
+    for key in systems {
+        graph.systems[key].initialize(world);
+        for condition in graph.systems.get_conditions_mut(key).into_iter().flatten() {
+            condition.initialize(world);
+        }
+    }
+    for (key, index) in set_conditions {
+        if let Some(conditions) = graph.system_sets.get_conditions_mut(key) {
+            conditions[index].initialize(world);
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! Tells the user what Stop could not put back.
+
+use std::collections::BTreeSet;
+
+use backstage_core::{capture::Loss, notices::Notices};
+use bevy::prelude::*;
+
+/// What the last Stop could not put back.
+#[derive(Resource, Clone, Debug, Default)]
+pub struct StopReport(Vec<Loss>);
+
+impl StopReport {
+    /// Each type once, sorted by the kind of loss. It is empty if Stop was exact.
+    pub fn losses(&self) -> &[Loss] {
+        &self.0
+    }
+
+    /// One line for each kind of loss, as all of its types have the same fix.
+    fn text(&self) -> String {
+        let mut text = String::from("Stop could not put everything back");
+        for losses in self.0.chunk_by(|a, b| a.kind == b.kind) {
+            let names: Vec<_> = losses.iter().map(|it| format!("`{}`", it.name)).collect();
+            let kind = losses[0].kind;
+            text += &format!("\n{} {}: {}", names.join(", "), kind.problem(), kind.fix());
+        }
+        text
+    }
+}
+
+pub(crate) fn publish(world: &mut World, losses: BTreeSet<Loss>) {
+    let report = StopReport(losses.into_iter().collect());
+    if !report.0.is_empty() {
+        world.resource_mut::<Notices>().warn(report.text());
+    }
+    world.insert_resource(report);
+}
