@@ -6,7 +6,7 @@ use backstage_format::{Record, SceneText, rewrite};
 use bevy::{prelude::*, reflect::TypeRegistry};
 
 use crate::{
-    ComponentType, Problem, SceneFileInstance,
+    ComponentType, Problem, SceneFile, SceneFileInstance,
     codec::encode::encode,
     engine,
     names::{key_in, new_key},
@@ -37,7 +37,7 @@ pub fn read_component(
     else {
         return Ok(None);
     };
-    let instance = SceneFileInstance::of(world, root)?;
+    let instance = instance_of(world, root);
     let registry = world.resource::<AppTypeRegistry>().clone();
     match Reader::new(world, &registry.read(), text, &instance).read(source, ty.value_info()) {
         Ok((value, _)) => Ok(Some(value)),
@@ -74,7 +74,7 @@ pub fn write_component(
 
     let registry = world.resource::<AppTypeRegistry>().clone();
     let registry = registry.read();
-    let instance = SceneFileInstance::of(world, root)?;
+    let instance = instance_of(world, root);
     let mut scene = Scene {
         world,
         registry: &registry,
@@ -137,6 +137,17 @@ pub fn erase_component(world: &World, text: &mut SceneText, record_id: &str, ty:
 fn find_record<'t>(text: &'t SceneText, id: &str) -> Result<&'t Record, Problem> {
     text.get(id)
         .ok_or_else(|| Problem::new(format!("the scene has no entity with the id `{id}`")))
+}
+
+/// Records outlive their root, and can be edited before it has spawned. Giving a waiting root an
+/// instance would say that it has.
+fn instance_of(world: &mut World, root: Entity) -> SceneFileInstance {
+    let waiting =
+        world.get::<SceneFile>(root).is_some() && world.get::<SceneFileInstance>(root).is_none();
+    if waiting {
+        return SceneFileInstance::default();
+    }
+    SceneFileInstance::of(world, root).unwrap_or_default()
 }
 
 fn is_name(ty: &ComponentType) -> bool {

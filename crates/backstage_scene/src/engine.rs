@@ -1,4 +1,4 @@
-//! What this crate knows about Bevy's types by name, so that it needs none of their features.
+//! What this crate knows about Bevy's types by name, so that it needs no rendering features.
 
 use bevy::reflect::TypePathTable;
 
@@ -89,9 +89,6 @@ pub(crate) const DERIVED: &[(&str, &[&str])] = &[
         ],
     ),
 ];
-
-pub(crate) const CAMERA: &str = "bevy_camera::camera::Camera";
-pub(crate) const VISIBILITY: &str = "bevy_camera::visibility::Visibility";
 
 fn crate_of(path: &str) -> &str {
     path.split_once("::").map_or(path, |(name, _)| name)

@@ -32,6 +32,7 @@ mod edit;
 mod engine;
 mod instance;
 mod names;
+mod opaque;
 mod problem;
 mod resolve;
 mod spawn;
@@ -89,6 +90,7 @@ impl Plugin for SceneFilePlugin {
                 SpawnScene,
                 spawn::spawn_loaded_scenes.in_set(SceneFileSystems),
             );
+        opaque::register(app);
         assets::load::register_engine_assets(app);
     }
 

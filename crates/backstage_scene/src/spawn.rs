@@ -18,6 +18,10 @@ use crate::{
 /// A type that was renamed is wrong in every record that has it. The log needs only a few.
 const MAX_LOGGED: usize = 20;
 
+/// How many ancestors a record may have. Bevy despawns a hierarchy, and passes visibility down it,
+/// by recursion, so a deep enough one would overflow the stack.
+const MAX_DEPTH: usize = 256;
+
 /// How deep a [`SceneFile`] in a scene file may nest.
 const MAX_SCENE_NESTING: usize = 32;
 
@@ -37,7 +41,8 @@ pub fn spawn_scene(world: &mut World, root: Entity, text: &SceneText) -> Vec<Pro
     let registry = registry.read();
     let top = world.get::<Transform>(root).map(|_| root);
     if top.is_some() {
-        make_visible(world, root);
+        // Bevy warns about visible entities under a parent that has no visibility.
+        world.entity_mut(root).insert_if_new(Visibility::default());
     }
     // All entities exist before any has a component, so that hooks see their references resolved.
     let entities: Vec<_> = (text.records())
@@ -79,17 +84,6 @@ pub fn spawn_scene(world: &mut World, root: Entity, text: &SceneText) -> Vec<Pro
     problems
 }
 
-/// Bevy warns about visible entities under a parent that has no visibility.
-fn make_visible(world: &mut World, root: Entity) {
-    if let Ok(visibility) = ComponentType::by_name(world, engine::VISIBILITY)
-        && !visibility.contains(world, root)
-        && let Some(value) = visibility.default_value(world)
-    {
-        // It is the type's own value, and a root without it is only untidy.
-        let _ = visibility.insert(world, root, value);
-    }
-}
-
 /// Each record's index with its parent's: parents first, and siblings in file order.
 fn tree_order(records: &[&Record], problems: &mut Vec<Problem>) -> Vec<(usize, Option<usize>)> {
     let indices: HashMap<_, _> = records
@@ -126,17 +120,25 @@ fn tree_order(records: &[&Record], problems: &mut Vec<Problem>) -> Vec<(usize, O
             ));
             problems.push(problem.at(records[top].id(), records[top].location()));
         }
-        let mut pending = vec![(top, None)];
-        while let Some((index, parent)) = pending.pop() {
-            if !std::mem::replace(&mut placed[index], true) {
-                order.push((index, parent));
-                pending.extend(
-                    children[index]
-                        .iter()
-                        .rev()
-                        .map(|&child| (child, Some(index))),
-                );
+        let mut pending = vec![(top, None, 0)];
+        while let Some((index, mut parent, mut depth)) = pending.pop() {
+            if std::mem::replace(&mut placed[index], true) {
+                continue;
             }
+            if depth > MAX_DEPTH {
+                let problem = Problem::new(format!(
+                    "the entity is more than {MAX_DEPTH} levels deep, so it was moved to the top level"
+                ));
+                problems.push(problem.at(records[index].id(), records[index].location()));
+                (parent, depth) = (None, 0);
+            }
+            order.push((index, parent));
+            pending.extend(
+                children[index]
+                    .iter()
+                    .rev()
+                    .map(|&child| (child, Some(index), depth + 1)),
+            );
         }
     }
     order
@@ -195,7 +197,7 @@ impl<'a> Spawner<'a> {
 fn insertion_rank(ty: &ComponentType) -> u8 {
     match ty.full_name() {
         _ if ty.type_id() == TypeId::of::<Transform>() => 0,
-        engine::CAMERA => 2,
+        _ if ty.type_id() == TypeId::of::<Camera>() => 2,
         name if engine::owns(name) => 1,
         _ => 3,
     }

@@ -12,9 +12,12 @@ pub(crate) mod handle;
 mod scalar;
 mod structure;
 
-use bevy::reflect::{PartialReflect, TypeInfo, TypeRegistry, serde::SerializationData};
+use bevy::{
+    prelude::*,
+    reflect::{TypeInfo, TypeRegistry, serde::SerializationData},
+};
 
-/// Stands for [`Entity::PLACEHOLDER`](bevy::prelude::Entity::PLACEHOLDER).
+/// Stands for [`Entity::PLACEHOLDER`].
 const NO_ENTITY: &str = "Placeholder";
 
 /// What is wrong at a byte offset of a value's text.

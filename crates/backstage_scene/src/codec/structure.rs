@@ -15,7 +15,7 @@ use super::{
     decode::{Decoded, Decoder, expected, fault},
     defaults, is_option, is_vector, skipped,
 };
-use crate::names::suggestion;
+use crate::{engine, names::suggestion};
 
 /// The fields that the text gives, by their index in the type.
 type Given = Vec<Option<Box<dyn PartialReflect>>>;
@@ -146,7 +146,7 @@ impl Decoder<'_> {
 
     /// Completes `given` from `base`, and where there is none from the types of the fields.
     fn fill(
-        &self,
+        &mut self,
         value: &Value,
         info: &TypeInfo,
         fields: &[NamedField],
@@ -154,29 +154,42 @@ impl Decoder<'_> {
         base: Option<&dyn Struct>,
     ) -> Result<DynamicStruct, Fault> {
         let skipped = skipped(self.registry, info);
-        let default = |index: usize| {
-            let inherited = base.and_then(|base| base.field_at(index)?.reflect_clone().ok());
-            (inherited.or_else(|| skipped?.generate_default(index)))
-                .map(PartialReflect::into_partial_reflect)
-                .or_else(|| defaults::evident(fields[index].type_info()?, self.registry))
-        };
-        (fields.iter().zip(given).enumerate())
-            .map(|(index, (field, given))| {
-                let missing = || {
-                    fault(
-                        value,
-                        format!(
-                            "the field `{}` is missing, and has no default",
-                            field.name()
-                        ),
-                    )
-                };
-                Ok((
-                    field.name(),
-                    given.or_else(|| default(index)).ok_or_else(missing)?,
-                ))
-            })
-            .collect()
+        let mut filled = DynamicStruct::default();
+        for (index, (field, given)) in fields.iter().zip(given).enumerate() {
+            let known = given.or_else(|| {
+                let inherited = base.and_then(|base| base.field_at(index)?.reflect_clone().ok());
+                Some(
+                    inherited
+                        .or_else(|| skipped?.generate_default(index))?
+                        .into_partial_reflect(),
+                )
+            });
+            let content = known.map_or_else(|| self.guess(value, info, field), Ok)?;
+            filled.insert_boxed(field.name(), content);
+        }
+        Ok(filled)
+    }
+
+    /// The default of a field's type, for an owner that has none. A game that adds a field expects
+    /// that of its old levels. In one of Bevy's types, such as a far plane, it is seldom what was meant.
+    fn guess(&mut self, value: &Value, owner: &TypeInfo, field: &NamedField) -> Decoded {
+        let name = field.name();
+        let default = (field
+            .type_info()
+            .and_then(|info| defaults::evident(info, self.registry)))
+        .ok_or_else(|| {
+            fault(
+                value,
+                format!("the field `{name}` is missing, and has no default"),
+            )
+        })?;
+        if engine::owns(owner.type_path()) && !field.type_info().is_some_and(is_option) {
+            self.warnings.push(fault(
+                value,
+                format!("the field `{name}` is left out, so it is {default:?}; give it a value"),
+            ));
+        }
+        Ok(default)
     }
 
     fn tuple_struct(
