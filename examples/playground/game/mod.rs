@@ -7,6 +7,7 @@ mod loading;
 mod menu;
 pub mod pickup;
 pub mod player;
+mod quality;
 mod widgets;
 
 use backstage_runtime::prelude::*;
@@ -19,7 +20,7 @@ pub use level::Level;
 pub fn plugin(app: &mut App) {
     app.add_plugins((RuntimePlugins, RapierPhysicsPlugin::<NoUserData>::default()))
         .init_state::<Screen>()
-        .insert_resource(ClearColor(Color::srgb(0.62, 0.84, 0.95)))
+        .insert_resource(ClearColor(Color::srgb(0.64, 0.815, 0.94)))
         .insert_resource(GlobalAmbientLight {
             color: Color::srgb(0.78, 0.87, 1.0),
             brightness: 650.0,
@@ -33,6 +34,7 @@ pub fn plugin(app: &mut App) {
             menu::plugin,
             pickup::plugin,
             player::plugin,
+            quality::plugin,
         ));
 }
 
