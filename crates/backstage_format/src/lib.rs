@@ -53,6 +53,5 @@ pub const VERSION: u32 = 1;
 /// The size of the largest file that is read.
 pub const MAX_FILE_BYTES: usize = 512 * 1024 * 1024;
 
-/// How deep brackets may nest in one component or asset. Parents and children do not nest in a
-/// file, so a hierarchy can be of any depth.
+/// How deep brackets may nest in one component or asset.
 pub const MAX_NESTING: usize = 64;

@@ -141,6 +141,7 @@ fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// The entities that are linked to each root. They are kept here, and only shared with the root's
 /// instance, because a link may be inserted before the instance is.
+///
 /// It is changed through a lock, so that nothing which watches change ticks takes it for game state.
 #[derive(Resource, Default)]
 pub(crate) struct Links(Mutex<EntityHashMap<Table>>);

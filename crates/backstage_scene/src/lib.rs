@@ -38,6 +38,7 @@ mod resolve;
 mod spawn;
 #[cfg(test)]
 mod tests;
+mod waiting;
 
 pub use adapter::{ComponentAdapter, SceneFileAppExt};
 pub use assets::shape::{Shape, add_shape};
@@ -88,7 +89,7 @@ impl Plugin for SceneFilePlugin {
             )
             .add_systems(
                 SpawnScene,
-                spawn::spawn_loaded_scenes.in_set(SceneFileSystems),
+                waiting::spawn_loaded_scenes.in_set(SceneFileSystems),
             );
         opaque::register(app);
         assets::load::register_engine_assets(app);

@@ -122,16 +122,17 @@ fn means(world: &World, text: &SceneText, name: &str, ty: &ComponentType) -> boo
     matches!(&candidates_in_file(world, text, name)[..], [only] if only == ty)
 }
 
-/// The name under which `record` holds a component of this type.
+/// The name under which `record` holds a component of this type. Of two, the last is the one that spawns.
 pub(crate) fn key_in(
     world: &World,
     text: &SceneText,
     record: &Record,
     ty: &ComponentType,
 ) -> Option<String> {
-    let mut names = record.components().map(|(name, _)| name);
+    let names = record.components().map(|(name, _)| name);
     names
-        .find(|name| means(world, text, name, ty))
+        .filter(|name| means(world, text, name, ty))
+        .last()
         .map(str::to_owned)
 }
 

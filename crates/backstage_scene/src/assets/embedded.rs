@@ -7,16 +7,19 @@ use bevy::{
     asset::{ReflectAsset, UntypedAssetId},
     platform::collections::HashMap,
     prelude::*,
-    reflect::{TypeInfo, TypeRegistry, Typed},
+    reflect::{ReflectFromReflect, TypeInfo, TypeRegistry, Typed},
 };
 
 use super::{
     mesh::{VERTICES, Vertices},
     shape::{Shape, add_shape, recipe},
 };
-use crate::codec::{
-    encode::{Namer, encode},
-    handle::HandleType,
+use crate::{
+    codec::{
+        encode::{Namer, encode},
+        handle::HandleType,
+    },
+    engine,
 };
 
 /// Which live asset stands for which embedded one, in one spawned scene.
@@ -137,6 +140,18 @@ pub(crate) fn write(
     }
     let (asset, _) = reflect_asset(world, registry, ty)?;
     let value = asset.get(world, handle.id()).ok_or_else(missing)?;
+    if engine::owns(ty.asset.path()) && has_hidden_settings(value, registry) {
+        return Err(format!(
+            "its `{name}` sets a field that Bevy does not reflect, such as `cull_mode`; load it from a file"
+        ));
+    }
     encode(value.as_partial_reflect(), registry, namer)
         .map_err(|why| format!("in its `{name}`, {why}"))
+}
+
+/// Whether a copy made through reflection differs. Only `Debug` shows the fields that it skips.
+fn has_hidden_settings(value: &dyn Reflect, registry: &TypeRegistry) -> bool {
+    (registry.get_type_data::<ReflectFromReflect>(value.as_any().type_id()))
+        .and_then(|from_reflect| from_reflect.from_reflect(value.as_partial_reflect()))
+        .is_some_and(|copy| format!("{copy:?}") != format!("{value:?}"))
 }

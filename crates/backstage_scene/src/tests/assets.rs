@@ -168,3 +168,18 @@ fn a_bad_embedded_asset_is_named() {
         assert!(problems[0].contains(message), "{problems:?}");
     }
 }
+
+#[test]
+fn a_material_setting_that_reflection_hides_is_not_dropped_silently() {
+    let mut game = Game::new();
+    let two_sided = StandardMaterial {
+        cull_mode: None,
+        ..default()
+    };
+    let material = game
+        .world()
+        .resource_mut::<Assets<StandardMaterial>>()
+        .add(two_sided);
+    let problem = game.write("a", MeshMaterial3d(material)).unwrap_err();
+    assert!(problem.message().contains("`cull_mode`"), "{problem}");
+}

@@ -4,6 +4,7 @@ mod editing;
 mod loading;
 mod spawning;
 mod values;
+mod version_1;
 
 use bevy::{
     log::LogPlugin,
