@@ -1,0 +1,184 @@
+//! What there is to say about one action.
+
+use bevy::prelude::*;
+use schemars::{JsonSchema, Schema};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::Value;
+
+use super::ActionError;
+
+/// Whether an action can run, or else why not, as in "nothing is selected".
+pub type Availability = Result<(), &'static str>;
+
+/// The parameters of an action that takes none.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NoParams {}
+
+/// Where an action stands in the menu bar.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MenuPlace {
+    /// The menu's title, such as `Edit`.
+    pub menu: String,
+    /// Lower comes first. A line is drawn between the hundreds.
+    pub order: u32,
+}
+
+type Handler = dyn Fn(&mut World, Value) -> Result<Value, ActionError> + Send + Sync;
+
+/// A command: its id, its words, its parameters, its keys and what it does.
+pub struct Action {
+    id: String,
+    label: String,
+    description: String,
+    shortcuts: Vec<String>,
+    menu: Option<MenuPlace>,
+    available: fn(&World) -> Availability,
+    offered: fn(&World) -> Availability,
+    checked: Option<fn(&World) -> bool>,
+    schema: fn() -> Schema,
+    handler: Box<Handler>,
+}
+
+impl Action {
+    /// Declares an action. The type of the handler's second argument declares the parameters.
+    ///
+    /// Ids read `area.verb`. A handler that returns an error must have changed nothing.
+    pub fn new<P, R>(
+        id: impl Into<String>,
+        label: impl Into<String>,
+        handler: impl Fn(&mut World, P) -> Result<R, ActionError> + Send + Sync + 'static,
+    ) -> Self
+    where
+        P: DeserializeOwned + JsonSchema,
+        R: Serialize,
+    {
+        let id = id.into();
+        let named = id.clone();
+        Self {
+            id,
+            label: label.into(),
+            description: String::new(),
+            shortcuts: Vec::new(),
+            menu: None,
+            available: |_| Ok(()),
+            offered: |_| Ok(()),
+            checked: None,
+            schema: || schemars::schema_for!(P),
+            handler: Box::new(move |world, params| {
+                let params = parse(params).map_err(|reason| ActionError::BadParameters {
+                    id: named.clone(),
+                    reason,
+                })?;
+                serde_json::to_value(handler(world, params)?).map_err(ActionError::failed)
+            }),
+        }
+    }
+
+    /// One sentence on what it does, for tooltips and the manual.
+    #[must_use]
+    pub fn description(mut self, description: impl Into<String>) -> Self {
+        self.description = description.into();
+        self
+    }
+
+    /// Adds a default shortcut, such as `Ctrl+Shift+Z`. `Ctrl` stands for Cmd on macOS.
+    ///
+    /// Actions can share a shortcut: it runs the first that is offered.
+    #[must_use]
+    pub fn shortcut(mut self, shortcut: impl Into<String>) -> Self {
+        self.shortcuts.push(shortcut.into());
+        self
+    }
+
+    /// Lists it in a menu, from where it runs without parameters.
+    #[must_use]
+    pub fn menu(mut self, menu: impl Into<String>, order: u32) -> Self {
+        let menu = menu.into();
+        self.menu = Some(MenuPlace { menu, order });
+        self
+    }
+
+    /// Says when it can run at all.
+    #[must_use]
+    pub fn available_if(mut self, condition: fn(&World) -> Availability) -> Self {
+        self.available = condition;
+        self
+    }
+
+    /// Says when menus, buttons and shortcuts offer it. A program can still run it at other times,
+    /// as Delete needs no selection when it is given its entities.
+    #[must_use]
+    pub fn offered_if(mut self, condition: fn(&World) -> Availability) -> Self {
+        self.offered = condition;
+        self
+    }
+
+    /// Says when its menu item has a tick and its button is lit.
+    #[must_use]
+    pub fn checked_if(mut self, condition: fn(&World) -> bool) -> Self {
+        self.checked = Some(condition);
+        self
+    }
+
+    /// The id that runs it.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// Its name in menus.
+    pub fn label(&self) -> &str {
+        &self.label
+    }
+
+    /// What [`Self::description`] set.
+    pub fn help(&self) -> &str {
+        &self.description
+    }
+
+    /// Its default shortcuts.
+    pub fn shortcuts(&self) -> &[String] {
+        &self.shortcuts
+    }
+
+    /// Its place in the menu bar.
+    pub fn menu_place(&self) -> Option<&MenuPlace> {
+        self.menu.as_ref()
+    }
+
+    /// The JSON Schema of its parameters.
+    pub fn parameters(&self) -> Schema {
+        (self.schema)()
+    }
+
+    /// Whether menus, buttons and shortcuts offer it now.
+    pub fn offer(&self, world: &World) -> Availability {
+        (self.available)(world).and_then(|()| (self.offered)(world))
+    }
+
+    /// Whether it is switched on, if it is a kind of action that can be.
+    pub fn is_checked(&self, world: &World) -> Option<bool> {
+        self.checked.map(|checked| checked(world))
+    }
+
+    pub(super) fn run(&self, world: &mut World, params: Value) -> Result<Value, ActionError> {
+        (self.available)(world).map_err(|reason| ActionError::Unavailable {
+            id: self.id.clone(),
+            reason: reason.to_owned(),
+        })?;
+        (self.handler)(world, params)
+    }
+}
+
+fn parse<P: DeserializeOwned>(params: Value) -> Result<P, String> {
+    let object = match params {
+        Value::Null => Value::Object(serde_json::Map::new()),
+        Value::Object(_) => params,
+        other => return Err(format!("expected a JSON object, found `{other}`")),
+    };
+    serde_path_to_error::deserialize(object).map_err(|error| match error.path().iter().next() {
+        Some(_) => format!("`{}`: {}", error.path(), error.inner()),
+        None => error.inner().to_string(),
+    })
+}

@@ -1,0 +1,100 @@
+//! The game's asset folder on disk, and the paths that stay inside it.
+
+use std::path::{Path, PathBuf};
+
+use bevy::{asset::io::file::FileAssetReader, prelude::*};
+
+/// The folder that the game's `AssetPlugin` reads from.
+#[derive(Resource, Clone, Debug)]
+pub struct AssetFolder(PathBuf);
+
+/// A path that does not name a file inside the asset folder.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{path}` {reason}")]
+pub struct PathError {
+    path: String,
+    reason: &'static str,
+}
+
+impl AssetFolder {
+    /// The folder itself. It may not exist yet.
+    pub fn root(&self) -> &Path {
+        &self.0
+    }
+
+    /// A path as a user typed it, made into an asset path: relative, with `/`, without `.` or `..`.
+    pub fn clean(&self, typed: &str) -> Result<String, PathError> {
+        let refuse = |reason| PathError {
+            path: typed.to_owned(),
+            reason,
+        };
+        if typed.starts_with(['/', '\\']) || typed.contains(':') {
+            return Err(refuse("must be relative to the asset folder"));
+        }
+        if typed.contains(|c: char| c == '#' || c.is_control()) {
+            return Err(refuse("has a `#` or a control character, which Bevy cannot load"));
+        }
+        let mut parts = Vec::new();
+        for part in typed.split(['/', '\\']) {
+            match part {
+                "" | "." => {}
+                ".." if parts.pop().is_some() => {}
+                ".." => return Err(refuse("leads out of the asset folder")),
+                name => parts.push(name),
+            }
+        }
+        if parts.is_empty() {
+            return Err(refuse("names no file"));
+        }
+        let clean = parts.join("/");
+        if self.is_left_through_a_link(&clean) {
+            return Err(refuse("leads out of the asset folder through a link"));
+        }
+        Ok(clean)
+    }
+
+    /// Where the file of a [clean](Self::clean) path is.
+    pub fn locate(&self, clean: &str) -> PathBuf {
+        self.0.join(clean)
+    }
+
+    fn is_left_through_a_link(&self, clean: &str) -> bool {
+        let Ok(root) = self.0.canonicalize() else {
+            return false;
+        };
+        let file = root.join(clean);
+        let nearest_existing = file.ancestors().find_map(|it| it.canonicalize().ok());
+        nearest_existing.is_some_and(|real| !real.starts_with(&root))
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    let plugins = app.get_added_plugins::<AssetPlugin>();
+    let setting = plugins.first().map_or("assets", |it| it.file_path.as_str());
+    let folder = AssetFolder(FileAssetReader::get_base_path().join(setting));
+    app.insert_resource(folder);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_are_cleaned_or_refused() {
+        let folder = AssetFolder("no-such-folder".into());
+        assert_eq!(folder.clean(r".\a\..\b//c.ron").unwrap(), "b/c.ron");
+        for bad in ["", ".", "../a", "a/../../b", "/a", r"C:\a", "x://a", "a#b", "a\0"] {
+            assert!(folder.clean(bad).is_err(), "{bad:?}");
+        }
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_link_cannot_lead_out() {
+        let (inside, outside) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        std::os::unix::fs::symlink(outside.path(), inside.path().join("link")).unwrap();
+        let folder = AssetFolder(inside.path().into());
+        assert!(folder.clean("link/new/a.ron").is_err());
+        assert!(folder.clean("new/a.ron").is_ok());
+    }
+}

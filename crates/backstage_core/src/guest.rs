@@ -1,0 +1,75 @@
+//! Keeps the editor's own entities and temporary changes out of the game's sight.
+//!
+//! A second camera would silently stop every system that takes a `Single<&Camera>`. So the
+//! editor's entities are [`Disabled`] from the start of a frame until [`EditorReveal`]: no query,
+//! run condition, observer or picking backend meets them there, and neither does a clean-up that
+//! despawns everything.
+
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+
+use crate::schedule::{EditorFrame, EditorReveal, EditorSystems};
+
+/// Marks an entity as the editor's own: hidden from the game, never listed, saved or restored.
+///
+/// Reach one by its id, or query with `Allow<Disabled>`. Remove it with [`despawn_editor_only`].
+#[derive(Component, Clone, Copy, Debug, Default)]
+pub struct EditorOnly;
+
+/// Spawns an entity of the editor's own.
+pub fn spawn_editor_only(world: &mut World, bundle: impl Bundle) -> Entity {
+    // In two steps, because the observers that set up a camera do not find a disabled one.
+    let entity = world.spawn((EditorOnly, bundle)).id();
+    if let Ok(mut entity) = world.get_entity_mut(entity) {
+        entity.insert(Disabled);
+    }
+    entity
+}
+
+/// Despawns an entity of the editor's own, if it is still there.
+pub fn despawn_editor_only(world: &mut World, entity: Entity) {
+    if let Ok(mut entity) = world.get_entity_mut(entity) {
+        // The renderer would keep its twin of a disabled entity for ever.
+        entity.remove::<Disabled>();
+        entity.despawn();
+    }
+}
+
+#[derive(Resource, Default)]
+struct Withdrawals(Vec<fn(&mut World)>);
+
+/// Registers a function that takes back a temporary change to the game's entities, such as the
+/// viewport that fits a camera into the Game view. It must do nothing when called again.
+pub fn on_withdraw(app: &mut App, take_back: fn(&mut World)) {
+    let mut withdrawals = app.world_mut().get_resource_or_init::<Withdrawals>();
+    withdrawals.0.push(take_back);
+}
+
+/// Takes back every temporary change, so that what is read or copied next is the game's own.
+///
+/// It runs before the panels and before each action.
+pub fn withdraw(world: &mut World) {
+    for index in 0..world.resource::<Withdrawals>().0.len() {
+        world.resource::<Withdrawals>().0[index](world);
+    }
+}
+
+fn conceal(mut commands: Commands, shown: Query<Entity, With<EditorOnly>>) {
+    for entity in &shown {
+        commands.entity(entity).insert(Disabled);
+    }
+}
+
+fn reveal(mut commands: Commands, hidden: Query<Entity, (With<EditorOnly>, With<Disabled>)>) {
+    for entity in &hidden {
+        commands.entity(entity).remove::<Disabled>();
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Withdrawals>()
+        .add_systems(
+            EditorFrame,
+            (conceal, withdraw).in_set(EditorSystems::Withdraw),
+        )
+        .add_systems(EditorReveal, reveal);
+}

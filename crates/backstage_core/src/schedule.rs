@@ -1,0 +1,82 @@
+//! Where the editor runs in the game's frame.
+//!
+//! ```text
+//! EditorFrame, First, PreUpdate, .., Update, SpawnScene, EditorReveal, PostUpdate, Last
+//! ```
+//!
+//! The editor works *between* two frames of the game, so an edit, a checkpoint or a restore never
+//! meets a half-run frame, and a command from a panel behaves as one from a test.
+
+use bevy::{
+    app::MainScheduleOrder,
+    ecs::schedule::{ExecutorKind, ScheduleLabel},
+    prelude::*,
+};
+
+/// Runs before each frame of the game. Holds the [`EditorSystems`].
+#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct EditorFrame;
+
+/// Runs just before `PostUpdate`, where the editor's cameras join the world to be rendered.
+#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct EditorReveal;
+
+/// Runs when a checkpoint has just been taken.
+#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct OnCheckpoint;
+
+/// Runs when Stop has just put the checkpoint back.
+#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct OnRestore;
+
+/// Runs when the checkpoint has been dropped and the world stays as it is.
+#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct OnCheckpointDropped;
+
+/// The steps of [`EditorFrame`], in order.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum EditorSystems {
+    /// The editor takes back what it put into the world for the last frame.
+    Withdraw,
+    /// The model catches up with what the game did, and with requested states.
+    Sync,
+    /// Input is read, and the toggle key handled.
+    Input,
+    /// Panels are drawn, and run their actions and edits.
+    Ui,
+    /// What the panels decided reaches the game: its share of the input, its viewport.
+    Apply,
+    /// The game is frozen or released for the frame that follows.
+    Freeze,
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    for label in [
+        EditorFrame.intern(),
+        EditorReveal.intern(),
+        OnCheckpoint.intern(),
+        OnRestore.intern(),
+        OnCheckpointDropped.intern(),
+    ] {
+        let mut schedule = Schedule::new(label);
+        // Nearly all of these systems are exclusive, and a closed editor should wake no thread.
+        schedule.set_executor_kind(ExecutorKind::SingleThreaded);
+        app.add_schedule(schedule);
+    }
+    app.configure_sets(
+        EditorFrame,
+        (
+            EditorSystems::Withdraw,
+            EditorSystems::Sync,
+            EditorSystems::Input,
+            EditorSystems::Ui,
+            EditorSystems::Apply,
+            EditorSystems::Freeze,
+        )
+            .chain(),
+    );
+    let mut order = app.world_mut().resource_mut::<MainScheduleOrder>();
+    order.labels.insert(0, EditorFrame.intern());
+    order.insert_before(PostUpdate, EditorReveal);
+}

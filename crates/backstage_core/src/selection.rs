@@ -1,0 +1,131 @@
+//! What the user has selected.
+
+use bevy::prelude::*;
+use indexmap::IndexSet;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::{
+    action::{Action, ActionAppExt, ActionError, Availability, NoParams},
+    entities::{EntityRef, content},
+    ids::{RuntimeId, RuntimeIds},
+    schedule::{OnCheckpoint, OnRestore},
+};
+
+/// The selected entities, in the order in which they were picked.
+///
+/// An entity that is gone stays listed but is not reported, so it is selected again if it returns.
+#[derive(Resource, Clone, Debug, Default, PartialEq, Eq)]
+pub struct Selection(IndexSet<RuntimeId>);
+
+impl Selection {
+    /// The selected entities that are present.
+    pub fn entities(world: &World) -> impl DoubleEndedIterator<Item = Entity> {
+        let ids = world.resource::<Self>().0.iter();
+        ids.filter_map(|id| id.entity(world))
+    }
+
+    /// The entity that was picked last.
+    pub fn primary(world: &World) -> Option<Entity> {
+        Self::entities(world).next_back()
+    }
+
+    /// Whether an entity is selected.
+    pub fn contains(world: &World, entity: Entity) -> bool {
+        let id = world.resource::<RuntimeIds>().get(entity);
+        id.is_some_and(|id| world.resource::<Self>().0.contains(&id))
+    }
+
+    /// Selects these entities and no others.
+    pub fn set(world: &mut World, entities: impl IntoIterator<Item = Entity>) {
+        let ids = entities.into_iter().map(|it| RuntimeId::of(world, it));
+        let selection = Self(ids.collect());
+        world.resource_mut::<Self>().set_if_neq(selection);
+    }
+
+    /// Adds an entity to the selection, or takes it out.
+    pub fn toggle(world: &mut World, entity: Entity) {
+        let id = RuntimeId::of(world, entity);
+        let ids = &mut world.resource_mut::<Self>().0;
+        if !ids.shift_remove(&id) {
+            ids.insert(id);
+        }
+    }
+
+    /// For actions that work on the selection alone.
+    pub fn is_not_empty(world: &World) -> Availability {
+        Self::primary(world).map(drop).ok_or("nothing is selected")
+    }
+}
+
+/// The parameters of an action that works on some entities.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Targets {
+    /// The entities. Left out, the selection.
+    entities: Option<Vec<EntityRef>>,
+}
+
+impl Targets {
+    /// The entities that were named, or else the selection, which then must not be empty.
+    pub fn find(&self, world: &World) -> Result<Vec<Entity>, ActionError> {
+        if let Some(named) = &self.entities {
+            return EntityRef::find_all(named, world);
+        }
+        Selection::is_not_empty(world).map_err(ActionError::failed)?;
+        Ok(Selection::entities(world).collect())
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct SetParams {
+    /// The entities to select. The last one is shown in the inspector.
+    entities: Vec<EntityRef>,
+}
+
+#[derive(Resource, Default)]
+struct SelectionAtCheckpoint(Selection);
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Selection>()
+        .init_resource::<SelectionAtCheckpoint>()
+        .add_systems(
+            OnCheckpoint,
+            |now: Res<Selection>, mut kept: ResMut<SelectionAtCheckpoint>| kept.0 = now.clone(),
+        )
+        .add_systems(
+            OnRestore,
+            |mut now: ResMut<Selection>, kept: Res<SelectionAtCheckpoint>| *now = kept.0.clone(),
+        )
+        .add_action(
+            Action::new("selection.set", "Select", |world, params: SetParams| {
+                let entities = EntityRef::find_all(&params.entities, world)?;
+                Selection::set(world, entities);
+                Ok(())
+            })
+            .description("Selects these entities and no others"),
+        )
+        .add_action(
+            Action::new("selection.all", "Select all", |world, _: NoParams| {
+                let mut entities: Vec<Entity> = content(world).collect();
+                entities.sort_by_key(|entity| entity.index_u32());
+                Selection::set(world, entities);
+                Ok(())
+            })
+            .description("Selects every entity of the game")
+            .shortcut("Ctrl+A")
+            .menu("Edit", 300),
+        )
+        .add_action(
+            Action::new("selection.clear", "Deselect", |world, _: NoParams| {
+                Selection::set(world, []);
+                Ok(())
+            })
+            .description("Selects nothing")
+            .shortcut("Ctrl+Shift+A")
+            .shortcut("Escape")
+            .menu("Edit", 301)
+            .offered_if(Selection::is_not_empty),
+        );
+}

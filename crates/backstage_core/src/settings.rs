@@ -1,0 +1,115 @@
+//! What a game, or the environment, can choose about the editor.
+
+use bevy::{
+    prelude::*,
+    reflect::{DynamicEnum, DynamicVariant, TypeInfo, Typed},
+};
+
+use crate::notices::Notices;
+
+/// The editor's settings. Insert this resource before or after adding the editor.
+///
+/// Two environment variables win over it: `BACKSTAGE=open` or `BACKSTAGE=closed`, and
+/// `BACKSTAGE_KEY` with the name of a [`KeyCode`], such as `F12` or `Backquote`.
+#[derive(Resource, Clone, Debug)]
+#[non_exhaustive]
+pub struct EditorSettings {
+    /// The key that opens and closes the editor. The game never receives it.
+    pub toggle_key: KeyCode,
+    /// Whether the editor opens by itself once the game has finished loading.
+    pub open_at_launch: bool,
+}
+
+impl Default for EditorSettings {
+    fn default() -> Self {
+        Self {
+            toggle_key: KeyCode::F1,
+            open_at_launch: false,
+        }
+    }
+}
+
+impl EditorSettings {
+    /// Uses another key than F1 to open and close the editor.
+    #[must_use]
+    pub fn with_toggle_key(mut self, key: KeyCode) -> Self {
+        self.toggle_key = key;
+        self
+    }
+
+    /// Opens the editor once the game has finished loading.
+    #[must_use]
+    pub fn opening_at_launch(mut self) -> Self {
+        self.open_at_launch = true;
+        self
+    }
+
+    /// Applies the environment's variables, and returns a complaint for each bad one.
+    fn read_variables(&mut self, variable: impl Fn(&str) -> Option<String>) -> Vec<String> {
+        let read = |name| variable(name).filter(|value| !value.trim().is_empty());
+        let mut complaints = Vec::new();
+        if let Some(value) = read("BACKSTAGE") {
+            match value.trim().to_ascii_lowercase().as_str() {
+                "open" => self.open_at_launch = true,
+                "closed" => self.open_at_launch = false,
+                _ => complaints.push(format!("BACKSTAGE is `{value}`; use `open` or `closed`")),
+            }
+        }
+        if let Some(value) = read("BACKSTAGE_KEY") {
+            match key_named(value.trim()) {
+                Some(key) => self.toggle_key = key,
+                None => complaints.push(format!(
+                    "BACKSTAGE_KEY is `{value}`, which is no `KeyCode`; try `F12` or `Backquote`"
+                )),
+            }
+        }
+        complaints
+    }
+}
+
+fn key_named(name: &str) -> Option<KeyCode> {
+    let TypeInfo::Enum(keys) = KeyCode::type_info() else {
+        return None;
+    };
+    let spellings = [name.to_owned(), format!("Key{name}"), format!("Digit{name}")];
+    let variant = keys
+        .variant_names()
+        .iter()
+        .find(|variant| spellings.iter().any(|it| it.eq_ignore_ascii_case(variant)))
+        .filter(|variant| **variant != "Unidentified")?;
+    KeyCode::from_reflect(&DynamicEnum::new(*variant, DynamicVariant::Unit))
+}
+
+fn read_environment(mut settings: ResMut<EditorSettings>, mut notices: ResMut<Notices>) {
+    for complaint in settings.read_variables(|name| std::env::var(name).ok()) {
+        notices.warn(complaint);
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<EditorSettings>()
+        .add_systems(PreStartup, read_environment);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_are_found_as_people_type_them() {
+        assert_eq!(key_named("f12"), Some(KeyCode::F12));
+        assert_eq!(key_named("Backquote"), Some(KeyCode::Backquote));
+        assert_eq!(key_named("e"), Some(KeyCode::KeyE));
+        assert_eq!(key_named("7"), Some(KeyCode::Digit7));
+        assert_eq!(key_named("Unidentified"), None);
+    }
+
+    #[test]
+    fn a_bad_variable_is_named_and_changes_nothing() {
+        let mut settings = EditorSettings::default().opening_at_launch();
+        let complaints = settings.read_variables(|_| Some("F99".into()));
+        assert_eq!(complaints.len(), 2);
+        assert!(settings.open_at_launch);
+        assert_eq!(settings.toggle_key, KeyCode::F1);
+    }
+}

@@ -1,0 +1,128 @@
+//! Whether the editor is open, and whether the game runs.
+
+use bevy::{prelude::*, state::state::FreelyMutableState};
+
+use crate::{
+    action::{Action, ActionAppExt, ActionWorldExt, NoParams},
+    schedule::{EditorFrame, EditorSystems},
+};
+
+/// Whether the editor is showing. The toggle key, F1 by default, switches it.
+#[derive(States, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum EditorState {
+    /// The game has the whole window and all input.
+    #[default]
+    Closed,
+    /// The editor's panels surround the game.
+    Open,
+}
+
+/// Whether the game's own systems run. A game does not have to mention it.
+#[derive(States, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum PlayState {
+    /// The game is frozen, and edits are permanent.
+    Editing,
+    /// The game runs.
+    #[default]
+    Playing,
+    /// The game is frozen in the middle of a Play.
+    Paused,
+}
+
+/// The editor's states as of this instant.
+///
+/// [`EditorState`] and [`PlayState`] follow it at Bevy's next state transition. Editor code reads
+/// this instead, since several actions can run before then.
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Mode {
+    /// Whether the editor is showing.
+    pub editor: EditorState,
+    /// Whether the game runs.
+    pub play: PlayState,
+    /// Whether Stop has a checkpoint to return to.
+    pub has_checkpoint: bool,
+}
+
+impl Mode {
+    /// The world's current mode.
+    pub fn of(world: &World) -> Self {
+        *world.resource::<Self>()
+    }
+
+    /// Whether the editor is showing.
+    pub fn is_open(self) -> bool {
+        self.editor == EditorState::Open
+    }
+
+    /// Changes the world's mode, and has the two states follow.
+    pub fn change(world: &mut World, change: impl FnOnce(&mut Self)) {
+        let mut mode = Self::of(world);
+        change(&mut mode);
+        *world.resource_mut::<Self>() = mode;
+        follow(world, mode.editor);
+        follow(world, mode.play);
+    }
+
+    /// The mode that the toggle key leads to.
+    fn toggled(self) -> Self {
+        let (editor, play) = match (self.editor, self.has_checkpoint) {
+            (EditorState::Open, _) => (EditorState::Closed, PlayState::Playing),
+            (EditorState::Closed, true) => (EditorState::Open, PlayState::Paused),
+            (EditorState::Closed, false) => (EditorState::Open, PlayState::Editing),
+        };
+        Self {
+            editor,
+            play,
+            ..self
+        }
+    }
+}
+
+/// A run condition: true while the editor is showing.
+pub fn editor_is_open(mode: Res<Mode>) -> bool {
+    mode.is_open()
+}
+
+/// The value that a state has, or is about to take.
+///
+/// Where it differs from [`Mode`], the game has asked for a change through `NextState`.
+pub fn requested<S: FreelyMutableState>(world: &World) -> S {
+    match world.resource::<NextState<S>>() {
+        NextState::Pending(next) | NextState::PendingIfNeq(next) => next.clone(),
+        NextState::Unchanged => world.resource::<State<S>>().get().clone(),
+    }
+}
+
+fn follow<S: FreelyMutableState>(world: &mut World, value: S) {
+    let next = if *world.resource::<State<S>>() == value {
+        NextState::Unchanged
+    } else {
+        NextState::Pending(value)
+    };
+    *world.resource_mut::<NextState<S>>() = next;
+}
+
+fn obey_requested_editor_state(world: &mut World) {
+    if requested::<EditorState>(world) != Mode::of(world).editor {
+        world.run_action_or_notify("editor.toggle", serde_json::Value::Null);
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Mode>()
+        .init_state::<EditorState>()
+        .init_state::<PlayState>()
+        .add_systems(
+            EditorFrame,
+            obey_requested_editor_state.in_set(EditorSystems::Sync),
+        )
+        .add_action(
+            Action::new("editor.toggle", "Close editor", |world, _: NoParams| {
+                Mode::change(world, |mode| *mode = mode.toggled());
+                Ok(())
+            })
+            .description("Opens the editor and freezes the game, or closes it and lets the game go on")
+            .menu("View", 900),
+        );
+}
