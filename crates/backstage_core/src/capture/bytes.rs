@@ -108,6 +108,14 @@ impl ByteColumn {
         Self { plain, bytes, rows }
     }
 
+    /// The entity at the other end, if the type is a relationship.
+    pub fn related(&self, row: usize) -> Option<Entity> {
+        let start = row * self.plain.layout.size() + self.plain.entity_offset?;
+        let field = &self.bytes[start..][..size_of::<Entity>()];
+        // SAFETY: Bevy guarantees an `Entity` at this offset.
+        Some(unsafe { field.as_ptr().cast::<Entity>().read_unaligned() })
+    }
+
     /// Writes a copy over the entity's component, if it has it and it is mutable.
     pub fn overwrite(&self, row: usize, entity: &mut EntityWorldMut) {
         self.plain.check(entity.world());

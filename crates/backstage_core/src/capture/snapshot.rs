@@ -116,6 +116,7 @@ impl Snapshot {
         for (archetype, entities) in groups.into_iter().filter(|it| !it.1.is_empty()) {
             let mut group = Group::new(world, archetype, entities, wanted);
             snapshot.fill_vault(world, &mut group);
+            snapshot.references.extend(group.plain_relationships());
             snapshot.instances.extend(Instance::all_in(world, &group));
             snapshot.groups.push(group);
         }
@@ -220,6 +221,22 @@ impl Group {
             rows: Vec::new(),
             columns,
         }
+    }
+
+    fn plain_relationships(&self) -> Vec<Reference> {
+        let mut found = Vec::new();
+        for column in &self.columns {
+            if let Values::Bytes(values) = &column.values {
+                found.extend(self.entities.iter().enumerate().map_while(|(row, holder)| {
+                    Some(Reference {
+                        holder: *holder,
+                        component: column.id,
+                        target: values.related(row)?,
+                    })
+                }));
+            }
+        }
+        found
     }
 
     pub fn column(&self, id: ComponentId) -> Option<&Column> {

@@ -17,6 +17,7 @@ use bevy::{
     ecs::{
         component::{ComponentCloneBehavior, ComponentCloneFn, ComponentId, ComponentInfo},
         entity::{ComponentCloneCtx, EntityCloner, SourceComponent},
+        entity_disabling::Disabled,
         world::WorldId,
     },
     prelude::*,
@@ -41,6 +42,7 @@ struct Shared {
 }
 
 /// The vault's entities. Their ids are handed out here, as the cloner may spawn some of its own.
+/// Index 0 is left to the one entity that is spawned the usual way.
 #[derive(Default)]
 struct Rows {
     count: u32,
@@ -79,8 +81,14 @@ impl Vault {
         let this = world.resource::<Self>().clone();
         let mut vault = lock(&this.0.other_world);
         for id in (vault.components().len()..world.components().len()).map(ComponentId::new) {
-            if let Some(descriptor) = world.components().get_descriptor(id) {
-                vault.register_component_with_descriptor(descriptor.into_owned());
+            match world.components().get_descriptor(id) {
+                // A world gives this event an id with its first archetype. The vault has to do so
+                // at the same point, or all later ids would be off by one.
+                Some(it) if it.name().ends_with("::ArchetypeCreated>") => {
+                    vault.spawn(Disabled);
+                }
+                Some(it) => _ = vault.register_component_with_descriptor(it.into_owned()),
+                None => break,
             }
         }
         drop(vault);
