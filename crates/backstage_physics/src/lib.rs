@@ -1,1 +1,49 @@
-//! Rapier support for the bevy_backstage editor.
+//! Makes Rapier take part in editing, Play and Stop.
+//!
+//! With [`RapierEditorPlugin`] the simulation stands still while the game is frozen, whatever its
+//! `TimestepMode`. Colliders follow edits at once, Step advances the simulation with the game, and
+//! Stop builds it anew from the restored components.
+
+mod follow;
+mod joints;
+mod pause;
+mod rebuild;
+mod scale;
+
+use backstage_core::state::Mode;
+use bevy::prelude::*;
+use bevy_rapier3d::prelude::*;
+
+/// The editor's support for `bevy_rapier3d`. It does nothing in a game without Rapier, and can be
+/// added before or after `RapierPhysicsPlugin`.
+#[derive(Debug, Default)]
+pub struct RapierEditorPlugin;
+
+impl Plugin for RapierEditorPlugin {
+    fn build(&self, _: &mut App) {}
+
+    fn finish(&self, app: &mut App) {
+        // Rapier's plugin is generic over the game's hooks, so it cannot be asked for by type.
+        if app
+            .world()
+            .contains_resource::<RapierContextInitialization>()
+        {
+            follow::plugin(app);
+            joints::plugin(app);
+            pause::plugin(app);
+            rebuild::plugin(app);
+            scale::plugin(app);
+        }
+    }
+}
+
+/// Whether Rapier is where it is by default, and so keeps up its work while the game is frozen.
+fn runs_in_post_update(world: &World) -> bool {
+    let schedule = world.resource::<Schedules>().get(PostUpdate);
+    schedule.is_some_and(|it| it.graph().system_sets.contains(PhysicsSet::SyncBackend))
+}
+
+/// Whether the editor is doing anything to the game.
+fn is_in_use(mode: Res<Mode>) -> bool {
+    *mode != Mode::default()
+}
