@@ -34,6 +34,7 @@ mod instance;
 mod names;
 mod opaque;
 mod problem;
+pub mod reflection;
 mod resolve;
 mod spawn;
 #[cfg(test)]

@@ -1,1 +1,82 @@
-//! The overlay, dock, menus, theme and widgets of bevy_backstage.
+//! The editor's face: the overlay on the game's window, with its dock, menus, theme and widgets.
+//!
+//! Feature crates add a [`Panel`] or a [`ToolbarButton`] through [`UiAppExt`]. A panel reads the
+//! world, and changes it only through actions and edits.
+
+mod bars;
+mod commands;
+mod dialogs;
+mod dock;
+mod input;
+pub mod kinds;
+mod overlay;
+pub mod payloads;
+mod shortcuts;
+pub mod theme;
+mod toasts;
+pub mod widgets;
+
+use bevy::prelude::*;
+use bevy_egui::{EguiGlobalSettings, EguiPlugin};
+
+pub use bars::{ToolbarButton, menu_items};
+pub use commands::{action_menu_item, invoke};
+pub use dialogs::open_scene;
+pub use dock::{DockSlot, Panel, reveal_panel};
+pub use egui_phosphor::regular as icons;
+pub use input::GameInput;
+pub use overlay::Overlay;
+
+/// The overlay: dock, menu bar, toolbar, status bar, dialogs, shortcuts, and the gate that shares
+/// input between editor and game.
+#[derive(Debug, Default)]
+pub struct OverlayPlugin;
+
+impl Plugin for OverlayPlugin {
+    fn build(&self, app: &mut App) {
+        app.init_resource::<toasts::Toasts>().add_plugins((
+            overlay::plugin,
+            input::plugin,
+            dock::plugin,
+            bars::plugin,
+            dialogs::plugin,
+        ));
+    }
+
+    /// Only now is it known whether the game adds `EguiPlugin` itself, before or after the editor.
+    fn finish(&self, app: &mut App) {
+        if app.is_plugin_added::<EguiPlugin>() {
+            return;
+        }
+        // Not through `add_plugins`, which Bevy would not follow with a call to `finish`.
+        let egui = EguiPlugin::default();
+        egui.build(app);
+        egui.finish(app);
+        // The editor only borrows the renderer, and the game has asked for no context.
+        let mut settings = app.world_mut().resource_mut::<EguiGlobalSettings>();
+        settings.auto_create_primary_context = false;
+        settings.enable_ime = false;
+    }
+}
+
+/// Adds to the editor's user interface.
+pub trait UiAppExt {
+    /// Adds a panel to the dock, and an action `panel.<id>` that shows it.
+    fn add_panel(&mut self, panel: Panel) -> &mut Self;
+
+    /// Adds a button to the tools on the left of the toolbar.
+    fn add_toolbar_button(&mut self, button: ToolbarButton) -> &mut Self;
+}
+
+impl UiAppExt for App {
+    fn add_panel(&mut self, panel: Panel) -> &mut Self {
+        dock::add(self, panel);
+        self
+    }
+
+    fn add_toolbar_button(&mut self, button: ToolbarButton) -> &mut Self {
+        let mut tools = self.world_mut().get_resource_or_init::<bars::Tools>();
+        tools.0.push(button);
+        self
+    }
+}

@@ -1,1 +1,35 @@
-//! Edits, history and open documents of bevy_backstage.
+//! Every change that the editor makes, and the open documents that it is saved in.
+//!
+//! Nothing writes to the game's world directly. A panel, a tool or a test describes a change as an
+//! [`Edit`], and [`commit`]s a [`Transaction`] of them. That one path gives undo, the unsaved mark,
+//! the rewrite of the scene's records and the handling of edits made in a Play to every feature.
+
+mod actions;
+mod apply;
+mod documents;
+mod edit;
+mod gesture;
+mod history;
+mod play_edits;
+pub mod values;
+
+use bevy::prelude::*;
+
+pub use actions::{entity::reparenting, spawn::spawn_selected, step_label};
+pub use documents::{Document, DocumentId, Documents, Origin, SCENE_EXTENSION, drifted_components};
+pub use edit::{Edit, EditError, Transaction, Value};
+pub use gesture::{cancel_gesture, finish_gesture, preview};
+pub use history::{History, commit};
+pub use play_edits::PlayEdits;
+
+/// Edits, their history, open documents, and the actions on entities and scenes.
+#[derive(Debug, Default)]
+pub struct UndoPlugin;
+
+impl Plugin for UndoPlugin {
+    fn build(&self, app: &mut App) {
+        app.init_resource::<History>()
+            .init_resource::<gesture::Gesture>()
+            .add_plugins((documents::plugin, play_edits::plugin, actions::plugin));
+    }
+}

@@ -1,1 +1,49 @@
-//! The Scene and Game views of bevy_backstage.
+//! The Scene view, through a camera of the editor's own, and the Game view, through the game's.
+//!
+//! Tools such as the transform handles draw into the Scene view and take its pointer through
+//! [`SceneViewAppExt::add_scene_tool`].
+
+mod bounds;
+mod create;
+mod game;
+mod scene;
+
+use bevy::prelude::*;
+
+pub use scene::{SceneTool, SceneView, Sight, landing_point};
+
+/// The Scene view, and the actions that create things in front of it.
+#[derive(Debug, Default)]
+pub struct SceneViewPlugin;
+
+impl Plugin for SceneViewPlugin {
+    fn build(&self, app: &mut App) {
+        app.add_plugins((scene::plugin, create::plugin));
+    }
+}
+
+/// The Game view.
+#[derive(Debug, Default)]
+pub struct GameViewPlugin;
+
+impl Plugin for GameViewPlugin {
+    fn build(&self, app: &mut App) {
+        app.add_plugins(game::plugin);
+    }
+}
+
+/// Adds to the Scene view.
+pub trait SceneViewAppExt {
+    /// Adds a tool, which runs whenever the view is drawn.
+    fn add_scene_tool(&mut self, tool: SceneTool) -> &mut Self;
+}
+
+impl SceneViewAppExt for App {
+    fn add_scene_tool(&mut self, tool: SceneTool) -> &mut Self {
+        self.world_mut()
+            .get_resource_or_init::<scene::Tools>()
+            .0
+            .push(tool);
+        self
+    }
+}

@@ -1,1 +1,103 @@
-//! An in-game editor for Bevy: add one line and press F1.
+//! An in-game editor for Bevy. Add one line, and press F1.
+//!
+//! ```no_run
+//! use bevy::prelude::*;
+//! use bevy_backstage::prelude::*;
+//!
+//! App::new().add_plugins((DefaultPlugins, EditorPlugins)).run();
+//! ```
+//!
+//! The game needs no other change. While the editor is closed the game runs as it always did. F1
+//! freezes it, and shows its own world in a hierarchy, an inspector and a Scene view.
+//!
+//! # Driving it from code
+//!
+//! Every command is an action, which also works while the editor is closed, and without a window:
+//!
+//! ```no_run
+//! # use bevy::prelude::*;
+//! # use bevy_backstage::prelude::*;
+//! # fn example(app: &mut App) -> Result<(), ActionError> {
+//! use bevy_backstage::json;
+//!
+//! app.world_mut().run_action("entity.spawn", json!({ "name": "Lamp" }))?;
+//! app.world_mut().run_action("scene.save", json!({ "path": "lamp.scene.ron" }))?;
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! # Leaving a part out
+//!
+//! [`EditorPlugins`] is a plugin group. Any of its panels can be disabled, as in
+//! `EditorPlugins.build().disable::<AssetBrowserPlugin>()`; see [`plugins`].
+//!
+//! # Features
+//!
+//! - `rapier`: edit, save, pause and restore the bodies and colliders of `bevy_rapier3d`.
+//!
+//! # Troubleshooting
+//!
+//! - *The game uses F1 itself.* Choose another key with [`EditorSettings`], or `BACKSTAGE_KEY=F12`.
+//! - *A component shows no fields.* It needs `#[derive(Reflect)]` and `#[reflect(Component)]`.
+//! - *A system stops or runs when it should not.* See [`OwnershipAppExt`].
+
+pub use backstage_core::{
+    action::{ActionError, ActionWorldExt},
+    capture::CaptureAppExt,
+    ownership::{Owner, OwnershipAppExt},
+    settings::EditorSettings,
+    state::{EditorState, PlayState},
+};
+pub use backstage_play::PlayAppExt;
+pub use backstage_runtime::{self as runtime, RuntimePlugins};
+pub use serde_json::json;
+
+use bevy::{app::PluginGroupBuilder, prelude::*};
+
+/// What most games name.
+pub mod prelude {
+    pub use crate::{
+        ActionError, ActionWorldExt, CaptureAppExt, EditorPlugins, EditorSettings, EditorState,
+        OwnershipAppExt, PlayAppExt, PlayState, plugins::*, runtime::prelude::*,
+    };
+}
+
+/// The members of [`EditorPlugins`].
+pub mod plugins {
+    pub use backstage_assets::AssetBrowserPlugin;
+    pub use backstage_core::EditorCorePlugin;
+    pub use backstage_gizmos::GizmosPlugin;
+    pub use backstage_hierarchy::HierarchyPlugin;
+    pub use backstage_inspector::InspectorPlugin;
+    #[cfg(feature = "rapier")]
+    pub use backstage_physics::RapierEditorPlugin;
+    pub use backstage_play::PlayPlugin;
+    pub use backstage_ui::OverlayPlugin;
+    pub use backstage_undo::UndoPlugin;
+    pub use backstage_viewport::{GameViewPlugin, SceneViewPlugin};
+}
+
+/// The whole editor, with the [`RuntimePlugins`]. Add it after `DefaultPlugins`.
+#[derive(Debug, Default)]
+pub struct EditorPlugins;
+
+impl PluginGroup for EditorPlugins {
+    fn build(self) -> PluginGroupBuilder {
+        use plugins::*;
+        let group = PluginGroupBuilder::start::<Self>()
+            .add(EditorCorePlugin)
+            .add_group(RuntimePlugins)
+            .add(UndoPlugin)
+            .add(PlayPlugin)
+            .add(OverlayPlugin)
+            .add(GizmosPlugin)
+            .add(SceneViewPlugin)
+            .add(GameViewPlugin)
+            .add(HierarchyPlugin)
+            .add(InspectorPlugin)
+            .add(AssetBrowserPlugin);
+        #[cfg(feature = "rapier")]
+        let group = group.add(RapierEditorPlugin);
+        group
+    }
+}

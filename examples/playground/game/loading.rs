@@ -3,7 +3,7 @@
 use backstage_runtime::prelude::*;
 use bevy::{asset::RecursiveDependencyLoadState, prelude::*};
 
-use super::{Level, Screen, SkipMenu, menu, widgets};
+use super::{Level, Screen, menu, widgets};
 
 pub fn plugin(app: &mut App) {
     app.add_systems(OnEnter(Screen::Loading), start_loading)
@@ -41,7 +41,6 @@ fn start_loading(mut commands: Commands, assets: Res<AssetServer>) {
 fn finish_loading(
     scenes: Res<Scenes>,
     assets: Res<AssetServer>,
-    skip_menu: Option<Res<SkipMenu>>,
     mut next: ResMut<NextState<Screen>>,
 ) {
     // A failure has been logged, and a level with a texture missing is still worth playing.
@@ -52,9 +51,6 @@ fn finish_loading(
         )
     };
     if scenes.0.iter().all(settled) {
-        next.set(match skip_menu {
-            Some(_) => Screen::Level(Level::Meadow),
-            None => Screen::Menu,
-        });
+        next.set(Screen::Menu);
     }
 }

@@ -49,8 +49,3 @@ pub enum Screen {
     /// Playing a level.
     Level(Level),
 }
-
-/// Insert this to go from loading straight to the first level.
-#[derive(Resource, Reflect, Default)]
-#[reflect(Resource)]
-pub struct SkipMenu;

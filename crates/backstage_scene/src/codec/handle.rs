@@ -45,7 +45,7 @@ impl HandleType {
         self.with_uuid(AssetId::<()>::DEFAULT_UUID)
     }
 
-    pub(super) fn untyped(self, value: &dyn PartialReflect) -> Option<UntypedHandle> {
+    pub(crate) fn untyped(self, value: &dyn PartialReflect) -> Option<UntypedHandle> {
         let field = value.reflect_ref().as_enum().ok()?.field_at(0)?;
         match field.try_downcast_ref::<Arc<StrongHandle>>() {
             Some(strong) => Some(UntypedHandle::Strong(strong.clone())),
@@ -55,7 +55,7 @@ impl HandleType {
 }
 
 /// The handle in the shape that `FromReflect` turns into a typed one.
-pub(super) fn reflected(handle: UntypedHandle) -> DynamicEnum {
+pub(crate) fn reflected(handle: UntypedHandle) -> DynamicEnum {
     let mut fields = DynamicTuple::default();
     let variant = match handle {
         UntypedHandle::Strong(strong) => {
@@ -71,7 +71,7 @@ pub(super) fn reflected(handle: UntypedHandle) -> DynamicEnum {
 }
 
 /// Parses an asset path, and refuses one that leads out of the asset folder on any platform.
-pub(super) fn checked_path(text: &str) -> Result<AssetPath<'static>, String> {
+pub(crate) fn checked_path(text: &str) -> Result<AssetPath<'static>, String> {
     let path = AssetPath::try_parse(text)
         .map_err(|error| format!("`{text}` is not an asset path: {error}"))?;
     let file = path.path().to_string_lossy();

@@ -1,0 +1,55 @@
+//! An entity's components, sorted into what the panel does with them.
+
+use std::any::TypeId;
+
+use backstage_scene::ComponentType;
+use bevy::prelude::*;
+
+#[derive(Default)]
+pub(crate) struct Sections {
+    /// `Transform`, then the game's own, then the engine's. Those that only came along with
+    /// another are last.
+    pub editable: Vec<ComponentType>,
+    /// Computed by the engine, and only shown.
+    pub derived: Vec<ComponentType>,
+    /// The names of those without `Reflect`.
+    pub opaque: Vec<String>,
+}
+
+impl Sections {
+    pub fn of(world: &World, entity: Entity) -> Self {
+        let mut sections = Self::default();
+        let components: Vec<_> = world.inspect_entity(entity).into_iter().flatten().collect();
+        for info in &components {
+            match info
+                .type_id()
+                .and_then(|it| ComponentType::by_id(world, it))
+            {
+                // The name is in the panel's heading, and the editor's own bookkeeping is no one's business.
+                Some(kind) if kind.type_id() == TypeId::of::<Name>() => {}
+                _ if info.name().starts_with("backstage_scene::") => {}
+                Some(kind) if kind.is_derived() => sections.derived.push(kind),
+                Some(kind) => sections.editable.push(kind),
+                None => sections.opaque.push(info.name().shortname().to_string()),
+            }
+        }
+        let is_required = |kind: &ComponentType| {
+            let id = world.components().get_valid_id(kind.type_id());
+            components
+                .iter()
+                .any(|it| it.required_components().iter_ids().any(|it| Some(it) == id))
+        };
+        sections.editable.sort_by_cached_key(|kind| {
+            let is_transform = kind.type_id() == TypeId::of::<Transform>();
+            (
+                !is_transform,
+                kind.full_name().starts_with("bevy_"),
+                is_required(kind),
+                kind.short_name(),
+            )
+        });
+        sections.derived.sort_by_key(ComponentType::short_name);
+        sections.opaque.sort();
+        sections
+    }
+}

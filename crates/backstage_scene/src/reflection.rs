@@ -1,0 +1,43 @@
+//! What a tool needs to edit the values inside components: fresh values, and asset handles.
+
+use bevy::{prelude::*, reflect::TypeInfo};
+
+use crate::{
+    Problem, assets,
+    codec::{
+        defaults,
+        handle::{self, HandleType},
+    },
+};
+
+/// A value of any reflected type to start editing from: its default, or one built from the
+/// defaults of its fields.
+pub fn invent(world: &World, info: &'static TypeInfo) -> Option<Box<dyn PartialReflect>> {
+    defaults::invent(info, &world.get_resource::<AppTypeRegistry>()?.read())
+}
+
+/// Whether a type is a `Handle` of some asset.
+pub fn is_handle(info: &'static TypeInfo) -> bool {
+    HandleType::of(info).is_some()
+}
+
+/// The handle that a reflected value is, if it is one.
+pub fn as_handle(value: &dyn PartialReflect) -> Option<UntypedHandle> {
+    HandleType::of(value.get_represented_type_info()?)?.untyped(value)
+}
+
+/// Starts loading an asset, and returns a stand-in for a handle of the type `info`.
+pub fn load_handle(
+    world: &World,
+    info: &'static TypeInfo,
+    path: &str,
+) -> Result<Box<dyn PartialReflect>, Problem> {
+    let ty = HandleType::of(info)
+        .ok_or_else(|| Problem::new(format!("`{}` is not a handle", info.type_path())))?;
+    let path = handle::checked_path(path).map_err(Problem::new)?;
+    let registry = world.resource::<AppTypeRegistry>().read();
+    let loaded = assets::load::load(world, &registry, ty, path).map_err(Problem::new)?;
+    let mut value = handle::reflected(loaded);
+    value.set_represented_type(Some(info));
+    Ok(Box::new(value))
+}

@@ -1,0 +1,227 @@
+//! The app, its clock and its asset folder.
+
+use std::{
+    fs,
+    ops::{Deref, DerefMut},
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+use backstage_core::entities::EntityRef;
+use bevy::{
+    log::LogPlugin,
+    prelude::*,
+    render::{RenderPlugin, settings::WgpuSettings},
+    time::TimeUpdateStrategy,
+    window::{PrimaryWindow, WindowResolution},
+    winit::WinitPlugin,
+};
+use bevy_backstage::prelude::*;
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::WidgetTreePlugin;
+
+/// Assets load on other threads, so waiting for them has a limit in real time. It only ends a test
+/// that would otherwise hang.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// A running headless app. It dereferences to its [`App`].
+pub struct Harness {
+    app: App,
+    pub(crate) window: Entity,
+    pub(crate) held_keys: Vec<KeyCode>,
+    assets: TempDir,
+}
+
+/// Sets up a [`Harness`].
+#[derive(Debug)]
+pub struct HarnessBuilder {
+    assets: Vec<PathBuf>,
+    scale_factor: f32,
+}
+
+impl HarnessBuilder {
+    /// Starts with a copy of this folder's contents in the asset folder, which is otherwise empty.
+    #[must_use]
+    pub fn assets_from(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.assets.push(folder.into());
+        self
+    }
+
+    /// Physical pixels for each logical one. The window is 1280 by 720 logical pixels.
+    #[must_use]
+    pub fn scale_factor(mut self, scale_factor: f32) -> Self {
+        self.scale_factor = scale_factor;
+        self
+    }
+
+    /// Starts an app with `DefaultPlugins`, what `game` adds, and then `EditorPlugins`.
+    pub fn start(self, game: impl FnOnce(&mut App)) -> Harness {
+        self.start_without_editor(|app| {
+            game(app);
+            app.add_plugins(EditorPlugins);
+        })
+    }
+
+    /// Starts an app with `DefaultPlugins` and what `game` adds, which may be a part of the editor.
+    pub fn start_without_editor(self, game: impl FnOnce(&mut App)) -> Harness {
+        let assets = TempDir::new().expect("a temporary folder");
+        for folder in &self.assets {
+            copy_folder(folder, assets.path())
+                .unwrap_or_else(|error| panic!("cannot copy {}: {error}", folder.display()));
+        }
+        let size = (Vec2::new(1280.0, 720.0) * self.scale_factor).as_uvec2();
+        let window = Window {
+            resolution: WindowResolution::from(size).with_scale_factor_override(self.scale_factor),
+            ..default()
+        };
+        let mut app = App::new();
+        app.add_plugins(
+            DefaultPlugins
+                .set(WindowPlugin {
+                    primary_window: Some(window),
+                    ..default()
+                })
+                .set(AssetPlugin {
+                    file_path: assets.path().to_string_lossy().into_owned(),
+                    watch_for_changes_override: Some(false),
+                    ..default()
+                })
+                .set(RenderPlugin {
+                    render_creation: WgpuSettings {
+                        backends: None,
+                        ..default()
+                    }
+                    .into(),
+                    ..default()
+                })
+                .disable::<WinitPlugin>()
+                // There is one logger for each process, and many tests.
+                .disable::<LogPlugin>(),
+        )
+        .insert_resource(TimeUpdateStrategy::ManualDuration(
+            Duration::from_secs(1) / 60,
+        ));
+        game(&mut app);
+        app.add_plugins(WidgetTreePlugin);
+        app.finish();
+        app.cleanup();
+        let mut windows = app
+            .world_mut()
+            .query_filtered::<Entity, With<PrimaryWindow>>();
+        let window = windows.single(app.world()).expect("the primary window");
+        let mut harness = Harness {
+            app,
+            window,
+            held_keys: Vec::new(),
+            assets,
+        };
+        harness.frames(2);
+        harness
+    }
+}
+
+fn copy_folder(from: &Path, to: &Path) -> std::io::Result<()> {
+    fs::create_dir_all(to)?;
+    for entry in fs::read_dir(from)? {
+        let entry = entry?;
+        if entry.path().is_dir() {
+            copy_folder(&entry.path(), &to.join(entry.file_name()))?;
+        } else {
+            // Not `fs::copy`, which would keep a file read-only.
+            fs::write(to.join(entry.file_name()), fs::read(entry.path())?)?;
+        }
+    }
+    Ok(())
+}
+
+impl Harness {
+    /// Starts an app with `DefaultPlugins`, what `game` adds, and `EditorPlugins`. The editor is closed.
+    pub fn new(game: impl FnOnce(&mut App)) -> Self {
+        Self::builder().start(game)
+    }
+
+    /// Sets one up with other than the defaults.
+    pub fn builder() -> HarnessBuilder {
+        HarnessBuilder {
+            assets: Vec::new(),
+            scale_factor: 1.0,
+        }
+    }
+
+    /// The asset folder, which is temporary and this app's own.
+    pub fn assets(&self) -> &Path {
+        self.assets.path()
+    }
+
+    /// The primary window.
+    pub fn window(&self) -> Entity {
+        self.window
+    }
+
+    /// Runs some frames.
+    pub fn frames(&mut self, count: usize) {
+        for _ in 0..count {
+            self.app.update();
+        }
+    }
+
+    /// Runs frames until something is true. `what` names it in the panic if that never happens.
+    #[track_caller]
+    pub fn wait_for(&mut self, what: &str, mut is_true: impl FnMut(&mut World) -> bool) {
+        let start = Instant::now();
+        while !is_true(self.app.world_mut()) {
+            assert!(start.elapsed() < PATIENCE, "gave up waiting for {what}");
+            self.app.update();
+        }
+    }
+
+    /// Runs an action that must succeed, and then the three frames that it may take.
+    #[track_caller]
+    pub fn act(&mut self, id: &str, params: Value) -> Value {
+        let result = self.app.world_mut().run_action(id, params);
+        self.frames(3);
+        match result {
+            Ok(value) => value,
+            Err(error) => panic!("`{id}` failed: {error}"),
+        }
+    }
+
+    /// The one entity with this id or name path, if there is just one.
+    pub fn try_entity(&self, path: &str) -> Option<Entity> {
+        EntityRef::Text(path.to_owned()).find(self.app.world()).ok()
+    }
+
+    /// The one entity with this id or name path.
+    #[track_caller]
+    pub fn entity(&self, path: &str) -> Entity {
+        match EntityRef::Text(path.to_owned()).find(self.app.world()) {
+            Ok(entity) => entity,
+            Err(error) => panic!("{error}"),
+        }
+    }
+
+    /// A component of the entity with this id or name path.
+    #[track_caller]
+    pub fn get<C: Component>(&self, path: &str) -> &C {
+        match self.app.world().get(self.entity(path)) {
+            Some(component) => component,
+            None => panic!("{path} has no {}", std::any::type_name::<C>()),
+        }
+    }
+}
+
+impl Deref for Harness {
+    type Target = App;
+
+    fn deref(&self) -> &App {
+        &self.app
+    }
+}
+
+impl DerefMut for Harness {
+    fn deref_mut(&mut self) -> &mut App {
+        &mut self.app
+    }
+}

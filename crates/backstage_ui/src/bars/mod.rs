@@ -1,0 +1,55 @@
+//! The bars around the dock.
+
+mod menu_bar;
+mod status_bar;
+mod toolbar;
+
+use backstage_core::state::Mode;
+use bevy::prelude::*;
+use egui::{Color32, Margin, TopBottomPanel};
+
+pub use menu_bar::menu_items;
+pub use toolbar::ToolbarButton;
+pub(crate) use toolbar::Tools;
+
+use crate::theme;
+
+/// Tinted while Stop would take changes back.
+pub(crate) fn chrome_color(world: &World) -> Color32 {
+    if Mode::of(world).has_checkpoint {
+        theme::CHROME_PLAYING
+    } else {
+        theme::CHROME
+    }
+}
+
+pub(crate) fn show(context: &egui::Context, world: &mut World) {
+    let frame = egui::Frame::NONE
+        .fill(chrome_color(world))
+        .inner_margin(Margin::symmetric(8, 0));
+    let mut bar = |panel: TopBottomPanel, height, contents: fn(&mut egui::Ui, &mut World)| {
+        let panel = panel
+            .exact_height(height)
+            .frame(frame)
+            .show_separator_line(false);
+        panel.show(context, |ui| {
+            ui.horizontal_centered(|ui| contents(ui, world))
+        });
+    };
+    bar(TopBottomPanel::top("menu bar"), theme::BAR, menu_bar::show);
+    bar(
+        TopBottomPanel::top("toolbar"),
+        theme::BAR + 4.0,
+        toolbar::show,
+    );
+    bar(
+        TopBottomPanel::bottom("status bar"),
+        theme::ROW + 2.0,
+        status_bar::show,
+    );
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Tools>()
+        .init_resource::<status_bar::Readings>();
+}

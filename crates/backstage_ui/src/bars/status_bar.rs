@@ -1,0 +1,74 @@
+//! State, unsaved mark, entities, frame rate and memory.
+
+use std::time::Duration;
+
+use backstage_core::{
+    entities::content_archetypes,
+    selection::Selection,
+    state::{Mode, PlayState},
+};
+use backstage_undo::Documents;
+use bevy::prelude::*;
+
+use crate::{icons, theme, widgets};
+
+/// Slow enough to be read, and asking the system for its memory use is not free.
+const REFRESH: Duration = Duration::from_millis(500);
+
+#[derive(Resource, Default)]
+pub(super) struct Readings {
+    /// The editor's frame number and the time when the figures were last worked out.
+    since: Option<(u64, Duration)>,
+    frames_per_second: Option<f32>,
+    memory_bytes: Option<usize>,
+}
+
+impl Readings {
+    fn refresh(&mut self, frame: u64, now: Duration) {
+        match self.since {
+            Some((first, start)) if frame >= first && now < start + REFRESH => return,
+            Some((first, start)) if frame > first => {
+                self.frames_per_second = Some((frame - first) as f32 / (now - start).as_secs_f32());
+            }
+            _ => {}
+        }
+        self.since = Some((frame, now));
+        self.memory_bytes = memory_stats::memory_stats().map(|it| it.physical_mem);
+    }
+}
+
+pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
+    let now = world.resource::<Time<Real>>().elapsed();
+    world
+        .resource_mut::<Readings>()
+        .refresh(ui.ctx().cumulative_frame_nr(), now);
+    ui.spacing_mut().item_spacing.x = 2.0 * theme::GAP;
+    ui.style_mut().override_text_style = Some(egui::TextStyle::Small);
+
+    let (icon, state, color) = match Mode::of(world).play {
+        PlayState::Editing => (icons::PENCIL_SIMPLE, "Editing", theme::TEXT),
+        PlayState::Playing => (icons::PLAY, "Playing", theme::ACCENT),
+        PlayState::Paused => (icons::PAUSE, "Paused", theme::WARNING),
+    };
+    widgets::icon_label(ui, icon, state, color);
+    if Documents::has_unsaved_edits(world) {
+        widgets::icon_label(ui, icons::ASTERISK_SIMPLE, "Unsaved", theme::WARNING);
+    }
+    match Selection::entities(world).count() {
+        0 => {}
+        count => drop(ui.weak(format!("{count} selected"))),
+    }
+
+    ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+        let readings = world.resource::<Readings>();
+        if let Some(bytes) = readings.memory_bytes {
+            ui.weak(format!("{} MiB", bytes >> 20))
+                .on_hover_text("Memory of the whole process");
+        }
+        if let Some(rate) = readings.frames_per_second {
+            ui.weak(format!("{rate:.0} fps"));
+        }
+        let entities: usize = content_archetypes(world).map(|it| it.len() as usize).sum();
+        ui.weak(widgets::count(entities, "entity", "entities"));
+    });
+}

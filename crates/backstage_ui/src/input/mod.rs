@@ -1,0 +1,92 @@
+//! Shares the window's input between the editor and the game.
+//!
+//! Before each frame the editor reads the raw input messages, and then takes out those that are not
+//! for the game. Everything that Bevy derives from them, from `ButtonInput` to picking to a game's
+//! own egui, is then right without being touched.
+
+mod cursor;
+mod events;
+mod gate;
+mod inbox;
+
+use backstage_core::{
+    action::ActionWorldExt,
+    schedule::{EditorFrame, EditorSystems},
+    settings::EditorSettings,
+};
+use bevy::{input::keyboard::KeyboardInput, prelude::*, window::WindowEvent};
+
+pub(crate) use events::egui_input;
+use inbox::Inbox;
+
+/// Where the game is shown while the editor is open, and whether it has the input.
+#[derive(Resource, Clone, Copy, Debug, Default)]
+pub struct GameInput {
+    view: Option<egui::Rect>,
+    is_covered: bool,
+    has_focus: bool,
+}
+
+impl GameInput {
+    /// Called each frame by the panel that shows the game. `is_covered` says that a menu or
+    /// another panel has the pointer.
+    pub fn show_at(&mut self, view: egui::Rect, is_covered: bool) {
+        self.view = Some(view);
+        self.is_covered = is_covered;
+    }
+
+    /// Where the game is shown in this frame, in logical pixels.
+    pub fn view(&self) -> Option<egui::Rect> {
+        self.view
+    }
+
+    /// Whether the game gets the keyboard, if it is running.
+    pub fn has_focus(&self) -> bool {
+        self.has_focus
+    }
+
+    /// Gives the keyboard to the game, or takes it back.
+    pub fn set_focus(&mut self, has_focus: bool) {
+        self.has_focus = has_focus;
+    }
+
+    pub(crate) fn begin_pass(&mut self) {
+        self.view = None;
+    }
+}
+
+fn toggle_on_key(world: &mut World) {
+    let key = world.resource::<EditorSettings>().toggle_key;
+    let is_press = |it: &&KeyboardInput| it.key_code == key && it.state.is_pressed() && !it.repeat;
+    let mut presses = Inbox::<KeyboardInput>::of(world)
+        .iter()
+        .filter(is_press)
+        .count();
+    // Real presses never get this far. One that did was made by a program.
+    if let Some(mut keys) = world.get_resource_mut::<ButtonInput<KeyCode>>()
+        && keys.just_pressed(key)
+    {
+        keys.reset(key);
+        presses = presses.max(1);
+    }
+    for _ in 0..presses {
+        world.run_action_or_notify("editor.toggle", serde_json::Value::Null);
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<GameInput>()
+        .init_resource::<events::Translator>()
+        .add_plugins((gate::plugin, cursor::plugin))
+        .add_systems(
+            EditorFrame,
+            (
+                Inbox::<WindowEvent>::collect,
+                Inbox::<KeyboardInput>::collect,
+                toggle_on_key,
+                events::translate,
+            )
+                .chain()
+                .in_set(EditorSystems::Input),
+        );
+}

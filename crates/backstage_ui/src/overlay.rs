@@ -1,0 +1,180 @@
+//! Runs the editor's egui context, and draws it over the game's window.
+//!
+//! The context is not one of bevy_egui's, which only renders its output. So a game that uses egui
+//! itself keeps its one context, its input and its `EguiWantsInput` as they are.
+
+use backstage_core::{
+    guest::{despawn_editor_only, spawn_editor_only},
+    schedule::{EditorFrame, EditorSystems},
+    state::Mode,
+};
+use bevy::{
+    camera::{CameraMainTextureUsages, CameraOutputMode, visibility::RenderLayers},
+    core_pipeline::tonemapping::{DebandDither, Tonemapping},
+    prelude::*,
+    render::render_resource::{BlendState, TextureUsages},
+    window::{CursorIcon, PrimaryWindow, RequestRedraw},
+};
+use bevy_egui::{EguiClipboard, EguiContextSettings, EguiManagedTextures, EguiRenderOutput};
+
+use crate::{GameInput, bars, dialogs, dock, input, shortcuts, theme, toasts};
+
+/// Above any camera of a game. Not the very top, since picking turns orders into `f32`s.
+const CAMERA_ORDER: isize = 1 << 20;
+
+/// The editor's user interface. This resource exists while the editor is open.
+#[derive(Resource)]
+pub struct Overlay {
+    context: egui::Context,
+    camera: Entity,
+    window: Entity,
+    output: egui::PlatformOutput,
+    /// The window's own cursor, while the editor shows another.
+    game_cursor: Option<Option<CursorIcon>>,
+}
+
+impl Overlay {
+    /// The egui context of the editor's panels.
+    pub fn context(&self) -> &egui::Context {
+        &self.context
+    }
+
+    /// What the last frame asked of the platform, with its accessibility tree if that is on.
+    pub fn output(&self) -> &egui::PlatformOutput {
+        &self.output
+    }
+
+    /// The window that the editor is shown in.
+    pub fn window(&self) -> Entity {
+        self.window
+    }
+
+    fn open(world: &mut World, window: Entity) -> Self {
+        let camera = (
+            Camera2d,
+            Camera {
+                order: CAMERA_ORDER,
+                clear_color: ClearColorConfig::Custom(Color::NONE),
+                output_mode: CameraOutputMode::Write {
+                    blend_state: Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+                    clear_color: ClearColorConfig::None,
+                },
+                ..default()
+            },
+            Msaa::Off,
+            Tonemapping::None,
+            DebandDither::Disabled,
+            RenderLayers::none(),
+            // Usages that no other camera has get it a texture of its own to clear.
+            CameraMainTextureUsages::default().with(TextureUsages::COPY_DST),
+            EguiContextSettings::default(),
+            EguiRenderOutput::default(),
+        );
+        let context = egui::Context::default();
+        theme::install(&context);
+        Self {
+            context,
+            camera: spawn_editor_only(world, camera),
+            window,
+            output: default(),
+            game_cursor: None,
+        }
+    }
+
+    fn close(mut self, world: &mut World) {
+        backstage_undo::finish_gesture(world);
+        self.show_cursor(world, egui::CursorIcon::Default);
+        despawn_editor_only(world, self.camera);
+        if let Some(mut textures) = world.get_resource_mut::<EguiManagedTextures>() {
+            textures.retain(|(camera, _), _| *camera != self.camera);
+        }
+    }
+
+    /// Shows a cursor in place of the game's, which returns with the default one.
+    fn show_cursor(&mut self, world: &mut World, icon: egui::CursorIcon) {
+        let Ok(mut window) = world.get_entity_mut(self.window) else {
+            return;
+        };
+        let system = bevy_egui::helpers::egui_to_winit_cursor_icon(icon);
+        match system
+            .filter(|_| icon != egui::CursorIcon::Default)
+            .map(CursorIcon::System)
+        {
+            Some(icon) if window.get() != Some(&icon) => {
+                self.game_cursor
+                    .get_or_insert_with(|| window.get().cloned());
+                window.insert(icon);
+            }
+            Some(_) => {}
+            None => {
+                if let Some(own) = self.game_cursor.take() {
+                    window.insert(own.unwrap_or_default());
+                }
+            }
+        }
+    }
+
+    fn present(&mut self, world: &mut World, output: egui::FullOutput) {
+        if let Some(mut rendered) = world.get_mut::<EguiRenderOutput>(self.camera) {
+            rendered.paint_jobs = self
+                .context
+                .tessellate(output.shapes, output.pixels_per_point);
+            rendered.textures_delta = output.textures_delta;
+        }
+        for command in &output.platform_output.commands {
+            if let (egui::OutputCommand::CopyText(text), Some(mut clipboard)) =
+                (command, world.get_resource_mut::<EguiClipboard>())
+            {
+                clipboard.set_text(text);
+            }
+        }
+        self.show_cursor(world, output.platform_output.cursor_icon);
+        self.output = output.platform_output;
+        // For games that only update on input.
+        if self.context.has_requested_repaint() {
+            world.write_message(RequestRedraw);
+        }
+    }
+}
+
+fn run_overlay(world: &mut World, windows: &mut QueryState<Entity, With<PrimaryWindow>>) {
+    let window = windows
+        .single(world)
+        .ok()
+        .filter(|_| Mode::of(world).is_open());
+    if let Some(overlay) = world.get_resource::<Overlay>()
+        && (window != Some(overlay.window) || world.get_entity(overlay.camera).is_err())
+        && let Some(overlay) = world.remove_resource::<Overlay>()
+    {
+        overlay.close(world);
+    }
+    let Some(window) = window else {
+        return;
+    };
+    if !world.contains_resource::<Overlay>() {
+        let overlay = Overlay::open(world, window);
+        world.insert_resource(overlay);
+    }
+    let context = world.resource::<Overlay>().context.clone();
+    let input = input::egui_input(world, window);
+    let output = context.run(input, |context| show(context, world));
+    world.resource_scope(|world, mut overlay: Mut<Overlay>| overlay.present(world, output));
+}
+
+fn show(context: &egui::Context, world: &mut World) {
+    shortcuts::run_pressed(context, world);
+    world.resource_mut::<GameInput>().begin_pass();
+    bars::show(context, world);
+    dock::show(context, world);
+    dialogs::show(context, world);
+    toasts::show(context, world);
+    shortcuts::remember_focus(context);
+    // A widget that vanished in mid-gesture has had no chance to end it.
+    if !context.input(|input| input.pointer.any_down()) && !context.wants_keyboard_input() {
+        backstage_undo::finish_gesture(world);
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_systems(EditorFrame, run_overlay.in_set(EditorSystems::Ui));
+}

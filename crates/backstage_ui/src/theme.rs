@@ -1,0 +1,207 @@
+//! The editor's colours, metrics and fonts, named by their role.
+
+use std::sync::Arc;
+
+use egui::{
+    Color32, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Margin, Shadow, Stroke,
+    TextStyle, style::ScrollStyle, vec2,
+};
+
+/// Behind the panels, and the bars around them.
+pub const CHROME: Color32 = Color32::from_rgb(0x15, 0x16, 0x1A);
+/// The bars while there is a checkpoint.
+pub const CHROME_PLAYING: Color32 = Color32::from_rgb(0x15, 0x27, 0x42);
+/// A panel's body.
+pub const PANEL: Color32 = Color32::from_rgb(0x20, 0x21, 0x27);
+/// Headers, menus, dialogs and hovered rows.
+pub const RAISED: Color32 = Color32::from_rgb(0x2A, 0x2C, 0x33);
+/// Buttons and fields.
+pub const CONTROL: Color32 = Color32::from_rgb(0x33, 0x36, 0x3F);
+/// A control under the pointer, and outlines.
+pub const CONTROL_HOVERED: Color32 = Color32::from_rgb(0x41, 0x45, 0x50);
+
+/// Titles and what is selected.
+pub const TEXT_STRONG: Color32 = Color32::from_rgb(0xF0, 0xF1, 0xF4);
+/// Most text.
+pub const TEXT: Color32 = Color32::from_rgb(0xC8, 0xCB, 0xD4);
+/// Hints, and what is switched off.
+pub const TEXT_DIM: Color32 = Color32::from_rgb(0x9B, 0xA0, 0xAD);
+
+/// Focus, the active tool and drop targets.
+pub const ACCENT: Color32 = Color32::from_rgb(0x5B, 0x9B, 0xFF);
+/// Behind what is selected.
+pub const SELECTED: Color32 = Color32::from_rgb(0x27, 0x55, 0xAD);
+/// The selection in the Scene view.
+pub const OUTLINE: Color32 = Color32::from_rgb(0xFF, 0x9F, 0x2E);
+/// Something that worked only in part.
+pub const WARNING: Color32 = Color32::from_rgb(0xF2, 0xC1, 0x4E);
+/// Something that failed.
+pub const ERROR: Color32 = Color32::from_rgb(0xFF, 0x7B, 0x72);
+/// X, Y and Z, in handles and in fields alike.
+pub const AXES: [Color32; 3] = [
+    Color32::from_rgb(0xF7, 0x6B, 0x75),
+    Color32::from_rgb(0x86, 0xD0, 0x4F),
+    Color32::from_rgb(0x5A, 0xA7, 0xFF),
+];
+
+/// The height of a row in a list, in logical pixels like all that follow.
+pub const ROW: f32 = 22.0;
+/// The height of a field.
+pub const FIELD: f32 = 20.0;
+/// The height of a bar.
+pub const BAR: f32 = 28.0;
+/// Between neighbours.
+pub const GAP: f32 = 8.0;
+/// Inside a dialog or an empty panel.
+pub const PADDING: i8 = 12;
+/// Per level of a tree.
+pub const INDENT: f32 = 14.0;
+/// The radius of corners.
+pub const CORNER: u8 = 4;
+
+const TEXT_SIZE: f32 = 12.5;
+
+/// The font of most text.
+pub fn body_font() -> FontId {
+    FontId::proportional(TEXT_SIZE)
+}
+
+/// The font of titles.
+pub fn strong_font() -> FontId {
+    FontId::new(TEXT_SIZE, FontFamily::Name("strong".into()))
+}
+
+/// A colour of the theme, for Bevy's renderer.
+pub fn to_bevy(color: Color32) -> bevy::color::Color {
+    let [red, green, blue, alpha] = color.to_srgba_unmultiplied();
+    bevy::color::Color::srgba_u8(red, green, blue, alpha)
+}
+
+pub(crate) fn install(context: &egui::Context) {
+    context.set_fonts(fonts());
+    context.set_theme(egui::Theme::Dark);
+    context.style_mut(|style| {
+        style.text_styles = [
+            (TextStyle::Body, body_font()),
+            (TextStyle::Button, body_font()),
+            (TextStyle::Small, FontId::proportional(11.0)),
+            (TextStyle::Monospace, FontId::monospace(11.5)),
+            (TextStyle::Heading, FontId::new(15.0, strong_font().family)),
+        ]
+        .into();
+        style.drag_value_text_style = TextStyle::Monospace;
+        style.interaction.selectable_labels = false;
+        set_spacing(&mut style.spacing);
+        set_visuals(&mut style.visuals);
+    });
+    context.options_mut(|options| {
+        options.zoom_with_keyboard = false;
+        // A heavy scene can take most of a second over the frames of one click.
+        options.input_options.max_click_duration = 3.0;
+    });
+}
+
+fn fonts() -> FontDefinitions {
+    let mut fonts = FontDefinitions::default();
+    let fallbacks = fonts.families[&FontFamily::Proportional].clone();
+    let icons = egui_phosphor::Variant::Regular.font_data();
+    fonts.font_data.insert("icons".into(), Arc::new(icons));
+    let regular: &[u8] = include_bytes!("../fonts/Inter-Regular.otf");
+    let semi_bold: &[u8] = include_bytes!("../fonts/Inter-SemiBold.otf");
+    for (name, bytes, family) in [
+        ("regular", regular, FontFamily::Proportional),
+        ("strong", semi_bold, strong_font().family),
+    ] {
+        fonts
+            .font_data
+            .insert(name.into(), Arc::new(FontData::from_static(bytes)));
+        let own = [name.to_owned(), "icons".to_owned()];
+        fonts
+            .families
+            .insert(family, own.into_iter().chain(fallbacks.clone()).collect());
+    }
+    fonts
+}
+
+fn set_spacing(spacing: &mut egui::Spacing) {
+    spacing.item_spacing = vec2(GAP, 4.0);
+    spacing.button_padding = vec2(GAP, 2.0);
+    spacing.interact_size = vec2(FIELD, FIELD);
+    spacing.indent = INDENT;
+    spacing.menu_margin = Margin::same(4);
+    spacing.window_margin = Margin::same(PADDING);
+    spacing.combo_height = 320.0;
+    spacing.scroll = ScrollStyle {
+        bar_width: 6.0,
+        floating_width: 4.0,
+        floating_allocated_width: 0.0,
+        dormant_handle_opacity: 0.35,
+        active_handle_opacity: 0.5,
+        dormant_background_opacity: 0.0,
+        active_background_opacity: 0.0,
+        ..ScrollStyle::floating()
+    };
+}
+
+fn set_visuals(visuals: &mut egui::Visuals) {
+    let shadow = Shadow {
+        offset: [0, 4],
+        blur: 16,
+        spread: 0,
+        color: Color32::from_black_alpha(110),
+    };
+    visuals.panel_fill = PANEL;
+    visuals.window_fill = RAISED;
+    visuals.window_stroke = Stroke::new(1.0, CONTROL_HOVERED);
+    visuals.window_shadow = shadow;
+    visuals.popup_shadow = shadow;
+    visuals.extreme_bg_color = CHROME;
+    visuals.faint_bg_color = RAISED;
+    visuals.weak_text_color = Some(TEXT_DIM);
+    visuals.warn_fg_color = WARNING;
+    visuals.error_fg_color = ERROR;
+    visuals.hyperlink_color = ACCENT;
+    visuals.selection.bg_fill = SELECTED;
+    visuals.selection.stroke = Stroke::new(1.0, TEXT_STRONG);
+    visuals.text_cursor.stroke = Stroke::new(1.5, ACCENT);
+    visuals.indent_has_left_vline = false;
+
+    let widgets = &mut visuals.widgets;
+    for (widget, fill, text, outline) in [
+        (&mut widgets.noninteractive, PANEL, TEXT, Some(CONTROL)),
+        (&mut widgets.inactive, CONTROL, TEXT, None),
+        (&mut widgets.hovered, CONTROL_HOVERED, TEXT_STRONG, None),
+        (&mut widgets.open, CONTROL_HOVERED, TEXT_STRONG, None),
+        (
+            &mut widgets.active,
+            CONTROL_HOVERED,
+            TEXT_STRONG,
+            Some(ACCENT),
+        ),
+    ] {
+        widget.bg_fill = fill;
+        widget.weak_bg_fill = fill;
+        widget.fg_stroke = Stroke::new(1.0, text);
+        widget.bg_stroke = outline.map_or(Stroke::NONE, |color| Stroke::new(1.0, color));
+        widget.corner_radius = CornerRadius::same(CORNER);
+        widget.expansion = 0.0;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use bevy::color::Luminance;
+
+    use super::*;
+
+    #[test]
+    fn the_dimmest_text_is_legible_on_every_surface() {
+        let luminance = |color| to_bevy(color).to_linear().luminance() + 0.05;
+        for surface in [CHROME, CHROME_PLAYING, PANEL, RAISED, CONTROL] {
+            assert!(
+                luminance(TEXT_DIM) / luminance(surface) >= 4.5,
+                "{surface:?}"
+            );
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! The widgets that panels share.
+
+mod icon_button;
+mod list_row;
+
+use egui::{Color32, Response, RichText, Ui, WidgetInfo, WidgetType};
+
+pub use icon_button::IconButton;
+pub use list_row::ListRow;
+
+use crate::{icons, theme};
+
+/// Names a widget for screen readers and tests, where its text does not.
+pub fn label_for_tools(response: &Response, label: &str) {
+    response.widget_info(|| WidgetInfo::labeled(WidgetType::Other, response.enabled(), label));
+}
+
+/// Text in the font and colour of titles.
+pub fn strong(text: impl Into<String>) -> RichText {
+    RichText::new(text)
+        .font(theme::strong_font())
+        .color(theme::TEXT_STRONG)
+}
+
+/// The button that a dialog suggests.
+pub fn primary_button(text: &str) -> egui::Button<'_> {
+    egui::Button::new(RichText::new(text).color(theme::TEXT_STRONG)).fill(theme::SELECTED)
+}
+
+/// An icon and a few words, in one colour.
+pub fn icon_label(ui: &mut Ui, icon: &str, text: &str, color: Color32) -> Response {
+    let response = ui.colored_label(color, format!("{icon}  {text}"));
+    label_for_tools(&response, text);
+    response
+}
+
+/// A strip along the top of a panel, for its search field and buttons.
+pub fn header<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
+    let (rect, _) = ui.allocate_exact_size(
+        egui::vec2(ui.available_width(), theme::BAR + 4.0),
+        egui::Sense::hover(),
+    );
+    ui.painter().rect_filled(rect, 0, theme::PANEL);
+    let inside = egui::Rect::from_center_size(
+        rect.center(),
+        (rect.size() - egui::vec2(12.0, 0.0)).max(egui::Vec2::ZERO),
+    );
+    let layout = egui::Layout::left_to_right(egui::Align::Center);
+    let mut inner = ui.new_child(egui::UiBuilder::new().max_rect(inside).layout(layout));
+    inner.spacing_mut().item_spacing.x = 4.0;
+    ui.add_space(-ui.spacing().item_spacing.y);
+    contents(&mut inner)
+}
+
+/// A field that filters a list. It is as wide as the room that is left, up to `most_width`.
+pub fn search_field(ui: &mut Ui, text: &mut String, label: &str, most_width: f32) -> Response {
+    let width = (ui.available_width().min(most_width) - 12.0).max(0.0);
+    let field = egui::TextEdit::singleline(text)
+        .id_salt(label)
+        .hint_text(format!("{}  {label}", icons::MAGNIFYING_GLASS))
+        .margin(egui::Margin::symmetric(6, 3))
+        .desired_width(width);
+    let response = ui.add(field);
+    label_for_tools(&response, label);
+    if response.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Escape)) {
+        text.clear();
+    }
+    response
+}
+
+/// What an empty panel shows: what to do next.
+pub fn empty_state(ui: &Ui, icon: &str, advice: &str) {
+    let room = ui.available_rect_before_wrap();
+    let width = (room.width() - 4.0 * f32::from(theme::PADDING)).max(1.0);
+    let mut job = egui::text::LayoutJob::simple(
+        advice.to_owned(),
+        theme::body_font(),
+        theme::TEXT_DIM,
+        width,
+    );
+    job.halign = egui::Align::Center;
+    let (painter, centre) = (ui.painter(), room.center());
+    let icon_font = egui::FontId::proportional(28.0);
+    painter.text(
+        centre,
+        egui::Align2::CENTER_BOTTOM,
+        icon,
+        icon_font,
+        theme::CONTROL_HOVERED,
+    );
+    painter.galley(
+        centre + egui::vec2(0.0, theme::GAP),
+        painter.layout_job(job),
+        theme::TEXT_DIM,
+    );
+}
+
+/// A number with its noun, as in "1 entity" and "3 entities".
+pub fn count(number: usize, one: &str, several: &str) -> String {
+    format!("{number} {}", if number == 1 { one } else { several })
+}
+
+/// At most `most` characters of a text, with an ellipsis for the rest.
+pub fn shorten(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// Whether a text has every word of a search, in any case.
+pub fn matches_search(text: &str, search: &str) -> bool {
+    let text = text.to_lowercase();
+    search
+        .to_lowercase()
+        .split_whitespace()
+        .all(|word| text.contains(word))
+}
+
+/// Gives a text field the keyboard, with all of its text selected.
+pub fn focus_and_select(ui: &Ui, id: egui::Id, characters: usize) {
+    use egui::text::{CCursor, CCursorRange};
+    let mut state = egui::TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
+    state.cursor.set_char_range(Some(CCursorRange::two(
+        CCursor::new(0),
+        CCursor::new(characters),
+    )));
+    state.store(ui.ctx(), id);
+    ui.memory_mut(|memory| memory.request_focus(id));
+}

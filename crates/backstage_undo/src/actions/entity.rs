@@ -1,0 +1,195 @@
+//! Duplicating, deleting, renaming and reparenting.
+
+use std::collections::HashSet;
+
+use backstage_core::{
+    action::{Action, ActionAppExt, ActionError},
+    entities::{self, EntityRef, topmost, world_from_local},
+    ids::{RuntimeId, RuntimeIds},
+    selection::{Selection, Targets},
+};
+use backstage_scene::RecordLink;
+use bevy::prelude::*;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Made, step_label};
+use crate::{Edit, Transaction, commit};
+
+fn delete(world: &mut World, targets: Targets) -> Result<(), ActionError> {
+    let entities = topmost(world, &targets.find(world)?);
+    let label = step_label(world, "Delete", &entities);
+    let edits = entities.iter().map(|it| Edit::Despawn {
+        entity: RuntimeId::of(world, *it),
+    });
+    let transaction = Transaction::new(label, edits);
+    Ok(commit(world, transaction)?)
+}
+
+fn duplicate(world: &mut World, targets: Targets) -> Result<Value, ActionError> {
+    let originals = topmost(world, &targets.find(world)?);
+    let mut names = FreeNames::of(world);
+    let (mut edits, mut copies) = (Vec::new(), Vec::new());
+    for original in &originals {
+        let entity = RuntimeId::of(world, *original);
+        let copy = world.resource_mut::<RuntimeIds>().reserve();
+        edits.push(Edit::Duplicate { entity, copy });
+        if let Some(name) = world.get::<Name>(*original) {
+            edits.push(Edit::insert(copy, Name::new(names.take(name))));
+        }
+        copies.push(copy);
+    }
+    let label = step_label(world, "Duplicate", &originals);
+    commit(world, Transaction::new(label, edits))?;
+    let copies: Vec<_> = copies.iter().filter_map(|it| it.entity(world)).collect();
+    Selection::set(world, copies.iter().copied());
+    let made: Vec<_> = copies.iter().map(|it| Made::of(world, *it)).collect();
+    Ok(json!({ "entities": made }))
+}
+
+/// Hands out names that no entity has, so that name paths stay unambiguous.
+pub(super) struct FreeNames(HashSet<String>);
+
+impl FreeNames {
+    pub fn of(world: &mut World) -> Self {
+        Self(
+            world
+                .query::<&Name>()
+                .iter(world)
+                .map(ToString::to_string)
+                .collect(),
+        )
+    }
+
+    /// `wanted` itself, or else "Crate 2" for "Crate", and "Crate 8" for "Crate 7".
+    pub fn take(&mut self, wanted: &str) -> String {
+        let numbered = wanted.rsplit_once(' ');
+        let numbered =
+            numbered.and_then(|(stem, number)| Some((stem, number.parse::<u32>().ok()?)));
+        let (stem, number) = numbered.unwrap_or((wanted, 1));
+        let mut name = wanted.to_owned();
+        let mut number = u64::from(number);
+        while !self.0.insert(name.clone()) {
+            number += 1;
+            name = format!("{stem} {number}");
+        }
+        name
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct RenameParams {
+    /// The entity.
+    entity: EntityRef,
+    /// Its new name.
+    name: String,
+}
+
+fn rename(world: &mut World, params: RenameParams) -> Result<(), ActionError> {
+    let entity = params.entity.find(world)?;
+    if params.name.trim().is_empty() {
+        return Err(ActionError::failed("a name cannot be empty"));
+    }
+    if world
+        .get::<Name>(entity)
+        .is_some_and(|it| it.as_str() == params.name)
+    {
+        return Ok(());
+    }
+    let label = step_label(world, "Rename", &[entity]);
+    let edit = Edit::insert(RuntimeId::of(world, entity), Name::new(params.name));
+    Ok(commit(world, Transaction::new(label, [edit]))?)
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ReparentParams {
+    /// The entity to move. It keeps its place in the world.
+    entity: EntityRef,
+    /// Its new parent, or null for the top level.
+    #[serde(deserialize_with = "Option::deserialize")]
+    parent: Option<EntityRef>,
+    /// Its place among its new siblings. Left out, the last.
+    index: Option<usize>,
+}
+
+fn reparent_one(world: &mut World, params: ReparentParams) -> Result<(), ActionError> {
+    let entity = params.entity.find(world)?;
+    let parent = params.parent.map(|it| it.find(world)).transpose()?;
+    let transaction = reparenting(world, &[(entity, params.index)], parent);
+    Ok(commit(world, transaction)?)
+}
+
+/// The transaction that puts entities under `parent`, one after the other and each at its index,
+/// without moving them in the world.
+pub fn reparenting(
+    world: &mut World,
+    moves: &[(Entity, Option<usize>)],
+    parent: Option<Entity>,
+) -> Transaction {
+    let mut edits = Vec::new();
+    for &(moved, index) in moves {
+        let entity = RuntimeId::of(world, moved);
+        edits.push(Edit::Reparent {
+            entity,
+            parent: parent.map(|it| RuntimeId::of(world, it)),
+            index,
+        });
+        // The top level of a scene is wherever its root is.
+        let frame = parent.or_else(|| Some(world.get::<RecordLink>(moved)?.root()));
+        let frame_of = |it: Option<Entity>| it.map_or(default(), |it| world_from_local(world, it));
+        let (old_frame, new_frame) = (frame_of(entities::parent(world, moved)), frame_of(frame));
+        if let Some(from) = world
+            .get::<Transform>(moved)
+            .filter(|_| old_frame != new_frame)
+        {
+            let to = world_from_local(world, moved).reparented_to(&new_frame);
+            // Under a parent of zero scale there is no such place.
+            if to.is_finite() {
+                edits.extend(Edit::transform(entity, *from, to));
+            }
+        }
+    }
+    let entities: Vec<_> = moves.iter().map(|(entity, _)| *entity).collect();
+    Transaction::new(step_label(world, "Reparent", &entities), edits)
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_action(
+        Action::new("entity.duplicate", "Duplicate", duplicate)
+            .description("Copies entities with their children, and selects the copies")
+            .shortcut("Ctrl+D")
+            .menu("Edit", 200)
+            .offered_if(Selection::is_not_empty),
+    )
+    .add_action(
+        Action::new("entity.delete", "Delete", delete)
+            .description("Deletes entities with their children")
+            .shortcut("Delete")
+            .menu("Edit", 202)
+            .offered_if(Selection::is_not_empty),
+    )
+    .add_action(
+        Action::new("entity.rename", "Rename", rename).description("Gives an entity a new name"),
+    )
+    .add_action(
+        Action::new("entity.reparent", "Reparent", reparent_one)
+            .description("Moves an entity in the hierarchy, keeping its place in the world"),
+    );
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn copies_count_up_past_the_names_in_use() {
+        let mut names = FreeNames(["Crate", "Crate 2", "Gem 7"].map(String::from).into());
+        assert_eq!(names.take("Crate"), "Crate 3");
+        assert_eq!(names.take("Crate"), "Crate 4");
+        assert_eq!(names.take("Gem 7"), "Gem 8");
+        assert_eq!(names.take("Lamp"), "Lamp");
+    }
+}

@@ -1,0 +1,182 @@
+//! New, Open, Save and Reset.
+
+use std::collections::HashSet;
+
+use backstage_core::{
+    action::{Action, ActionAppExt, ActionError, Availability, NoParams},
+    notices::Notices,
+    state::Mode,
+};
+use bevy::prelude::*;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    DocumentId, Documents, History,
+    documents::{self, files},
+    finish_gesture,
+};
+
+/// Brings the documents up to date with the world and with a drag that is under way.
+fn settle(world: &mut World) {
+    finish_gesture(world);
+    documents::sync(world);
+}
+
+fn is_not_playing(world: &World) -> Availability {
+    if Mode::of(world).has_checkpoint {
+        return Err("stop playing first");
+    }
+    Ok(())
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct FileParams {
+    /// The scene's file, relative to the asset folder.
+    path: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct SaveParams {
+    /// The file to save as, relative to the asset folder. Left out, the scene's own.
+    path: Option<String>,
+    /// Whether to write over changes that were made to the scene's file outside the editor.
+    #[serde(default)]
+    overwrite: bool,
+}
+
+#[derive(Serialize)]
+struct Saved {
+    /// The files that were written.
+    paths: Vec<String>,
+    /// The edits that no file can hold.
+    unstored: Vec<String>,
+}
+
+/// Saves the active scene, and every other unsaved one that has a file: Ctrl+S leaves nothing out.
+fn save(world: &mut World, params: SaveParams) -> Result<Saved, ActionError> {
+    settle(world);
+    let documents = world.resource::<Documents>();
+    let active = documents.active();
+    let others: Vec<DocumentId> = (documents.iter())
+        .filter(|(id, it)| *id != active && it.is_unsaved() && it.path().is_some())
+        .map(|(id, _)| id)
+        .collect();
+    let mut paths = Vec::new();
+    // The game may have despawned the edited scene, and left a blank one active.
+    if params.path.is_some() || others.is_empty() || !documents[active].is_blank() {
+        paths.push(files::save(
+            world,
+            active,
+            params.path.as_deref(),
+            params.overwrite,
+        )?);
+    }
+    for id in others {
+        match files::save(world, id, None, params.overwrite) {
+            Ok(path) => paths.push(path),
+            Err(error) if paths.is_empty() => return Err(error),
+            Err(error) => world.resource_mut::<Notices>().error(error),
+        }
+    }
+
+    let mut seen = HashSet::new();
+    let unstored = world
+        .resource::<History>()
+        .unstored()
+        .filter(|it| seen.insert(*it));
+    let unstored: Vec<String> = unstored.map(String::from).collect();
+    let (files, mut notices) = (paths.join(", "), world.resource_mut::<Notices>());
+    if unstored.is_empty() {
+        notices.info(format!("Saved {files}"));
+    } else {
+        notices.warn(format!(
+            "Saved {files}, but not everything:\n{}",
+            unstored.join("\n")
+        ));
+    }
+    Ok(Saved { paths, unstored })
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ActivateParams {
+    /// The file of an open scene, or null for the untitled one.
+    path: Option<String>,
+}
+
+fn activate(world: &mut World, params: ActivateParams) -> Result<(), ActionError> {
+    settle(world);
+    let path = params.path.as_deref();
+    let id = (world.resource::<Documents>().iter())
+        .find(|(id, it)| it.path() == path && Documents::live_root(world, *id).is_some())
+        .map(|(id, _)| id);
+    let name = path.unwrap_or("Untitled");
+    let id = id.ok_or_else(|| ActionError::failed(format!("`{name}` is not in the world")))?;
+    world.resource_mut::<Documents>().activate(id);
+    Ok(())
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_action(
+        Action::new("scene.new", "New scene", |world, _: NoParams| {
+            settle(world);
+            files::new_scene(world);
+            Ok(())
+        })
+        .description("Replaces the active scene by an empty one")
+        .shortcut("Ctrl+N")
+        .menu("File", 100)
+        .available_if(is_not_playing),
+    )
+    .add_action(
+        Action::new(
+            "scene.open",
+            "Open scene…",
+            |world, params: FileParams| {
+                settle(world);
+                files::open(world, &params.path)
+            },
+        )
+        .description("Replaces the active scene by one from a file")
+        .shortcut("Ctrl+O")
+        .menu("File", 101)
+        .available_if(is_not_playing),
+    )
+    .add_action(
+        Action::new("scene.save", "Save", save)
+            .description(
+                "Writes the open scenes to their files, and lists the edits that no file can hold",
+            )
+            .shortcut("Ctrl+S")
+            .menu("File", 200),
+    )
+    .add_action(
+        Action::new(
+            "scene.save_as",
+            "Save as…",
+            |world, params: FileParams| {
+                let (path, overwrite) = (Some(params.path), false);
+                save(world, SaveParams { path, overwrite })
+            },
+        )
+        .description("Writes the active scene to another file, which becomes its own")
+        .shortcut("Ctrl+Shift+S")
+        .menu("File", 201),
+    )
+    .add_action(
+        Action::new("scene.reset", "Reset scene", |world, _: NoParams| {
+            settle(world);
+            files::reset(world);
+            Ok(())
+        })
+        .description("Respawns the open scenes from their records, unsaved edits included")
+        .menu("File", 300),
+    )
+    .add_action(
+        Action::new("scene.activate", "Make active", activate)
+            .description("Chooses the open scene that new entities join"),
+    );
+}

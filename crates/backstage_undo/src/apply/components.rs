@@ -1,0 +1,216 @@
+//! Setting, inserting and removing components.
+
+use std::any::TypeId;
+
+use backstage_core::{entities::describe, ids::RuntimeId};
+use backstage_scene::{ComponentType, erase_component, read_component, write_component};
+use bevy::{ecs::component::ComponentId, prelude::*};
+
+use super::{Applied, Step, find};
+use crate::{EditError, values};
+
+impl Applied {
+    pub(super) fn set(
+        &mut self,
+        world: &mut World,
+        id: RuntimeId,
+        component: TypeId,
+        path: &str,
+        value: &dyn Reflect,
+    ) -> Result<(), EditError> {
+        let entity = find(world, id)?;
+        let kind = editable(world, component)?;
+        let types = world.resource::<AppTypeRegistry>().clone();
+        if !values::is_finite(value.as_partial_reflect()) {
+            let name = kind.short_name();
+            return Err(EditError::new(format!(
+                "`{path}` of `{name}` must be a finite number"
+            )));
+        }
+        // Tried on a copy first, so that a refusal does not even mark the component as changed.
+        let old = (kind.get(world, entity)).ok_or_else(|| lacks(world, entity, &kind))?;
+        let mut new = values::copy_or_refuse(old.as_partial_reflect(), &types.read())?;
+        values::set_field(&mut *new, path, value, &types.read())?;
+        let widened = values::keep_invariants(&mut *new)?;
+        let path = widened.filter(|it| path.starts_with(it)).unwrap_or(path);
+        let value = values::copy_or_refuse(values::field(&*new, path)?, &types.read())?;
+
+        if !values::equal(values::field(&*old, path)?, value.as_partial_reflect()) {
+            self.set_live(world, id, &kind, path, &*new)?;
+        } else if world.get::<backstage_scene::RecordLink>(entity).is_none() {
+            return Ok(());
+        }
+        self.rewrite_record(world, entity, |world, root, text, record| {
+            // The record's own value, so that what gameplay did to other fields is not saved.
+            let authored = match read_component(world, root, text, record, &kind)? {
+                Some(authored) => Some(authored),
+                None if kind.full_name().starts_with("bevy_") => kind.default_value(world),
+                None => None,
+            };
+            let edited = authored.and_then(|mut authored| {
+                values::set_field(&mut *authored, path, &*value, &types.read()).ok()?;
+                Some(authored)
+            });
+            write_component(
+                world,
+                root,
+                text,
+                record,
+                &kind,
+                edited.as_deref().unwrap_or(&*new),
+            )
+        });
+        Ok(())
+    }
+
+    /// Changes one field in place where the type allows it, and else inserts the whole value.
+    fn set_live(
+        &mut self,
+        world: &mut World,
+        id: RuntimeId,
+        kind: &ComponentType,
+        path: &str,
+        new: &dyn Reflect,
+    ) -> Result<(), EditError> {
+        let is_mutable = component_id(world, kind)
+            .and_then(|it| world.components().get_info(it))
+            .is_some_and(|info| info.mutable());
+        if !is_mutable || kind.value_type_id() != kind.type_id() {
+            return self.insert_live(world, id, kind, new);
+        }
+        let types = world.resource::<AppTypeRegistry>().clone();
+        let step = Step::Field {
+            entity: id,
+            component: kind.type_id(),
+            path: path.to_owned(),
+            value: values::copy_or_refuse(values::field(new, path)?, &types.read())?,
+        };
+        self.take(world, step);
+        Ok(())
+    }
+
+    pub(super) fn insert(
+        &mut self,
+        world: &mut World,
+        id: RuntimeId,
+        component: TypeId,
+        value: &dyn Reflect,
+    ) -> Result<(), EditError> {
+        let entity = find(world, id)?;
+        let kind = editable(world, component)?;
+        let value = checked_copy(world, value)?;
+        self.insert_live(world, id, &kind, &*value)?;
+        self.rewrite_record(world, entity, |world, root, text, record| {
+            write_component(world, root, text, record, &kind, &*value)
+        });
+        Ok(())
+    }
+
+    fn insert_live(
+        &mut self,
+        world: &mut World,
+        id: RuntimeId,
+        kind: &ComponentType,
+        value: &dyn Reflect,
+    ) -> Result<(), EditError> {
+        let entity = find(world, id)?;
+        let value = checked_copy(world, value)?;
+        let had = world.entity(entity).archetype().components().to_vec();
+        let own = component_id(world, kind).into_iter().collect();
+        let mut inverse = Step::restoring(world, id, entity, own);
+        kind.insert(world, entity, value)?;
+
+        // Undo also takes away what came along as a required component.
+        if let (Step::Components { ids, absent, .. }, Ok(now)) =
+            (&mut inverse, world.get_entity(entity))
+        {
+            let gained = now.archetype().components().iter();
+            let gained: Vec<_> = gained
+                .filter(|it| !had.contains(it) && !ids.contains(it))
+                .collect();
+            ids.extend(gained.iter().copied());
+            absent.extend(gained);
+        }
+        self.inverse.push(inverse);
+        Ok(())
+    }
+
+    pub(super) fn remove(
+        &mut self,
+        world: &mut World,
+        id: RuntimeId,
+        component: TypeId,
+    ) -> Result<(), EditError> {
+        let entity = find(world, id)?;
+        let kind = editable(world, component)?;
+        let own = component_id(world, &kind)
+            .filter(|it| world.entity(entity).contains_id(*it))
+            .ok_or_else(|| lacks(world, entity, &kind))?;
+        if let Some(other) = required_by(world, entity, own) {
+            let name = kind.short_name();
+            return Err(EditError::new(format!(
+                "`{other}` requires `{name}`; remove `{other}` first"
+            )));
+        }
+        let inverse = Step::restoring(world, id, entity, vec![own]);
+        self.inverse.push(inverse);
+        kind.remove(world, entity);
+        self.rewrite_record(world, entity, |world, _, text, record| {
+            erase_component(world, text, record, &kind);
+            Ok(())
+        });
+        Ok(())
+    }
+}
+
+/// A copy of a component's value that is fit to be inserted.
+pub(super) fn checked_copy(
+    world: &World,
+    value: &dyn Reflect,
+) -> Result<Box<dyn Reflect>, EditError> {
+    let types = world.resource::<AppTypeRegistry>().read();
+    let mut value = values::copy_or_refuse(value.as_partial_reflect(), &types)?;
+    values::keep_invariants(&mut *value)?;
+    Ok(value)
+}
+
+pub(super) fn editable(world: &World, component: TypeId) -> Result<ComponentType, EditError> {
+    let kind = ComponentType::by_id(world, component).ok_or_else(|| {
+        EditError::new(
+            "this component is not reflected; add `#[derive(Reflect)]` and `#[reflect(Component)]`",
+        )
+    })?;
+    if kind.is_derived() {
+        let name = kind.short_name();
+        return Err(EditError::new(format!(
+            "`{name}` is computed by the engine, so it cannot be edited"
+        )));
+    }
+    Ok(kind)
+}
+
+pub(super) fn component_id(world: &World, kind: &ComponentType) -> Option<ComponentId> {
+    world.components().get_valid_id(kind.type_id())
+}
+
+/// The name of another component of the entity that requires this one, and would bring it back
+/// when the scene is loaded.
+pub(super) fn required_by(world: &World, entity: Entity, component: ComponentId) -> Option<String> {
+    let mut others = world.inspect_entity(entity).ok()?;
+    let other = others.find(|other| {
+        other
+            .required_components()
+            .iter_ids()
+            .any(|it| it == component)
+    })?;
+    Some(other.name().shortname().to_string())
+}
+
+fn lacks(world: &World, entity: Entity, kind: &ComponentType) -> EditError {
+    let (who, name) = (describe(world, entity), kind.short_name());
+    EditError::new(if world.entity(entity).contains_type_id(kind.type_id()) {
+        format!("the `{name}` of {who} has a value that the editor cannot read")
+    } else {
+        format!("{who} has no `{name}`")
+    })
+}

@@ -1,0 +1,175 @@
+//! One open scene.
+
+use std::{
+    collections::HashMap,
+    hash::{DefaultHasher, Hash, Hasher},
+};
+
+use backstage_core::ids::RuntimeId;
+use backstage_format::{Record, SceneText};
+use bevy::prelude::*;
+
+/// Names one state of a document's records. Zero is the state in which it was opened.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Revision(pub(super) u64);
+
+/// The records of a scene, as the user has edited them.
+pub struct Document {
+    path: Option<String>,
+    text: SceneText,
+    revision: Revision,
+    saved: Revision,
+    /// The hash of the file as it was last read or written, to notice changes made elsewhere.
+    file_hash: Option<u64>,
+    /// What Stop returns to, and what Save writes in the meantime.
+    before_play: Option<(SceneText, Revision)>,
+    /// Every root that it has been spawned under. Those that are gone may return at Stop.
+    pub(super) roots: Vec<RuntimeId>,
+    /// The root that the editor made for it, where the game made none.
+    pub(super) own_root: Option<RuntimeId>,
+    /// The ids by which the history knows the entities of some records.
+    pub(super) known: HashMap<String, RuntimeId>,
+}
+
+impl Document {
+    pub(super) fn untitled() -> Self {
+        Self {
+            path: None,
+            text: SceneText::default(),
+            revision: Revision::default(),
+            saved: Revision::default(),
+            file_hash: None,
+            before_play: None,
+            roots: Vec::new(),
+            own_root: None,
+            known: HashMap::new(),
+        }
+    }
+
+    pub(super) fn from_file(path: String, text: SceneText) -> Self {
+        Self {
+            path: Some(path),
+            file_hash: Some(hash(&text.to_bytes())),
+            text,
+            ..Self::untitled()
+        }
+    }
+
+    /// Its file, relative to the asset folder. An untitled document has none.
+    pub fn path(&self) -> Option<&str> {
+        self.path.as_deref()
+    }
+
+    /// The name of its file, or "Untitled".
+    pub fn title(&self) -> &str {
+        self.path()
+            .and_then(|it| it.rsplit('/').next())
+            .unwrap_or("Untitled")
+    }
+
+    /// Its records.
+    pub fn text(&self) -> &SceneText {
+        &self.text
+    }
+
+    /// A number that differs whenever its records do.
+    pub fn version(&self) -> u64 {
+        self.revision.0
+    }
+
+    /// Whether it has permanent edits that its file lacks.
+    pub fn is_unsaved(&self) -> bool {
+        self.permanent().1 != self.saved
+    }
+
+    /// Whether it is untitled and empty, so that nothing is lost by replacing it.
+    pub fn is_blank(&self) -> bool {
+        self.path.is_none() && self.text.len() == 0
+    }
+
+    pub(super) fn was_edited(&self) -> bool {
+        self.revision != Revision::default() || self.saved != Revision::default()
+    }
+
+    pub(super) fn has_own_root(&self) -> bool {
+        self.own_root.is_some()
+    }
+
+    pub(super) fn live_roots<'a>(&'a self, world: &'a World) -> impl Iterator<Item = Entity> + 'a {
+        self.roots.iter().filter_map(|root| root.entity(world))
+    }
+
+    /// The records without the edits of the current Play.
+    pub(super) fn permanent(&self) -> (&SceneText, Revision) {
+        match &self.before_play {
+            Some((text, revision)) => (text, *revision),
+            None => (&self.text, self.revision),
+        }
+    }
+
+    pub(super) fn file_differs_from(&self, bytes: &[u8]) -> bool {
+        self.file_hash != Some(hash(bytes))
+    }
+
+    pub(super) fn mark_saved(&mut self, path: String, bytes: &[u8]) {
+        self.path = Some(path);
+        self.saved = self.permanent().1;
+        self.file_hash = Some(hash(bytes));
+    }
+
+    /// Takes over the file's newer contents. Only for a document that was never edited.
+    pub(super) fn refresh(&mut self, text: SceneText) {
+        self.file_hash = Some(hash(&text.to_bytes()));
+        if let Some((before, _)) = &mut self.before_play {
+            *before = text.clone();
+        }
+        self.text = text;
+    }
+
+    pub(crate) fn remember(&mut self, record: &str, id: RuntimeId) {
+        self.known.insert(record.to_owned(), id);
+    }
+
+    /// Makes a record be `new` at its position, or be absent, and returns what it was.
+    pub(crate) fn swap_record(
+        &mut self,
+        id: &str,
+        new: Option<(usize, Record)>,
+    ) -> Option<(usize, Record)> {
+        match (self.text.position(id), new) {
+            (Some(position), Some((_, record))) => Some((position, self.text.replace(record)?)),
+            (Some(_), None) => self.text.remove(id),
+            (None, Some((position, record))) => {
+                if let Err(error) = self.text.insert(position.min(self.text.len()), record) {
+                    error!("A record could not be put back: {error}");
+                }
+                None
+            }
+            (None, None) => None,
+        }
+    }
+
+    pub(super) fn swap_revision(&mut self, revision: &mut Revision) {
+        std::mem::swap(&mut self.revision, revision);
+    }
+
+    pub(super) fn swap_text(&mut self, text: &mut SceneText) {
+        std::mem::swap(&mut self.text, text);
+    }
+
+    pub(super) fn begin_play(&mut self) {
+        self.before_play = Some((self.text.clone(), self.revision));
+    }
+
+    pub(super) fn end_play(&mut self, take_back: bool) {
+        if let Some(before) = self.before_play.take().filter(|_| take_back) {
+            (self.text, self.revision) = before;
+        }
+    }
+}
+
+fn hash(bytes: &[u8]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    bytes.hash(&mut hasher);
+    hasher.finish()
+}

@@ -1,0 +1,177 @@
+//! Opening and saving documents.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::Path,
+};
+
+use backstage_core::{action::ActionError, asset_folder::AssetFolder, selection::Selection};
+use backstage_format::SceneText;
+use bevy::prelude::*;
+
+use super::{Document, DocumentId, Documents, SCENE_EXTENSION, respawn, roots::add_own_root};
+use crate::History;
+
+fn scene_path(world: &World, typed: &str) -> Result<String, ActionError> {
+    let path = world
+        .resource::<AssetFolder>()
+        .clean(typed)
+        .map_err(ActionError::failed)?;
+    if !path.ends_with(SCENE_EXTENSION) {
+        return Err(ActionError::failed(format!(
+            "`{typed}` is not a scene: the name must end in `{SCENE_EXTENSION}`"
+        )));
+    }
+    Ok(path)
+}
+
+/// Replaces the active document by an empty one.
+pub(crate) fn new_scene(world: &mut World) {
+    let active = world.resource::<Documents>().active;
+    replace(world, active, Document::untitled());
+}
+
+/// Reads a file, in place of its open document if it is in the world, and else of the active one.
+pub(crate) fn open(world: &mut World, typed: &str) -> Result<(), ActionError> {
+    let path = scene_path(world, typed)?;
+    let bytes = fs::read(world.resource::<AssetFolder>().locate(&path))
+        .map_err(|error| ActionError::failed(format!("cannot open `{path}`: {error}")))?;
+    let text = SceneText::from_bytes(&bytes)
+        .map_err(|error| ActionError::failed(format!("cannot open `{path}`: {error}")))?;
+
+    let documents = world.resource::<Documents>();
+    let (active, same) = (documents.active, documents.with_path(&path));
+    let replaced = same
+        .filter(|it| Documents::live_root(world, *it).is_some())
+        .unwrap_or(active);
+    // A scene that the game despawned comes back with the unsaved edits that it had.
+    let waiting = same.filter(|it| *it != replaced);
+    let waiting = waiting.and_then(|it| world.resource_mut::<Documents>().open.remove(&it));
+    let document = waiting.filter(Document::is_unsaved);
+    replace(
+        world,
+        replaced,
+        document.unwrap_or_else(|| Document::from_file(path, text)),
+    );
+    Ok(())
+}
+
+/// Spawns `new` under the roots of `old`, so that the game's own clean-up goes on working.
+fn replace(world: &mut World, old: DocumentId, mut new: Document) {
+    History::clear(world);
+    Selection::set(world, []);
+    let mut documents = world.resource_mut::<Documents>();
+    if let Some(old) = documents.open.remove(&old) {
+        (new.roots, new.own_root) = (old.roots, old.own_root);
+    }
+    let id = documents.add(new);
+    documents.active = id;
+    let mut roots: Vec<_> = world.resource::<Documents>()[id]
+        .live_roots(world)
+        .collect();
+    if roots.is_empty() {
+        roots.push(add_own_root(world, id));
+    }
+    for root in roots {
+        respawn(world, id, root);
+    }
+}
+
+/// Respawns every scene in the world from its records.
+pub(crate) fn reset(world: &mut World) {
+    let documents = world.resource::<Documents>().iter();
+    let spawned: Vec<_> = documents
+        .flat_map(|(id, document)| document.live_roots(world).map(move |root| (id, root)))
+        .collect();
+    for (id, root) in spawned {
+        // Respawning one scene can despawn another that was inside it.
+        if world.get_entity(root).is_ok() {
+            respawn(world, id, root);
+        }
+    }
+    let documents = world.resource::<Documents>();
+    if !documents[documents.active].is_blank() {
+        Documents::spawned_active(world);
+    }
+}
+
+/// Writes a document's permanent records to its file, or to `typed`, and returns the path.
+pub(crate) fn save(
+    world: &mut World,
+    id: DocumentId,
+    typed: Option<&str>,
+    overwrite: bool,
+) -> Result<String, ActionError> {
+    let documents = world.resource::<Documents>();
+    let document = &documents[id];
+    let path = typed.or(document.path()).ok_or_else(|| {
+        ActionError::failed("this scene has no file yet; give a `path`, or use Save as")
+    })?;
+    let path = scene_path(world, path)?;
+    let other = documents.with_path(&path).filter(|it| *it != id);
+    if other
+        .is_some_and(|it| documents[it].is_unsaved() || Documents::live_root(world, it).is_some())
+    {
+        return Err(ActionError::failed(format!(
+            "`{path}` is open as another scene"
+        )));
+    }
+    if !overwrite && document.path() == Some(&path) && Documents::changed_on_disk(world, id) {
+        return Err(ActionError::failed(format!(
+            "`{path}` was changed outside the editor; save under another name, or with `overwrite`"
+        )));
+    }
+    let bytes = document.permanent().0.to_bytes();
+    write_atomically(&world.resource::<AssetFolder>().locate(&path), &bytes)
+        .map_err(|error| ActionError::failed(format!("cannot save `{path}`: {error}")))?;
+
+    let mut documents = world.resource_mut::<Documents>();
+    if let Some(other) = other {
+        documents.open.remove(&other);
+    }
+    if let Some(document) = documents.get_mut(id) {
+        document.mark_saved(path.clone(), &bytes);
+    }
+    // For games without a file watcher. It does nothing to an asset that is not loaded.
+    world.resource::<AssetServer>().reload(path.clone());
+    Ok(path)
+}
+
+impl Documents {
+    /// Whether a document's file has other contents than when it was last read or written.
+    pub fn changed_on_disk(world: &World, id: DocumentId) -> bool {
+        let document = &world.resource::<Self>()[id];
+        let file = document
+            .path()
+            .map(|it| world.resource::<AssetFolder>().locate(it));
+        file.and_then(|it| fs::read(it).ok())
+            .is_some_and(|bytes| document.file_differs_from(&bytes))
+    }
+}
+
+/// Replaces a file in one step: whatever happens, it holds all of the old bytes or all of the new.
+fn write_atomically(file: &Path, bytes: &[u8]) -> io::Result<()> {
+    // Renaming onto a link would replace the link, not the file behind it.
+    let file = file.canonicalize().unwrap_or_else(|_| file.to_owned());
+    let folder = file.parent().ok_or(io::ErrorKind::InvalidInput)?;
+    fs::create_dir_all(folder)?;
+    let permissions = fs::metadata(&file).ok().map(|it| it.permissions());
+    if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
+        return Err(io::Error::new(
+            io::ErrorKind::PermissionDenied,
+            "the file is read-only",
+        ));
+    }
+    // Made as any new file is, since a temporary file's own mode would lock team-mates out.
+    let mut temporary = tempfile::Builder::new()
+        .prefix(".saving-")
+        .make_in(folder, |path| fs::File::create_new(path))?;
+    temporary.write_all(bytes)?;
+    if let Some(permissions) = permissions {
+        temporary.as_file().set_permissions(permissions)?;
+    }
+    temporary.as_file().sync_all()?;
+    temporary.persist(&file)?;
+    Ok(())
+}

@@ -1,0 +1,169 @@
+//! A change, as plain data.
+
+use std::{any::TypeId, sync::Arc};
+
+use backstage_core::{action::ActionError, ids::RuntimeId};
+use bevy::prelude::*;
+
+/// A concrete reflected value inside an [`Edit`].
+pub type Value = Arc<dyn Reflect>;
+
+/// One change to the world, and to the record of the entity if it has one.
+///
+/// A `component` is the `TypeId` of the component. Where it has an adapter, paths and values are
+/// those of the adapter's description.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Edit {
+    /// Sets one field of a component.
+    Set {
+        /// The entity that has the component.
+        entity: RuntimeId,
+        /// The component.
+        component: TypeId,
+        /// A reflection path such as `translation.x`, or empty for the whole.
+        path: String,
+        /// The new value, of the field's type.
+        value: Value,
+    },
+    /// Adds a component, or replaces it.
+    Insert {
+        /// The entity that gets it.
+        entity: RuntimeId,
+        /// The component.
+        component: TypeId,
+        /// Its value.
+        value: Value,
+    },
+    /// Takes a component away.
+    Remove {
+        /// The entity that has it.
+        entity: RuntimeId,
+        /// The component.
+        component: TypeId,
+    },
+    /// Makes an entity, in its parent's document or else in the active one.
+    Spawn {
+        /// A reserved id for it.
+        entity: RuntimeId,
+        /// Its parent, if any.
+        parent: Option<RuntimeId>,
+        /// Its components and their values.
+        components: Vec<(TypeId, Value)>,
+    },
+    /// Copies an entity and all below it, next to the original.
+    Duplicate {
+        /// The original.
+        entity: RuntimeId,
+        /// A reserved id for the copy.
+        copy: RuntimeId,
+    },
+    /// Deletes an entity and all below it.
+    Despawn {
+        /// The entity.
+        entity: RuntimeId,
+    },
+    /// Moves an entity in the hierarchy. Its `Transform` is left as it is.
+    Reparent {
+        /// The entity.
+        entity: RuntimeId,
+        /// Its new parent, or none for the top level.
+        parent: Option<RuntimeId>,
+        /// Its place among its new siblings, or none for the last.
+        index: Option<usize>,
+    },
+}
+
+impl Edit {
+    /// Sets a field of the component `C`.
+    pub fn set<C: Component>(entity: RuntimeId, path: &str, value: impl Reflect) -> Self {
+        Self::Set {
+            entity,
+            component: TypeId::of::<C>(),
+            path: path.to_owned(),
+            value: Arc::new(value),
+        }
+    }
+
+    /// Adds a component, or replaces it.
+    pub fn insert<C: Component + Reflect>(entity: RuntimeId, value: C) -> Self {
+        let (component, value) = Self::component(value);
+        Self::Insert {
+            entity,
+            component,
+            value,
+        }
+    }
+
+    /// One of the `components` of an [`Edit::Spawn`].
+    pub fn component<C: Component + Reflect>(value: C) -> (TypeId, Value) {
+        (TypeId::of::<C>(), Arc::new(value))
+    }
+
+    /// The edits that turn one `Transform` into another.
+    ///
+    /// Numbers that differ by no more than rounding are left alone, so that a drag along one axis
+    /// changes one number in the file.
+    pub fn transform(entity: RuntimeId, from: Transform, to: Transform) -> Vec<Self> {
+        let mut edits = Vec::new();
+        for (field, from, to) in [
+            ("translation", from.translation, to.translation),
+            ("scale", from.scale, to.scale),
+        ] {
+            let rounding = 4.0 * f32::EPSILON * from.abs().max(to.abs()).max_element().max(1.0);
+            for (index, axis) in ["x", "y", "z"].into_iter().enumerate() {
+                if !to[index].is_finite() || (from[index] - to[index]).abs() > rounding {
+                    let path = format!("{field}.{axis}");
+                    edits.push(Self::set::<Transform>(entity, &path, to[index]));
+                }
+            }
+        }
+        if !from.rotation.abs_diff_eq(to.rotation, 4.0 * f32::EPSILON) {
+            edits.push(Self::set::<Transform>(entity, "rotation", to.rotation));
+        }
+        edits
+    }
+}
+
+/// Edits that apply together or not at all, and undo as one step.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Transaction {
+    /// What the user did, as in "Move Crate".
+    pub label: String,
+    /// The edits, in order.
+    pub edits: Vec<Edit>,
+}
+
+impl Transaction {
+    /// A transaction of these edits.
+    pub fn new(label: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> Self {
+        Self {
+            label: label.into(),
+            edits: edits.into_iter().collect(),
+        }
+    }
+}
+
+/// Why an edit was refused. Nothing was changed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct EditError(String);
+
+impl EditError {
+    pub(crate) fn new(message: impl ToString) -> Self {
+        Self(message.to_string())
+    }
+}
+
+impl From<backstage_scene::Problem> for EditError {
+    fn from(problem: backstage_scene::Problem) -> Self {
+        Self::new(problem)
+    }
+}
+
+impl From<EditError> for ActionError {
+    fn from(error: EditError) -> Self {
+        Self::Failed(error.0)
+    }
+}

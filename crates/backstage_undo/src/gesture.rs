@@ -1,0 +1,98 @@
+//! A drag, or a value being typed: many changes on screen, and one step in the history.
+
+use std::{any::TypeId, collections::HashMap};
+
+use backstage_core::{ids::RuntimeId, notices::Notices};
+use bevy::prelude::*;
+
+use crate::{Edit, EditError, Transaction, apply::Applied, commit};
+
+#[derive(Resource, Default)]
+pub(crate) struct Gesture(Option<Preview>);
+
+impl Gesture {
+    pub fn is_under_way(&self) -> bool {
+        self.0.is_some()
+    }
+}
+
+struct Preview {
+    label: String,
+    /// The latest edit of each field, with a count that keeps them in order.
+    latest: HashMap<(RuntimeId, TypeId, String), (u64, Edit)>,
+    count: u64,
+    applied: Applied,
+}
+
+/// Shows [`Edit::Set`]s in the live world, as part of a gesture that is still going on.
+///
+/// End it with [`finish_gesture`] or [`cancel_gesture`]. Any other commit, an undo, or a preview
+/// with another label finishes it too, so its work is never lost.
+pub fn preview(world: &mut World, transaction: Transaction) -> Result<(), EditError> {
+    let current = world.resource::<Gesture>().0.as_ref();
+    if current.is_some_and(|it| it.label != transaction.label) {
+        finish_gesture(world);
+    }
+    let mut preview = (world.resource_mut::<Gesture>().0.take()).unwrap_or_else(|| Preview {
+        label: transaction.label,
+        latest: HashMap::new(),
+        count: 0,
+        applied: Applied::live_only(),
+    });
+    let result = (transaction.edits.into_iter()).try_for_each(|edit| preview.show(world, edit));
+    world.resource_mut::<Gesture>().0 = Some(preview);
+    result
+}
+
+impl Preview {
+    fn show(&mut self, world: &mut World, edit: Edit) -> Result<(), EditError> {
+        let Edit::Set {
+            entity,
+            component,
+            path,
+            ..
+        } = &edit
+        else {
+            return Err(EditError::new(
+                "only the setting of fields can be previewed",
+            ));
+        };
+        let field = (*entity, *component, path.clone());
+        let applied = Applied::live_only().all(world, std::slice::from_ref(&edit))?;
+        // Only a field's first change knows its value from before the gesture.
+        if !self.latest.contains_key(&field) {
+            if applied.is_empty() {
+                return Ok(());
+            }
+            self.applied.append(applied);
+        }
+        self.count += 1;
+        self.latest.insert(field, (self.count, edit));
+        Ok(())
+    }
+}
+
+/// Commits the gesture that is going on, if any, as one step.
+pub fn finish_gesture(world: &mut World) {
+    let Some(preview) = world.resource_mut::<Gesture>().0.take() else {
+        return;
+    };
+    preview.applied.roll_back(world);
+    let mut edits: Vec<_> = preview.latest.into_values().collect();
+    edits.sort_by_key(|(count, _)| *count);
+    let edits = edits.into_iter().map(|(_, edit)| edit);
+    // What the game despawned in mid-drag drops out, and the rest still counts.
+    let is_live =
+        |edit: &Edit| matches!(edit, Edit::Set { entity, .. } if entity.entity(world).is_some());
+    let transaction = Transaction::new(preview.label, edits.filter(is_live));
+    if let Err(error) = commit(world, transaction) {
+        world.resource_mut::<Notices>().error(error);
+    }
+}
+
+/// Takes back the gesture that is going on, if any, and leaves no step.
+pub fn cancel_gesture(world: &mut World) {
+    if let Some(preview) = world.resource_mut::<Gesture>().0.take() {
+        preview.applied.roll_back(world);
+    }
+}

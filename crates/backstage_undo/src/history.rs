@@ -1,0 +1,152 @@
+//! Undo and redo.
+
+use std::collections::VecDeque;
+
+use backstage_core::state::Mode;
+use bevy::prelude::*;
+
+use crate::{EditError, Transaction, apply::Applied, documents, finish_gesture};
+
+/// How many steps can be undone.
+const DEPTH: usize = 1000;
+
+struct Entry {
+    transaction: Transaction,
+    applied: Applied,
+}
+
+/// The steps that can be undone and redone in one stretch of time.
+#[derive(Default)]
+struct Timeline {
+    done: VecDeque<Entry>,
+    undone: Vec<Entry>,
+}
+
+/// What the user has done, and has undone.
+///
+/// A Play has a history of its own. The one from before it is set aside, and returns at Stop.
+#[derive(Resource, Default)]
+pub struct History {
+    current: Timeline,
+    before_play: Option<Timeline>,
+}
+
+impl History {
+    /// The label of the step that Undo would take back.
+    pub fn undo_label(&self) -> Option<&str> {
+        Some(&self.current.done.back()?.transaction.label)
+    }
+
+    /// The label of the step that Redo would repeat.
+    pub fn redo_label(&self) -> Option<&str> {
+        Some(&self.current.undone.last()?.transaction.label)
+    }
+
+    /// How many steps can be undone.
+    pub fn steps(&self) -> usize {
+        self.current.done.len()
+    }
+
+    /// How many of them were made in this Play, and would go at Stop.
+    pub fn temporary_steps(&self) -> usize {
+        self.before_play.as_ref().map_or(0, |_| self.steps())
+    }
+
+    /// A sentence for each permanent edit that no file can hold. Some may repeat.
+    pub fn unstored(&self) -> impl Iterator<Item = &str> {
+        let permanent = self.before_play.as_ref().unwrap_or(&self.current);
+        (permanent.done.iter()).flat_map(|entry| entry.applied.unstored.iter().map(String::as_str))
+    }
+
+    pub(crate) fn begin_play(&mut self) {
+        self.before_play = Some(std::mem::take(&mut self.current));
+    }
+
+    /// Goes back to the history from before the Play, and returns what was done in it.
+    ///
+    /// Stop has already put the world right, deleted entities included, so nothing is undone.
+    pub(crate) fn stop_play(&mut self) -> Vec<Transaction> {
+        let before = self.before_play.take().unwrap_or_default();
+        let played = std::mem::replace(&mut self.current, before);
+        played
+            .done
+            .into_iter()
+            .map(|entry| entry.transaction)
+            .collect()
+    }
+
+    /// Makes what was done in the Play permanent.
+    pub(crate) fn keep_play(world: &mut World) {
+        let mut history = world.resource_mut::<Self>();
+        let Some(mut before) = history.before_play.take() else {
+            return;
+        };
+        before.done.append(&mut history.current.done);
+        history.current.done = before.done;
+        forget(world, before.undone);
+    }
+
+    pub(crate) fn clear(world: &mut World) {
+        let Timeline { done, undone } = std::mem::take(&mut world.resource_mut::<Self>().current);
+        forget(world, done.into_iter().chain(undone));
+    }
+
+    pub(crate) fn undo(world: &mut World) {
+        finish_gesture(world);
+        documents::sync(world);
+        if let Some(mut entry) = world.resource_mut::<Self>().current.done.pop_back() {
+            entry.applied.flip(world);
+            world.resource_mut::<Self>().current.undone.push(entry);
+        }
+    }
+
+    pub(crate) fn redo(world: &mut World) {
+        finish_gesture(world);
+        documents::sync(world);
+        if let Some(mut entry) = world.resource_mut::<Self>().current.undone.pop() {
+            entry.applied.flip(world);
+            world.resource_mut::<Self>().current.done.push_back(entry);
+        }
+    }
+
+    pub(crate) fn push(world: &mut World, transaction: Transaction, applied: Applied) {
+        if applied.is_empty() {
+            return;
+        }
+        // Stop may need any entity that an old step holds, so a Play lets go of none.
+        let depth = if Mode::of(world).has_checkpoint {
+            usize::MAX
+        } else {
+            DEPTH
+        };
+        let timeline = &mut world.resource_mut::<Self>().into_inner().current;
+        timeline.done.push_back(Entry {
+            transaction,
+            applied,
+        });
+        let mut dropped = std::mem::take(&mut timeline.undone);
+        dropped.extend(
+            timeline
+                .done
+                .drain(..timeline.done.len().saturating_sub(depth)),
+        );
+        forget(world, dropped);
+    }
+}
+
+fn forget(world: &mut World, entries: impl IntoIterator<Item = Entry>) {
+    for entry in entries {
+        entry.applied.forget(world);
+    }
+}
+
+/// Applies a transaction as one step of the history. If one edit fails, none has happened.
+///
+/// A transaction that changes nothing leaves no step.
+pub fn commit(world: &mut World, transaction: Transaction) -> Result<(), EditError> {
+    finish_gesture(world);
+    documents::sync(world);
+    let applied = Applied::default().all(world, &transaction.edits)?;
+    History::push(world, transaction, applied);
+    Ok(())
+}

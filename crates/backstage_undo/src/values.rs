@@ -1,0 +1,199 @@
+//! Copying, comparing and assigning reflected values without the ways in which Bevy's own
+//! `apply` and `to_dynamic` can panic or leave a list too long.
+
+use bevy::{
+    prelude::*,
+    reflect::{ReflectFromReflect, ReflectMut, ReflectRef, TypeRegistry},
+};
+
+use crate::EditError;
+
+/// A concrete copy of a value, which may be a dynamic stand-in for its type.
+pub fn copy(value: &dyn PartialReflect, types: &TypeRegistry) -> Option<Box<dyn Reflect>> {
+    value.reflect_clone().ok().or_else(|| {
+        let type_id = value.get_represented_type_info()?.type_id();
+        (types.get_type_data::<ReflectFromReflect>(type_id)?).from_reflect(value)
+    })
+}
+
+pub(crate) fn copy_or_refuse(
+    value: &dyn PartialReflect,
+    types: &TypeRegistry,
+) -> Result<Box<dyn Reflect>, EditError> {
+    copy(value, types).ok_or_else(|| {
+        let name = type_name(value);
+        EditError::new(format!(
+            "`{name}` is incomplete or cannot be copied; give every field, or add `#[reflect(Clone)]`"
+        ))
+    })
+}
+
+/// The short name of a value's type.
+pub fn type_name(value: &dyn PartialReflect) -> &str {
+    match value.get_represented_type_info() {
+        Some(info) => info.type_path_table().short_path(),
+        None => value.reflect_short_type_path(),
+    }
+}
+
+/// Whether two values are known to be equal.
+pub fn equal(a: &dyn PartialReflect, b: &dyn PartialReflect) -> bool {
+    a.reflect_partial_eq(b) == Some(true)
+}
+
+/// The field at a reflection path.
+pub(crate) fn field<'a>(
+    whole: &'a dyn Reflect,
+    path: &str,
+) -> Result<&'a dyn PartialReflect, EditError> {
+    whole.reflect_path(path).map_err(|_| {
+        let name = whole.reflect_short_type_path();
+        let known = known_fields(deepest_match(whole, path));
+        EditError::new(format!("`{name}` has no field `{path}`{known}"))
+    })
+}
+
+/// The value at the longest start of `path` that exists.
+fn deepest_match<'a>(whole: &'a dyn Reflect, path: &str) -> &'a dyn PartialReflect {
+    (path.rmatch_indices(['.', '[']))
+        .find_map(|(end, _)| whole.reflect_path(&path[..end]).ok())
+        .unwrap_or(whole.as_partial_reflect())
+}
+
+/// The end of an error message that lists a struct's fields.
+pub(crate) fn known_fields(value: &dyn PartialReflect) -> String {
+    let ReflectRef::Struct(fields) = value.reflect_ref() else {
+        return String::new();
+    };
+    let names: Vec<&str> = (0..fields.field_len())
+        .filter_map(|i| fields.name_at(i))
+        .collect();
+    format!(
+        "; the fields of `{}` are: {}",
+        type_name(value),
+        names.join(", ")
+    )
+}
+
+/// Sets the field at a reflection path. On an error nothing has changed.
+pub(crate) fn set_field(
+    whole: &mut dyn Reflect,
+    path: &str,
+    value: &dyn Reflect,
+    types: &TypeRegistry,
+) -> Result<(), EditError> {
+    let old = field(whole, path)?;
+    if old.try_as_reflect().map(|it| it.as_any().type_id()) != Some(value.as_any().type_id()) {
+        let (wanted, given) = (type_name(old), value.reflect_short_type_path());
+        return Err(EditError::new(format!(
+            "`{path}` is a `{wanted}`, not a `{given}`"
+        )));
+    }
+    let value = copy_or_refuse(value.as_partial_reflect(), types)?;
+    if let Ok(target) = whole.reflect_path_mut(path) {
+        assign(target, value, types);
+    }
+    Ok(())
+}
+
+/// Structs are assigned field by field, which spares their `#[reflect(ignore)]` fields.
+fn assign(target: &mut dyn PartialReflect, value: Box<dyn Reflect>, types: &TypeRegistry) {
+    let copy_field = |field| copy(field, types);
+    let fields: Option<Vec<_>> = match value.reflect_ref() {
+        ReflectRef::Struct(value) => value.iter_fields().map(copy_field).collect(),
+        ReflectRef::TupleStruct(value) => value.iter_fields().map(copy_field).collect(),
+        _ => None,
+    };
+    let Some(fields) = fields else {
+        if let Some(target) = target.try_as_reflect_mut() {
+            // Fails only for another type, and the caller has compared them.
+            let _ = target.set(value);
+        }
+        return;
+    };
+    for (index, field) in fields.into_iter().enumerate() {
+        let slot = match target.reflect_mut() {
+            ReflectMut::Struct(target) => target.field_at_mut(index),
+            ReflectMut::TupleStruct(target) => target.field_mut(index),
+            _ => None,
+        };
+        if let Some(slot) = slot {
+            assign(slot, field, types);
+        }
+    }
+}
+
+/// Whether every number in a value is finite.
+pub(crate) fn is_finite(value: &dyn PartialReflect) -> bool {
+    match value.reflect_ref() {
+        ReflectRef::Struct(it) => it.iter_fields().all(is_finite),
+        ReflectRef::TupleStruct(it) => it.iter_fields().all(is_finite),
+        ReflectRef::Tuple(it) => it.iter_fields().all(is_finite),
+        ReflectRef::List(it) => it.iter().all(is_finite),
+        ReflectRef::Array(it) => it.iter().all(is_finite),
+        ReflectRef::Map(it) => it.iter().all(|(_, value)| is_finite(value)),
+        ReflectRef::Enum(it) => it.iter_fields().all(|field| is_finite(field.value())),
+        _ => {
+            value
+                .try_downcast_ref::<f32>()
+                .is_none_or(|it| it.is_finite())
+                && value
+                    .try_downcast_ref::<f64>()
+                    .is_none_or(|it| it.is_finite())
+        }
+    }
+}
+
+/// Mends what setting one field of an engine type can break. Returns the path that now differs,
+/// where that is more than the one that was set.
+pub(crate) fn keep_invariants(whole: &mut dyn Reflect) -> Result<Option<&'static str>, EditError> {
+    if let Some(name) = whole.downcast_mut::<Name>() {
+        // It caches a hash of its text.
+        *name = Name::new(name.as_str().to_owned());
+        return Ok(Some(""));
+    }
+    if let Some(Transform { rotation, .. }) = whole.downcast_mut()
+        && !rotation.is_normalized()
+    {
+        // `Transform::forward` and the like panic on any other in a debug build.
+        let unit = Vec4::from(*rotation).try_normalize();
+        *rotation =
+            Quat::from_vec4(unit.ok_or_else(|| EditError::new("a rotation cannot be zero"))?);
+        return Ok(Some("rotation"));
+    }
+    Ok(None)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(Reflect, Default)]
+    struct Bag {
+        items: Vec<u32>,
+        #[reflect(ignore)]
+        cache: u32,
+    }
+
+    #[test]
+    fn setting_a_whole_value_shortens_lists_and_spares_ignored_fields() {
+        let mut types = TypeRegistry::new();
+        types.register::<Bag>();
+        let (items, cache) = (vec![1, 2, 3], 7);
+        let mut bag = Bag { items, cache };
+        let (items, cache) = (vec![9], 0);
+        set_field(&mut bag, "", &Bag { items, cache }, &types).unwrap();
+        assert_eq!((bag.items, bag.cache), (vec![9], 7));
+    }
+
+    #[test]
+    fn a_wrong_path_or_type_is_explained() {
+        let (types, mut transform) = (TypeRegistry::new(), Transform::IDENTITY);
+        let mut error = |path, value: &dyn Reflect| {
+            let error = set_field(&mut transform, path, value, &types).unwrap_err();
+            error.to_string()
+        };
+        assert!(error("translation.w", &1.0_f32).ends_with("`Vec3` are: x, y, z"));
+        assert_eq!(error("scale", &true), "`scale` is a `Vec3`, not a `bool`");
+    }
+}

@@ -1,0 +1,192 @@
+//! Fits the game's cameras into the Game view.
+//!
+//! They keep drawing to the window, through `Camera::viewport`: drawing to a texture instead would
+//! cut them off from `Interaction` and picking. The change lasts for one frame of the game, and is
+//! taken back before anything is inspected, saved or captured.
+
+use backstage_core::{
+    guest::{EditorOnly, on_withdraw},
+    schedule::{EditorFrame, EditorReveal, EditorSystems},
+    state::{Mode, PlayState, editor_is_open},
+};
+use backstage_ui::{GameInput, Overlay};
+use bevy::{
+    camera::{NormalizedRenderTarget, RenderTarget, Viewport},
+    ecs::entity::EntityHashMap,
+    prelude::*,
+};
+
+/// Bevy's light clustering fails on a smaller or a thinner viewport.
+const LEAST_SIZE_PX: u32 = 16;
+const MOST_ASPECT: u32 = 8;
+
+#[derive(Resource, Default)]
+struct Fitted {
+    /// Each camera's own viewport, and the area that it was given.
+    viewports: EntityHashMap<(Option<Viewport>, URect)>,
+    /// The active cameras that were switched off because nobody would see them.
+    rested: Vec<Entity>,
+    /// Where the view was last shown. A hidden game keeps that size, and with it its layout.
+    view: Option<egui::Rect>,
+}
+
+fn area(viewport: &Viewport) -> URect {
+    let min = viewport.physical_position;
+    URect::from_corners(min, min.saturating_add(viewport.physical_size))
+}
+
+/// The part of `view` that stands for the part `own` of the window.
+fn fitted(own: URect, window: UVec2, view: Rect) -> URect {
+    let place = |point: UVec2| {
+        (view.min + view.size() * point.min(window).as_vec2() / window.as_vec2())
+            .round()
+            .as_uvec2()
+    };
+    let (min, max) = (place(own.min), place(own.max));
+    let size = max.saturating_sub(min);
+    let least = LEAST_SIZE_PX.max(size.max_element() / MOST_ASPECT);
+    let size = size.max(UVec2::splat(least)).min(window);
+    let min = min.min(window - size);
+    URect::from_corners(min, min + size)
+}
+
+fn draws_to(target: &RenderTarget, window: Entity) -> bool {
+    matches!(target.normalize(Some(window)), Some(NormalizedRenderTarget::Window(it)) if it.entity() == window)
+}
+
+pub(super) fn has_camera(world: &mut World) -> bool {
+    let window = world.resource::<Overlay>().window();
+    let mut cameras = world.query::<(&Camera, &RenderTarget)>();
+    cameras
+        .iter(world)
+        .any(|(camera, target)| camera.is_active && draws_to(target, window))
+}
+
+type GameCameras<'w, 's> =
+    Query<'w, 's, (Entity, &'static mut Camera, &'static RenderTarget), Without<EditorOnly>>;
+
+/// Runs before the game's frame, and again after its `Update` for what it set or spawned there.
+fn fit_cameras(
+    overlay: If<Res<Overlay>>,
+    game: Res<GameInput>,
+    windows: Query<&Window>,
+    mut cameras: GameCameras,
+    mut state: ResMut<Fitted>,
+) {
+    state.view = game.view().or(state.view);
+    let (Some(view), Ok(window)) = (state.view, windows.get(overlay.window())) else {
+        return;
+    };
+    let (size, scale) = (window.physical_size(), window.scale_factor());
+    if size.min_element() == 0 {
+        return;
+    }
+    let view = Rect::new(
+        view.min.x * scale,
+        view.min.y * scale,
+        view.max.x * scale,
+        view.max.y * scale,
+    );
+    for (entity, mut camera, target) in &mut cameras {
+        let given = state.viewports.get(&entity).map(|(_, given)| *given);
+        if !draws_to(target, overlay.window())
+            || (given.is_some() && given == camera.viewport.as_ref().map(area))
+        {
+            continue;
+        }
+        let own = camera.viewport.clone();
+        let given = fitted(
+            own.as_ref()
+                .map_or(URect::from_corners(UVec2::ZERO, size), area),
+            size,
+            view,
+        );
+        camera.bypass_change_detection().viewport = Some(Viewport {
+            physical_position: given.min,
+            physical_size: given.size(),
+            ..own.clone().unwrap_or_default()
+        });
+        state.viewports.insert(entity, (own, given));
+    }
+}
+
+/// Only while frozen: a running game may depend on what its cameras see.
+fn rest_unseen_cameras(
+    mode: Res<Mode>,
+    overlay: If<Res<Overlay>>,
+    game: Res<GameInput>,
+    mut cameras: GameCameras,
+    mut state: ResMut<Fitted>,
+) {
+    if mode.play != PlayState::Editing || game.view().is_some() {
+        return;
+    }
+    for (entity, mut camera, target) in &mut cameras {
+        if camera.is_active && draws_to(target, overlay.window()) {
+            camera.bypass_change_detection().is_active = false;
+            state.rested.push(entity);
+        }
+    }
+}
+
+fn give_cameras_back(world: &mut World) {
+    let mut state = world.resource_mut::<Fitted>();
+    let (viewports, rested) = (
+        std::mem::take(&mut state.viewports),
+        std::mem::take(&mut state.rested),
+    );
+    for (entity, (own, _)) in viewports {
+        if let Some(mut camera) = world.get_mut::<Camera>(entity) {
+            camera.bypass_change_detection().viewport = own;
+        }
+    }
+    for entity in rested {
+        if let Some(mut camera) = world.get_mut::<Camera>(entity) {
+            camera.bypass_change_detection().is_active = true;
+        }
+    }
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Fitted>()
+        .add_systems(
+            EditorFrame,
+            fit_cameras
+                .run_if(editor_is_open)
+                .in_set(EditorSystems::Apply),
+        )
+        .add_systems(
+            EditorReveal,
+            (fit_cameras, rest_unseen_cameras).run_if(editor_is_open),
+        );
+    on_withdraw(app, give_cameras_back);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn half_of_the_window_becomes_half_of_the_view() {
+        let (window, view) = (
+            UVec2::new(1280, 720),
+            Rect::new(200.0, 100.0, 1000.0, 500.0),
+        );
+        assert_eq!(
+            fitted(URect::new(640, 0, 1280, 720), window, view),
+            URect::new(600, 100, 1000, 500)
+        );
+    }
+
+    #[test]
+    fn a_viewport_stays_in_the_window_and_is_never_a_sliver() {
+        let window = UVec2::new(50, 50);
+        for view in [
+            Rect::new(48.0, 48.0, 49.0, 49.0),
+            Rect::new(0.0, 0.0, 900.0, 1.0),
+        ] {
+            let given = fitted(URect::new(0, 0, 4000, 4000), window, view);
+            assert!(given.max.cmple(window).all() && given.size().min_element() >= LEAST_SIZE_PX);
+        }
+    }
+}
