@@ -15,7 +15,7 @@ use backstage_core::{
     ownership::{Owner, Ownership},
 };
 use bevy::{
-    asset::{ReflectAsset, UntypedAssetId},
+    asset::{ReflectAsset, RenderAssetUsages, UntypedAssetId},
     ecs::{change_detection::Tick, message::MessageCursor},
     prelude::*,
     text::FontAtlasSet,
@@ -48,10 +48,11 @@ struct SavedType {
     copies: Vec<(UntypedAssetId, Box<dyn Reflect>)>,
 }
 
-/// The bytes that a copy would take, or none if the data has moved to the GPU.
+/// The bytes that a copy would take, or none if the data is the GPU's alone.
 fn size_of_copy(asset: &dyn Reflect) -> Option<usize> {
     if let Some(image) = asset.downcast_ref::<Image>() {
-        image.data.as_ref().map(Vec::len)
+        let stays_here = image.asset_usage.contains(RenderAssetUsages::MAIN_WORLD);
+        image.data.as_ref().filter(|_| stays_here).map(Vec::len)
     } else if let Some(mesh) = asset.downcast_ref::<Mesh>() {
         let attributes = mesh.try_attributes().ok()?;
         let vertices: usize = attributes.map(|(_, it)| it.get_bytes().len()).sum();

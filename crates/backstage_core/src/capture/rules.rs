@@ -169,3 +169,43 @@ impl CaptureAppExt for App {
         self
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::any::type_name;
+
+    use bevy::{app, camera, ecs, light, render, scene, text, ui};
+
+    use super::*;
+
+    /// The lists go by name, so that a game need not have these crates.
+    #[test]
+    fn bevy_still_has_the_listed_types() {
+        let names = [
+            type_name::<ecs::observer::ObservedBy>(),
+            type_name::<render::sync_world::RenderEntity>(),
+            type_name::<scene::SceneInstance>(),
+            type_name::<app::Inherited<ui::ComputedUiTargetCamera>>(),
+            type_name::<app::Propagate<ui::ComputedUiTargetCamera>>(),
+            type_name::<camera::primitives::CascadesFrusta>(),
+            type_name::<camera::visibility::CascadesVisibleEntities>(),
+            type_name::<camera::visibility::CubemapVisibleEntities>(),
+            type_name::<camera::visibility::VisibleEntities>(),
+            type_name::<camera::visibility::VisibleMeshEntities>(),
+            type_name::<light::Cascades>(),
+            type_name::<light::cluster::Clusters>(),
+            type_name::<light::cluster::VisibleClusterableObjects>(),
+            type_name::<text::TextLayoutInfo>(),
+            type_name::<text::ComputedTextBlock>(),
+            type_name::<ui::ContentSize>(),
+            type_name::<ui::ComputedUiTargetCamera>(),
+            type_name::<ui::widget::ImageNodeSize>(),
+            type_name::<ui::widget::TextNodeFlags>(),
+        ];
+        let is_built_here =
+            |it: &&&str| !it.starts_with("bevy_audio") && !it.starts_with("bevy_egui");
+        for prefix in TIES.iter().chain(COMPUTED).filter(is_built_here) {
+            assert!(names.iter().any(|it| it.starts_with(prefix)), "{prefix}");
+        }
+    }
+}

@@ -70,6 +70,11 @@ fn sort(lock_file: &str, program: &str) -> HashMap<String, Owner> {
     let mut owners: HashMap<_, _> = (fetched.iter())
         .map(|package| (package.name.replace('-', "_"), Owner::Library))
         .collect();
+    // Cargo gives the programs of tests and benchmarks a hash.
+    let unhashed = program
+        .rsplit_once('-')
+        .filter(|(_, hash)| hash.len() == 16);
+    let program = unhashed.map_or(program, |(name, _)| name);
     // A game or an example can share its name with some dependency of a dependency.
     for name in local.iter().map(|it| it.name.as_str()).chain([program]) {
         owners.remove(&name.replace('-', "_"));
@@ -109,7 +114,7 @@ mod tests {
 
     #[test]
     fn fetched_packages_are_libraries_unless_known_better() {
-        let owners = sort(LOCK_FILE, "time");
+        let owners = sort(LOCK_FILE, "time-0123456789abcdef");
         assert_eq!(owners["leafwing_input_manager"], Owner::Library);
         assert_eq!(owners["backstage_ui"], Owner::Editor);
         assert_eq!(owners["backstage_scene"], Owner::Library);

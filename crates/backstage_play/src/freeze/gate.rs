@@ -100,6 +100,12 @@ impl Gate {
         }
     }
 
+    /// Whether the schedule's next build has the gate to put on, or last runs to rewind.
+    pub fn awaits_build(&self) -> bool {
+        let state = lock(&self.0);
+        (state.is_wanted && !state.is_on) || state.errand == Some(Errand::Rewind)
+    }
+
     pub fn remember_last_runs(&self, schedule: &Schedule) {
         let state = &mut *lock(&self.0);
         match schedule.systems() {

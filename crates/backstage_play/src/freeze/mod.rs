@@ -91,8 +91,28 @@ pub(crate) fn set(world: &mut World, needs_gates: bool, is_frozen: bool) {
     gates.is_frozen.store(is_frozen, Ordering::Relaxed);
     if needs_gates || gates.are_on {
         world.resource_mut::<Gates>().are_on = needs_gates;
-        for_each_gate(world, |gate, schedule| gate.switch(schedule, needs_gates));
+        let mut waiting = Vec::new();
+        for_each_gate(world, |gate, schedule| {
+            gate.switch(schedule, needs_gates);
+            if is_frozen && gate.awaits_build() && is_only_regated(schedule) {
+                waiting.push(schedule.label());
+            }
+        });
+        // The fixed schedules do not run on a stopped clock, and would leave this to the first step.
+        for label in waiting {
+            // Bevy reports a schedule that cannot be built when it comes to run it.
+            let _ = world.schedule_scope(label, |world, schedule| schedule.initialize(world));
+        }
     }
+}
+
+/// Whether a schedule has been built before, and has no new systems that might not be ready to be
+/// initialised.
+fn is_only_regated(schedule: &Schedule) -> bool {
+    let graph = schedule.graph();
+    schedule.systems().is_ok()
+        && graph.systems.is_initialized()
+        && graph.system_sets.is_initialized()
 }
 
 /// Notes up to which change each of the game's systems has seen the world.
@@ -100,8 +120,10 @@ pub(crate) fn remember_last_runs(world: &mut World) {
     for_each_gate(world, |gate, schedule| gate.remember_last_runs(schedule));
 }
 
-/// Has them see the same changes again.
+/// Has them see the same changes again. If Stop came from the game itself, the rest of its frame
+/// is skipped.
 pub(crate) fn rewind_last_runs(world: &mut World) {
+    (world.resource::<Gates>().is_frozen).store(true, Ordering::Relaxed);
     for_each_gate(world, Gate::rewind_last_runs);
 }
 

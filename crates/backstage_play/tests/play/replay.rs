@@ -151,3 +151,17 @@ fn stop_does_not_touch_what_did_not_change() {
         .collect();
     assert_eq!(touched, [world.component_id::<Fuse>().unwrap()]);
 }
+
+#[test]
+fn a_game_that_stops_its_own_play_does_not_go_on_for_the_rest_of_the_frame() {
+    let stop = |world: &mut World| _ = world.run_action("play.stop", Value::Null);
+    let mut app = game(|app| {
+        app.insert_resource(Blasts(0))
+            .add_systems(Update, stop)
+            .add_systems(PostUpdate, |mut blasts: ResMut<Blasts>| blasts.0 += 1);
+    });
+    let before = app.act("editor.toggle").frames(1).get::<Blasts>().0;
+    app.act("play.start").frames(3);
+    assert!(!app.mode().has_checkpoint);
+    assert_eq!(app.get::<Blasts>().0, before);
+}

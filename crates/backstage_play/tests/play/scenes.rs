@@ -5,7 +5,10 @@ use backstage_core::{
     entities,
 };
 use backstage_scene::{RecordLink, SceneFileInstance, SceneFilePlugin, SceneText, spawn_scene};
-use bevy::scene::{SceneInstance, SceneInstanceReady};
+use bevy::{
+    animation::{AnimatedBy, AnimationTargetId, animated_field},
+    scene::{SceneInstance, SceneInstanceReady},
+};
 
 use crate::*;
 
@@ -168,4 +171,37 @@ fn a_level_that_the_game_left_comes_back_linked_to_its_records() {
     }
     let copy = duplicate(app.world_mut(), lamp).root;
     assert!(app.world().get::<RecordLink>(copy).is_none());
+}
+
+#[test]
+fn an_animation_holds_while_frozen_and_is_wound_back_by_stop() {
+    let mut app = full_game(|_| {});
+    let target = AnimationTargetId::from_name(&Name::new("Lift"));
+    let path = EasingCurve::new(Vec3::ZERO, Vec3::Y, EaseFunction::Linear);
+    let curve = AnimatableCurve::new(animated_field!(Transform::translation), path);
+    let mut clip = AnimationClip::default();
+    clip.add_curve_to_target(target, curve);
+    let world = app.world_mut();
+    let (graph, node) = AnimationGraph::from_clip(world.add_asset(clip));
+    let graph = AnimationGraphHandle(world.add_asset(graph));
+    let mut player = AnimationPlayer::default();
+    player.play(node);
+    let lift = world
+        .spawn((Model, Transform::default(), graph, player, target))
+        .id();
+    world.entity_mut(lift).insert(AnimatedBy(lift));
+    let height = |app: &mut App| {
+        let lift = app.only::<Model>();
+        app.world().get::<Transform>(lift).unwrap().translation.y
+    };
+
+    let frozen = height(app.frames(8).act("editor.toggle"));
+    assert!(frozen > 0.0);
+    assert_eq!(height(app.frames(5)), frozen);
+    let played = height(app.act("play.start").frames(9));
+    assert!(played > frozen);
+    app.world_mut().despawn(lift);
+    assert_eq!(height(app.frames(1).act("play.stop").frames(3)), frozen);
+    assert_eq!(height(app.act("play.start").frames(9)), played);
+    assert_eq!(app.losses(), []);
 }
