@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::{
     action::{Action, ActionAppExt, ActionError, Availability, NoParams},
-    entities::{EntityRef, content},
+    entities::{EntityRef, content, is_scene_holder},
     ids::{RuntimeId, RuntimeIds},
     schedule::{OnCheckpoint, OnRestore},
 };
@@ -108,7 +108,9 @@ pub(crate) fn plugin(app: &mut App) {
         )
         .add_action(
             Action::new("selection.all", "Select all", |world, _: NoParams| {
-                let mut entities: Vec<Entity> = content(world).collect();
+                let mut entities: Vec<Entity> = content(world)
+                    .filter(|it| !is_scene_holder(world, *it))
+                    .collect();
                 entities.sort_by_key(|entity| entity.index_u32());
                 Selection::set(world, entities);
                 Ok(())

@@ -1,6 +1,6 @@
 //! Whether the editor is open, and whether the game runs.
 
-use bevy::{prelude::*, state::state::FreelyMutableState};
+use bevy::{ecs::schedule::ExecutorKind, prelude::*, state::state::FreelyMutableState};
 
 use crate::{
     action::{Action, ActionAppExt, ActionWorldExt, NoParams},
@@ -110,6 +110,11 @@ fn obey_requested_editor_state(world: &mut World) {
 }
 
 pub(crate) fn plugin(app: &mut App) {
+    // Each state adds several tiny systems here, and waking threads for the editor's two would cost
+    // a closed editor 3% of a frame. `OnEnter` and `OnExit` keep their own executors.
+    app.edit_schedule(StateTransition, |schedule| {
+        schedule.set_executor_kind(ExecutorKind::SingleThreaded);
+    });
     app.init_resource::<Mode>()
         .init_state::<EditorState>()
         .init_state::<PlayState>()

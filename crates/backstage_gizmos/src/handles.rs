@@ -134,7 +134,7 @@ fn config(
             x_color,
             y_color,
             z_color,
-            inactive_alpha: 0.9,
+            inactive_alpha: 1.0,
             highlight_color: Some(gizmo::Color32::from_rgb(0xFF, 0xE2, 0x7A)),
             stroke_width: 3.0,
             gizmo_size: SIZE_PX,
@@ -315,7 +315,7 @@ impl Handles {
             uv: egui::epaint::WHITE_UV,
             color: egui::Rgba::from_rgba_premultiplied(r, g, b, a).into(),
         };
-        ui.painter().add(egui::Mesh {
+        let mesh = egui::Mesh {
             vertices: drawn
                 .vertices
                 .into_iter()
@@ -324,7 +324,17 @@ impl Handles {
                 .collect(),
             indices: drawn.indices,
             ..default()
-        });
+        };
+        // A dark rim, so that the green handle shows on grass and the blue one against the sky.
+        for offset in [(-1.0, 0.0), (1.0, 0.0), (0.0, -1.0), (0.0, 1.0)] {
+            let mut rim = mesh.clone();
+            rim.translate(offset.into());
+            for vertex in &mut rim.vertices {
+                vertex.color = egui::Color32::from_black_alpha(vertex.color.a() / 3);
+            }
+            ui.painter().add(rim);
+        }
+        ui.painter().add(mesh);
     }
 }
 

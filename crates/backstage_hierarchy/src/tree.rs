@@ -8,7 +8,9 @@ use std::{
     hash::{DefaultHasher, Hash, Hasher},
 };
 
-use backstage_core::entities::{ancestors, children, content, content_archetypes, is_content};
+use backstage_core::entities::{
+    ancestors, children, content, content_archetypes, is_content, is_scene_holder,
+};
 use backstage_scene::{RecordLink, SceneFileInstance};
 use backstage_ui::{kinds, widgets::matches_search};
 use backstage_undo::{DocumentId, Documents, Origin};
@@ -212,11 +214,9 @@ impl Tree {
     }
 }
 
-/// The root of a scene whose records stand at the top level. Its heading stands for it.
+/// Whether a scene's heading stands for this entity.
 fn is_heading(world: &World, entity: Entity) -> bool {
-    world.get::<SceneFileInstance>(entity).is_some()
-        && world.get::<Transform>(entity).is_none()
-        && Documents::of_root(world, entity).is_some()
+    is_scene_holder(world, entity) && Documents::of_root(world, entity).is_some()
 }
 
 fn group_of(world: &World, top: Entity) -> Group {

@@ -140,7 +140,7 @@ fn show_bar(ui: &mut Ui, bar: &Bar) -> (egui::Response, bool) {
     let id = egui::Id::new(("section", bar.key));
     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), theme::ROW + 2.0));
     let response = ui.interact(rect, id, Sense::CLICK);
-    widgets::label_for_tools(&response, bar.title);
+    widgets::label_for_tools(&response, &format!("{} section", bar.title));
     let is_open = bar
         .starts_open
         .map(|starts_open| grid::is_unfolded(ui, id, starts_open, response.clicked()));

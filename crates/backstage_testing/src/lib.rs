@@ -23,5 +23,5 @@ mod input;
 mod keys;
 mod widgets;
 
-pub use harness::{Harness, HarnessBuilder};
+pub use harness::{Harness, HarnessBuilder, copy_folder};
 pub use widgets::{Widget, WidgetTreePlugin, widgets};

@@ -8,7 +8,9 @@ use backstage_core::{
     schedule::{EditorFrame, EditorSystems},
     state::Mode,
 };
+use backstage_play::PlayAppExt;
 use bevy::{
+    asset::UntypedAssetId,
     camera::{CameraMainTextureUsages, CameraOutputMode, visibility::RenderLayers},
     core_pipeline::tonemapping::{DebandDither, Tonemapping},
     prelude::*,
@@ -175,6 +177,13 @@ fn show(context: &egui::Context, world: &mut World) {
     }
 }
 
+/// egui sends each glyph once, so a font texture that Stop put back would lack some for good.
+fn is_egui_texture(world: &World, asset: UntypedAssetId) -> bool {
+    let textures = world.get_resource::<EguiManagedTextures>();
+    textures.is_some_and(|it| it.values().any(|texture| asset == texture.handle.id()))
+}
+
 pub(crate) fn plugin(app: &mut App) {
-    app.add_systems(EditorFrame, run_overlay.in_set(EditorSystems::Ui));
+    app.keep_assets_at_stop(is_egui_texture)
+        .add_systems(EditorFrame, run_overlay.in_set(EditorSystems::Ui));
 }

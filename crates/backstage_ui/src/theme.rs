@@ -96,6 +96,8 @@ pub(crate) fn install(context: &egui::Context) {
     });
     context.options_mut(|options| {
         options.zoom_with_keyboard = false;
+        // A field then confirms its text before the click selects something else.
+        options.input_options.surrender_focus_on = egui::SurrenderFocusOn::Presses;
         // A heavy scene can take most of a second over the frames of one click.
         options.input_options.max_click_duration = 3.0;
     });

@@ -11,6 +11,7 @@ mod edit;
 mod gesture;
 mod history;
 mod play_edits;
+mod ui_roots;
 pub mod values;
 
 use bevy::prelude::*;
@@ -30,6 +31,11 @@ impl Plugin for UndoPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<History>()
             .init_resource::<gesture::Gesture>()
-            .add_plugins((documents::plugin, play_edits::plugin, actions::plugin));
+            .add_plugins((
+                documents::plugin,
+                play_edits::plugin,
+                actions::plugin,
+                ui_roots::plugin,
+            ));
     }
 }

@@ -42,7 +42,11 @@ fn find_by_text(world: &World, text: &str) -> Result<Entity, ActionError> {
     if let Some(entity) = text.parse().ok().and_then(|id: RuntimeId| id.entity(world)) {
         return Ok(entity);
     }
-    let has_record_id = |it: &Entity| world.get::<RecordLink>(*it).is_some_and(|it| it.id() == text);
+    let has_record_id = |it: &Entity| {
+        world
+            .get::<RecordLink>(*it)
+            .is_some_and(|it| it.id() == text)
+    };
     let mut matches: Vec<Entity> = content(world).filter(has_record_id).collect();
     if matches.is_empty() {
         matches.extend(content(world).filter(|it| has_name_path(world, *it, text)));

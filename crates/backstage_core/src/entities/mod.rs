@@ -2,6 +2,7 @@
 
 mod lookup;
 
+use backstage_scene::SceneFileInstance;
 use bevy::{
     ecs::{archetype::Archetype, component::ComponentId, system::SystemIdMarker},
     picking::pointer::PointerId,
@@ -73,6 +74,12 @@ pub fn content(world: &World) -> impl Iterator<Item = Entity> {
     content_archetypes(world).flat_map(|archetype| archetype.entities().iter().map(|it| it.id()))
 }
 
+/// Whether an entity only holds a scene together, whose records stand at the top level. To the
+/// user it is that scene, and no entity.
+pub fn is_scene_holder(world: &World, entity: Entity) -> bool {
+    world.get::<SceneFileInstance>(entity).is_some() && world.get::<Transform>(entity).is_none()
+}
+
 /// The parent of an entity.
 pub fn parent(world: &World, entity: Entity) -> Option<Entity> {
     world.get::<ChildOf>(entity).map(ChildOf::parent)
@@ -96,7 +103,12 @@ pub fn tree(world: &World, root: Entity) -> Vec<Entity> {
     let mut waiting = vec![root];
     while let Some(entity) = waiting.pop() {
         found.push(entity);
-        waiting.extend(children(world, entity).iter().rev().filter(|it| **it != root));
+        waiting.extend(
+            children(world, entity)
+                .iter()
+                .rev()
+                .filter(|it| **it != root),
+        );
     }
     found
 }

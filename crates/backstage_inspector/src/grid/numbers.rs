@@ -188,7 +188,7 @@ impl Grid<'_> {
             .filter(|it| from_degrees(*it).abs_diff_eq(*rotation, 1e-6))
             .unwrap_or_else(|| {
                 let (y, x, z) = rotation.to_euler(EULER);
-                Vec3::new(x, y, z).map(|it| (it.to_degrees() * 1000.0).round() / 1000.0)
+                Vec3::new(x, y, z).map(|it| (it.to_degrees() * 100.0).round() / 100.0)
             });
         let before = degrees;
         let mut options = NumberOptions::<f32>::default();

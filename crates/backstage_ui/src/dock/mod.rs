@@ -4,7 +4,7 @@ mod style;
 
 use backstage_core::action::{Action, ActionAppExt, NoParams};
 use bevy::prelude::*;
-use egui_dock::{DockArea, DockState, NodeIndex, TabViewer};
+use egui_dock::{DockArea, DockState, NodeIndex, SurfaceIndex, TabViewer};
 
 use crate::widgets;
 
@@ -150,6 +150,7 @@ fn bring_to_front(layout: &mut Layout, panels: &[Panel], id: &'static str) {
 struct Viewer<'a> {
     world: &'a mut World,
     panels: &'a [Panel],
+    to_close: Option<&'static str>,
 }
 
 impl Viewer<'_> {
@@ -188,6 +189,18 @@ impl TabViewer for Viewer<'_> {
         }
     }
 
+    fn context_menu(
+        &mut self,
+        ui: &mut egui::Ui,
+        tab: &mut Self::Tab,
+        _: SurfaceIndex,
+        _: NodeIndex,
+    ) {
+        if ui.button("Close").clicked() {
+            self.to_close = Some(tab);
+        }
+    }
+
     fn clear_background(&self, tab: &Self::Tab) -> bool {
         !self.panel(tab).is_some_and(|it| it.is_see_through)
     }
@@ -222,18 +235,21 @@ pub(crate) fn show(context: &egui::Context, world: &mut World) {
                 widgets::empty_state(ui, crate::icons::LAYOUT, "Open a panel from the View menu");
             }
             if has_room {
+                let mut viewer = Viewer {
+                    world,
+                    panels: &panels,
+                    to_close: None,
+                };
+                layout.translations.tab_context_menu.eject_button = "Float".into();
                 DockArea::new(&mut layout)
                     .style(style)
                     .show_close_buttons(false)
                     .show_leaf_close_all_buttons(false)
                     .show_leaf_collapse_buttons(false)
-                    .show_inside(
-                        ui,
-                        &mut Viewer {
-                            world,
-                            panels: &panels,
-                        },
-                    );
+                    .show_inside(ui, &mut viewer);
+                if let Some(place) = viewer.to_close.and_then(|it| layout.find_tab(&it)) {
+                    layout.remove_tab(place);
+                }
             }
         });
     world.resource_mut::<Dock>().layout = Some(layout);

@@ -159,10 +159,7 @@ impl Applied {
     pub(super) fn despawn(&mut self, world: &mut World, id: RuntimeId) -> Result<(), EditError> {
         let entity = find(world, id)?;
         let tree = entities::tree(world, entity);
-        if tree
-            .iter()
-            .any(|it| is_scene_root(world, *it) && world.get::<Transform>(*it).is_none())
-        {
+        if tree.iter().any(|it| entities::is_scene_holder(world, *it)) {
             return Err(EditError::new(
                 "this entity holds an open scene; use New scene to close it",
             ));

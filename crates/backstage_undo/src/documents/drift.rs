@@ -38,6 +38,19 @@ fn last_changed(world: &World, entity: Entity, component: TypeId) -> Option<Tick
     )
 }
 
+fn differ(live: &dyn Reflect, authored: &dyn Reflect) -> bool {
+    // Physics writes a resting body's transform back with its own rounding.
+    if let (Some(live), Some(authored)) = (
+        live.downcast_ref::<Transform>(),
+        authored.downcast_ref::<Transform>(),
+    ) {
+        return !live
+            .compute_affine()
+            .abs_diff_eq(authored.compute_affine(), 1e-3);
+    }
+    live.reflect_partial_eq(authored.as_partial_reflect()) == Some(false)
+}
+
 /// The components of an entity's record whose live value differs from it, or is gone.
 ///
 /// Only while editing: in a Play that is true of everything that moves.
@@ -81,9 +94,7 @@ fn find(world: &mut World, entity: Entity) -> Option<Vec<TypeId>> {
         let differs =
             |kind: &&ComponentType| match read_component(world, root, text, record.id(), kind) {
                 Ok(Some(authored)) => match kind.get(world, entity) {
-                    Some(live) => {
-                        live.reflect_partial_eq(authored.as_partial_reflect()) == Some(false)
-                    }
+                    Some(live) => differ(&*live, &*authored),
                     None => !kind.contains(world, entity),
                 },
                 _ => false,

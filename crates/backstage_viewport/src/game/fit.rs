@@ -26,7 +26,7 @@ struct Fitted {
     viewports: EntityHashMap<(Option<Viewport>, URect)>,
     /// The active cameras that were switched off because nobody would see them.
     rested: Vec<Entity>,
-    /// Where the view was last shown. A hidden game keeps that size, and with it its layout.
+    /// Where the view was last shown. A Play keeps that size, and its layout, behind another tab.
     view: Option<egui::Rect>,
 }
 
@@ -67,13 +67,16 @@ type GameCameras<'w, 's> =
 
 /// Runs before the game's frame, and again after its `Update` for what it set or spawned there.
 fn fit_cameras(
+    mode: Res<Mode>,
     overlay: If<Res<Overlay>>,
     game: Res<GameInput>,
     windows: Query<&Window>,
     mut cameras: GameCameras,
     mut state: ResMut<Fitted>,
 ) {
-    state.view = game.view().or(state.view);
+    state.view = game
+        .view()
+        .or(state.view.filter(|_| mode.play != PlayState::Editing));
     let (Some(view), Ok(window)) = (state.view, windows.get(overlay.window())) else {
         return;
     };
@@ -110,7 +113,7 @@ fn fit_cameras(
     }
 }
 
-/// Only while frozen: a running game may depend on what its cameras see.
+/// Only while editing: a running game may depend on what its cameras see.
 fn rest_unseen_cameras(
     mode: Res<Mode>,
     overlay: If<Res<Overlay>>,

@@ -6,8 +6,10 @@ use backstage_core::{
     state::Mode,
 };
 use bevy::{
+    anti_alias::fxaa::Fxaa,
     camera::{Exposure, ImageRenderTarget, RenderTarget, visibility::RenderLayers},
     core_pipeline::{Skybox, tonemapping::Tonemapping},
+    light::ShadowFilteringMethod,
     prelude::*,
     render::render_resource::TextureFormat,
 };
@@ -161,7 +163,7 @@ fn target_of_size(world: &mut World, size_px: UVec2) -> Option<Handle<Image>> {
     }
     let mut image =
         Image::new_target_texture(size_px.x, size_px.y, TextureFormat::Rgba8UnormSrgb, None);
-    image.data = None;
+    (image.data, image.copy_on_resize) = (None, false);
     let handle = world.get_resource_mut::<Assets<Image>>()?.add(image);
     world.resource_mut::<SceneCamera>().target = Some((handle.clone(), size_px));
     Some(handle)
@@ -184,6 +186,8 @@ fn take_look_of(world: &mut World, model: Option<Entity>, camera: Entity) {
     copy::<Msaa>(world, model, camera, false);
     copy::<Tonemapping>(world, model, camera, false);
     copy::<Exposure>(world, model, camera, false);
+    copy::<Fxaa>(world, model, camera, true);
+    copy::<ShadowFilteringMethod>(world, model, camera, false);
     copy::<AmbientLight>(world, model, camera, true);
     copy::<EnvironmentMapLight>(world, model, camera, true);
     copy::<Skybox>(world, model, camera, true);

@@ -1,0 +1,119 @@
+//! The asset browser.
+
+use backstage_testing::Harness;
+use bevy::prelude::*;
+use bevy_backstage::json;
+
+use crate::{common::*, playground::ASSETS};
+
+fn with_assets(game: fn(&mut App)) -> Harness {
+    let mut editor = Harness::builder().assets_from(ASSETS).start(game);
+    editor.press(KeyCode::F1);
+    editor
+}
+
+#[track_caller]
+fn wait_for_meshes(editor: &mut Harness, count: usize) {
+    editor.wait_for("the models", |world| {
+        world.query::<&Mesh3d>().iter(world).count() >= count
+    });
+    editor.frames(5);
+    assert_eq!(
+        editor
+            .world_mut()
+            .query::<&Mesh3d>()
+            .iter(editor.world())
+            .count(),
+        count
+    );
+}
+
+#[test]
+fn a_dropped_model_is_turned_duplicated_undone_redone_saved_and_reopened() {
+    let mut editor = with_assets(game);
+    editor.double_click("models");
+    let spot = Vec3::new(-3.0, 0.0, 2.0);
+    editor.drag(
+        editor.find("pine.glb").rect.center(),
+        editor.on_screen(spot),
+    );
+    assert_near(editor.position("/pine"), spot, 0.02);
+    editor.wait_for("the model", |world| {
+        world.query::<&Mesh3d>().iter(world).count() > 0
+    });
+    let parts = editor
+        .world_mut()
+        .query::<&Mesh3d>()
+        .iter(editor.world())
+        .count();
+    editor.frames(2);
+
+    editor.press(KeyCode::Escape);
+    editor.click_at(editor.on_screen(spot + Vec3::Y * 1.5));
+    assert_eq!(editor.selected(), ["pine"]);
+    editor.fill("Rotation Y", "90");
+    editor.ctrl(KeyCode::KeyD);
+    wait_for_meshes(&mut editor, 2 * parts);
+    for (key, models) in [(KeyCode::KeyZ, [1, 1, 0]), (KeyCode::KeyY, [1, 1, 2])] {
+        for models in models {
+            editor.ctrl(key);
+            wait_for_meshes(&mut editor, models * parts);
+        }
+    }
+    editor.act("scene.save", json!({ "path": LEVEL_FILE }));
+    assert_eq!(
+        editor
+            .read(LEVEL_FILE)
+            .matches("models/pine.glb#Scene0")
+            .count(),
+        2
+    );
+    editor.act("scene.open", json!({ "path": LEVEL_FILE }));
+    wait_for_meshes(&mut editor, 2 * parts);
+    assert!(
+        editor
+            .get::<Transform>("pine 2")
+            .rotation
+            .abs_diff_eq(Quat::from_rotation_y(90_f32.to_radians()), 1e-6)
+    );
+}
+
+#[test]
+fn an_image_becomes_a_sprite_in_2d_and_a_quad_in_3d() {
+    let flat: fn(&mut App) = |app| {
+        app.world_mut().spawn(Camera2d);
+    };
+    for (game, component) in [(flat, "Sprite"), (game, "MeshMaterial3d")] {
+        let mut editor = with_assets(game);
+        editor.double_click("textures");
+        editor.drag(
+            editor.find("crate.png").rect.center(),
+            editor.find("Scene view").rect.center(),
+        );
+        assert_eq!(
+            editor.act("scene.save", json!({ "path": LEVEL_FILE }))["unstored"],
+            json!([])
+        );
+        let text = editor.read(LEVEL_FILE);
+        assert!(
+            text.contains(component) && text.contains("textures/crate.png"),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn folders_open_a_new_file_shows_up_and_a_broken_one_is_refused() {
+    let mut editor = with_assets(game);
+    editor.double_click("textures");
+    editor.click("Parent folder");
+    editor.write("Broken ÿ.PNG", "not an image");
+    editor.frames(70);
+    editor.double_click("Broken ÿ.PNG");
+    assert!(editor.shows("cannot place `Broken ÿ.PNG`") && editor.steps() == 0);
+
+    editor.write(LEVEL_FILE, LEVEL);
+    editor.frames(70);
+    editor.double_click(LEVEL_FILE);
+    assert!(editor.try_entity("Hero").is_some());
+}

@@ -1,0 +1,20 @@
+//! The editor as a whole, through real input and actions. One binary, since each is a slow link.
+
+mod actions;
+mod assets;
+mod common;
+mod files;
+mod gizmos;
+mod guest;
+mod hierarchy;
+mod history;
+mod inspector;
+mod playground;
+mod playing;
+mod scene_view;
+mod shell;
+#[cfg(target_os = "linux")]
+mod windowed;
+
+#[path = "../../examples/playground/game/mod.rs"]
+mod game;

@@ -1,0 +1,194 @@
+//! The user's side: a display, the game's process, and a keyboard and mouse.
+//!
+//! Everything waits on the game's frames, never on time.
+
+use std::{
+    io::{BufRead, BufReader, Lines, Write},
+    path::Path,
+    process::{Child, ChildStdout, Command, Stdio},
+};
+
+use bevy::prelude::*;
+
+use super::probe::{PREFIX, Report, VARIABLE};
+
+/// More frames than anything here should take, loading included.
+const MOST_FRAMES: usize = 600;
+/// Enough for an event to get from the X server into the editor, and for its result to be drawn.
+const SETTLE: usize = 4;
+
+/// A process that does not outlive the test.
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+pub struct Desktop {
+    _server: Process,
+    display: String,
+}
+
+impl Desktop {
+    pub fn start() -> Self {
+        let arguments = [
+            "-displayfd",
+            "1",
+            "-nolisten",
+            "tcp",
+            "-noreset",
+            "-screen",
+            "0",
+            "1280x720x24",
+        ];
+        let mut server = Process(
+            Command::new("Xvfb")
+                .args(arguments)
+                .stdout(Stdio::piped())
+                .spawn()
+                .expect("Xvfb is installed"),
+        );
+        let number = BufReader::new(server.0.stdout.take().unwrap())
+            .lines()
+            .next()
+            .expect("Xvfb names its display")
+            .unwrap();
+        Self {
+            _server: server,
+            display: format!(":{number}"),
+        }
+    }
+
+    /// Runs the current test again, as the game.
+    pub fn launch(&self, folder: &Path) -> Game<'_> {
+        let test = std::thread::current().name().unwrap().to_owned();
+        let mut process = Process(
+            Command::new(std::env::current_exe().unwrap())
+                .args([&test, "--exact", "--ignored", "--nocapture"])
+                .env(VARIABLE, "1")
+                .env("DISPLAY", &self.display)
+                .env("BEVY_ASSET_ROOT", folder)
+                .env("RUST_LOG", "error")
+                .env_remove("WAYLAND_DISPLAY")
+                .env_remove("BACKSTAGE")
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .spawn()
+                .unwrap(),
+        );
+        let output = BufReader::new(process.0.stdout.take().unwrap()).lines();
+        let mut game = Game {
+            desktop: self,
+            process,
+            output,
+        };
+        game.settle();
+        // There is no window manager to place the window or give it the keyboard.
+        game.xdotool(&[
+            "search",
+            "--onlyvisible",
+            "--name",
+            ".+",
+            "windowmove",
+            "0",
+            "0",
+            "windowfocus",
+        ]);
+        game
+    }
+}
+
+pub struct Game<'a> {
+    desktop: &'a Desktop,
+    process: Process,
+    output: Lines<BufReader<ChildStdout>>,
+}
+
+impl Game<'_> {
+    /// None once the game has ended.
+    fn try_next_frame(&mut self) -> Option<Report> {
+        writeln!(self.process.0.stdin.as_mut()?).ok()?;
+        let mut lines = self.output.by_ref().map_while(Result::ok);
+        lines.find_map(|line| Some(serde_json::from_str(line.strip_prefix(PREFIX)?).unwrap()))
+    }
+
+    fn next_frame(&mut self) -> Report {
+        self.try_next_frame().expect("the game is running")
+    }
+
+    pub fn settle(&mut self) -> Report {
+        (0..SETTLE).map(|_| self.next_frame()).last().unwrap()
+    }
+
+    #[track_caller]
+    pub fn wait(&mut self, what: &str, is_there: impl Fn(&Report) -> bool) -> Report {
+        let found = (0..MOST_FRAMES).any(|_| is_there(&self.next_frame()));
+        assert!(
+            found,
+            "gave up waiting for {what}; the editor shows {:?}",
+            self.next_frame().widgets.keys()
+        );
+        self.next_frame()
+    }
+
+    fn send(&self, arguments: &[&str]) {
+        let status = Command::new("xdotool")
+            .args(arguments)
+            .env("DISPLAY", &self.desktop.display)
+            .status();
+        assert!(
+            status.expect("xdotool is installed").success(),
+            "xdotool {arguments:?}"
+        );
+    }
+
+    pub fn xdotool(&mut self, arguments: &[&str]) {
+        self.send(arguments);
+        self.settle();
+    }
+
+    pub fn key(&mut self, keys: &str) {
+        self.xdotool(&["key", keys]);
+    }
+
+    fn move_to(&self, to: Vec2) {
+        self.send(&[
+            "mousemove",
+            &to.x.round().to_string(),
+            &to.y.round().to_string(),
+        ]);
+    }
+
+    pub fn click_at(&mut self, at: Vec2) {
+        self.move_to(at);
+        self.xdotool(&["click", "1"]);
+    }
+
+    pub fn click(&mut self, label: &str) {
+        let at = self
+            .wait(label, |it| it.widgets.contains_key(label))
+            .widgets[label];
+        self.click_at(at);
+    }
+
+    /// All within one slow frame, as a quick hand would.
+    pub fn drag(&mut self, from: Vec2, to: Vec2) {
+        self.move_to(from);
+        self.send(&["mousedown", "1"]);
+        self.move_to(from.midpoint(to));
+        self.move_to(to);
+        self.xdotool(&["mouseup", "1"]);
+    }
+
+    pub fn quit(mut self) {
+        self.send(&["key", "ctrl+q"]);
+        assert!(
+            (0..MOST_FRAMES).any(|_| self.try_next_frame().is_none()),
+            "the game did not quit"
+        );
+        assert!(self.process.0.wait().unwrap().success());
+    }
+}

@@ -1,0 +1,96 @@
+//! The playground in a real window, under real key and mouse events.
+//!
+//! Run with `cargo test --test editor -- --ignored`. It needs `Xvfb`, `xdotool` and a Vulkan
+//! driver, and uses a display of its own.
+
+mod desktop;
+mod probe;
+
+use bevy::prelude::*;
+
+use crate::{
+    common::{assert_near, assert_same},
+    playground::ASSETS,
+};
+use desktop::Desktop;
+
+const CRATE: &str = "Crate 1";
+const FALLING_CRATE: &str = "Crate 7";
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a Vulkan driver"]
+fn a_level_is_edited_played_stopped_saved_and_reopened() {
+    if probe::is_the_game_process() {
+        return probe::run_game();
+    }
+    let folder = tempfile::tempdir().unwrap();
+    backstage_testing::copy_folder(ASSETS.as_ref(), &folder.path().join("assets")).unwrap();
+    let level =
+        || std::fs::read_to_string(folder.path().join("assets/levels/meadow.scene.ron")).unwrap();
+    let (desktop, first_text) = (Desktop::start(), level());
+
+    let mut game = desktop.launch(folder.path());
+    let start = game
+        .wait("the editor", |it| it.widgets.contains_key("Scene view"))
+        .things[CRATE]
+        .clone();
+    game.click_at(start.on_screen.unwrap());
+    let grip = game
+        .wait("the selection", |it| it.selected == [CRATE])
+        .widgets["X handle"];
+
+    game.drag(grip, grip + Vec2::X * 60.0);
+    let dragged = game.wait("the drag", |it| it.steps == 1).things[CRATE].position;
+    assert!(dragged.x > start.position.x + 0.5);
+    assert_near(dragged.with_x(start.position.x), start.position, 1e-4);
+
+    game.click("Translation Z");
+    game.xdotool(&["type", "2.25"]);
+    game.key("Return");
+    let edited = dragged.with_z(2.25);
+    assert_near(
+        game.wait("the typed value", |it| it.steps == 2).things[CRATE].position,
+        edited,
+        1e-4,
+    );
+    game.key("ctrl+z");
+    assert_near(
+        game.wait("the undo", |it| it.steps == 1).things[CRATE].position,
+        dragged,
+        1e-4,
+    );
+    game.key("ctrl+y");
+    assert_near(
+        game.wait("the redo", |it| it.steps == 2).things[CRATE].position,
+        edited,
+        1e-4,
+    );
+
+    let before = game.settle();
+    game.key("ctrl+p");
+    let height = before.things[FALLING_CRATE].position.y;
+    game.wait("a crate to fall", |it| {
+        it.things[FALLING_CRATE].position.y < height - 0.3
+    });
+    game.key("ctrl+p");
+    game.wait("Stop", |it| it.widgets.contains_key("Editing"));
+    assert_same(&game.settle().contents, &before.contents);
+
+    game.key("ctrl+s");
+    game.wait("the save", |it| !it.widgets.contains_key("Unsaved"));
+    let changed = level()
+        .lines()
+        .zip(first_text.lines())
+        .filter(|(new, old)| new != old)
+        .count();
+    assert_eq!(
+        (changed, level().lines().count()),
+        (1, first_text.lines().count())
+    );
+    game.quit();
+
+    let mut game = desktop.launch(folder.path());
+    let reopened = game.wait("the editor", |it| it.widgets.contains_key("Scene view"));
+    assert_near(reopened.things[CRATE].position, edited, 1e-4);
+    game.quit();
+}

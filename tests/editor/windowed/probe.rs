@@ -1,0 +1,102 @@
+//! The game's side: the playground, with a probe that only reads.
+//!
+//! For each line on its standard input it writes one [`Report`], in the next frame.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Mutex, mpsc},
+};
+
+use backstage_core::{
+    entities::{describe, world_from_local},
+    schedule::{EditorFrame, EditorSystems},
+    selection::Selection,
+};
+use backstage_testing::{WidgetTreePlugin, widgets};
+use backstage_undo::History;
+use bevy::{prelude::*, winit::WinitPlugin};
+use bevy_backstage::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::{common, game, playground::FIRST_LEVEL};
+
+/// Set for the copy of the test program that is to be the game.
+pub const VARIABLE: &str = "BACKSTAGE_TEST_IS_GAME";
+/// What sets a report apart from the other output.
+pub const PREFIX: &str = "report: ";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Report {
+    /// The middle of each widget.
+    pub widgets: BTreeMap<String, Vec2>,
+    pub things: BTreeMap<String, Thing>,
+    pub selected: Vec<String>,
+    pub steps: usize,
+    pub contents: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Thing {
+    pub position: Vec3,
+    pub on_screen: Option<Vec2>,
+}
+
+pub fn is_the_game_process() -> bool {
+    std::env::var_os(VARIABLE).is_some()
+}
+
+fn report(world: &mut World) -> Report {
+    let mut named = world.query::<(Entity, &Name)>();
+    let thing = |(entity, name): (Entity, &Name)| {
+        let position = world_from_local(world, entity).translation();
+        let on_screen = common::on_screen(world, position);
+        (
+            name.to_string(),
+            Thing {
+                position,
+                on_screen,
+            },
+        )
+    };
+    Report {
+        widgets: widgets(world)
+            .into_iter()
+            .map(|it| (it.label, it.rect.center()))
+            .collect(),
+        things: named.iter(world).map(thing).collect(),
+        selected: Selection::entities(world)
+            .map(|it| describe(world, it))
+            .collect(),
+        steps: world.resource::<History>().steps(),
+        contents: common::contents(world),
+    }
+}
+
+pub fn run_game() {
+    let (sender, requests) = mpsc::channel();
+    std::thread::spawn(move || std::io::stdin().lines().try_for_each(|_| sender.send(())));
+    let requests = Mutex::new(requests);
+    let answer = move |world: &mut World| {
+        if requests.lock().unwrap().try_recv().is_ok() {
+            println!(
+                "\n{PREFIX}{}",
+                serde_json::to_string(&report(world)).unwrap()
+            );
+        }
+    };
+    // A test does not have the main thread.
+    let winit = WinitPlugin {
+        run_on_any_thread: true,
+    };
+    let exit = App::new()
+        .add_plugins((
+            DefaultPlugins.set(winit),
+            game::plugin,
+            EditorPlugins,
+            WidgetTreePlugin,
+        ))
+        .open_editor_in(FIRST_LEVEL)
+        .add_systems(EditorFrame, answer.in_set(EditorSystems::Sync))
+        .run();
+    assert!(exit.is_success());
+}
