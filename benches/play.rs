@@ -1,0 +1,286 @@
+//! What Play costs, beside Bevy's own `DynamicScene` and beside the game without the editor.
+//!
+//! `cargo bench --bench play`. Peers take turns within one run, and each figure is a median.
+
+use std::{
+    hint::black_box,
+    time::{Duration, Instant},
+};
+
+use bevy::{
+    ecs::entity::EntityHashMap,
+    log::LogPlugin,
+    prelude::*,
+    render::{RenderPlugin, settings::WgpuSettings},
+    time::TimeUpdateStrategy,
+    winit::WinitPlugin,
+};
+use bevy_backstage::{
+    ActionWorldExt, EditorPlugins,
+    plugins::{EditorCorePlugin, PlayPlugin},
+};
+use serde_json::Value;
+
+const LARGE_WORLD: usize = 100_000;
+const GAME_ENTITIES: usize = 10_000;
+const GAME_SYSTEMS: usize = 300;
+
+#[derive(Component, Reflect, Clone, Default)]
+#[reflect(Component)]
+struct Health(f32, f32);
+
+#[derive(Component, Reflect, Clone, Default)]
+#[reflect(Component)]
+struct Speed(Vec3);
+
+/// Gives each tenth of the game's entities to a tenth of its systems.
+#[derive(Component)]
+struct Squad<const N: usize>;
+
+fn headless(editor: Option<fn(&mut App)>, build: impl FnOnce(&mut App)) -> App {
+    let render = RenderPlugin {
+        render_creation: WgpuSettings {
+            backends: None,
+            ..default()
+        }
+        .into(),
+        ..default()
+    };
+    let plugins = DefaultPlugins.set(render).disable::<WinitPlugin>();
+    let mut app = App::new();
+    app.add_plugins(plugins.disable::<LogPlugin>())
+        .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
+        .register_type::<Health>()
+        .register_type::<Speed>();
+    if let Some(add_editor) = editor {
+        add_editor(&mut app);
+    }
+    build(&mut app);
+    app.finish();
+    app.cleanup();
+    frames(&mut app, 3);
+    app
+}
+
+fn add_editor(app: &mut App) {
+    app.add_plugins(EditorPlugins);
+}
+
+/// Only what freezes and restores, to tell its cost from that of the panels and their libraries.
+fn add_play(app: &mut App) {
+    app.add_plugins((EditorCorePlugin, PlayPlugin));
+}
+
+fn unit(index: usize) -> (Name, Transform, Visibility, Health, Speed) {
+    (
+        Name::new(format!("Unit {index}")),
+        Transform::from_xyz(index as f32, 0.0, 0.0),
+        Visibility::default(),
+        Health(50.0, 100.0),
+        Speed(Vec3::X),
+    )
+}
+
+fn frames(app: &mut App, count: usize) {
+    (0..count).for_each(|_| app.update());
+}
+
+fn act(app: &mut App, action: &str) {
+    app.world_mut().run_action(action, Value::Null).unwrap();
+}
+
+fn time<R>(work: impl FnOnce() -> R) -> (Duration, R) {
+    let start = Instant::now();
+    let result = black_box(work());
+    (start.elapsed(), result)
+}
+
+fn median_ms(mut samples: Vec<Duration>) -> f64 {
+    samples.sort();
+    samples[samples.len() / 2].as_secs_f64() * 1e3
+}
+
+fn checkpoint_and_stop() {
+    let mut entities = Vec::new();
+    let mut app = headless(Some(add_editor), |app| {
+        entities.extend(app.world_mut().spawn_batch((0..LARGE_WORLD).map(unit)));
+    });
+    act(&mut app, "editor.toggle");
+    let mut samples: [Vec<_>; 5] = default();
+    for _ in 0..11 {
+        frames(&mut app, 2);
+        let (extract, scene) = time(|| {
+            let builder = DynamicSceneBuilder::from_world(app.world());
+            builder.extract_entities(entities.iter().copied()).build()
+        });
+        // Onto the same entities, as a restore would be. That is cheaper than spawning them.
+        let mut same: EntityHashMap<_> = entities.iter().map(|it| (*it, *it)).collect();
+        let (write, ()) = time(|| scene.write_to_world(app.world_mut(), &mut same).unwrap());
+        drop(scene);
+        frames(&mut app, 2);
+
+        let (checkpoint, ()) = time(|| act(&mut app, "play.start"));
+        for entity in entities.iter().step_by(100) {
+            let mut entity = app.world_mut().entity_mut(*entity);
+            entity.get_mut::<Transform>().unwrap().translation.y += 1.0;
+            entity.get_mut::<Health>().unwrap().0 -= 1.0;
+        }
+        frames(&mut app, 1);
+        let (stop, ()) = time(|| act(&mut app, "play.stop"));
+        assert_eq!(app.world().get::<Health>(entities[0]).unwrap().0, 50.0);
+
+        frames(&mut app, 2);
+        act(&mut app, "play.start");
+        for entity in entities.iter().step_by(100) {
+            app.world_mut().despawn(*entity);
+        }
+        frames(&mut app, 1);
+        let (respawn, ()) = time(|| act(&mut app, "play.stop"));
+        let mut units = app.world_mut().query_filtered::<Entity, With<Health>>();
+        entities = units.iter(app.world()).collect();
+        assert_eq!(entities.len(), LARGE_WORLD);
+
+        for (all, one) in samples
+            .iter_mut()
+            .zip([extract, checkpoint, write, stop, respawn])
+        {
+            all.push(one);
+        }
+    }
+    let [extract, checkpoint, write, stop, respawn] = samples.map(median_ms);
+    println!("{LARGE_WORLD} entities");
+    println!("  DynamicScene extraction   {extract:7.2} ms");
+    println!(
+        "  checkpoint                {checkpoint:7.2} ms  1/{:.1}",
+        extract / checkpoint
+    );
+    println!("  write_to_world            {write:7.2} ms");
+    println!(
+        "  Stop, 1% changed          {stop:7.2} ms  1/{:.1}",
+        write / stop
+    );
+    println!(
+        "  Stop, 1% despawned        {respawn:7.2} ms  1/{:.1}",
+        write / respawn
+    );
+}
+
+fn add_squad<const N: usize>(app: &mut App) {
+    let members = (0..GAME_ENTITIES / 10).map(|index| (unit(index), Squad::<N>));
+    app.world_mut().spawn_batch(members);
+    for _ in 0..GAME_SYSTEMS / 10 / 3 {
+        let walk = |time: Res<Time>, mut units: Query<(&mut Transform, &Speed), With<Squad<N>>>| {
+            for (mut transform, speed) in &mut units {
+                transform.translation += speed.0 * time.delta_secs();
+            }
+        };
+        let heal = |mut units: Query<&mut Health, With<Squad<N>>>| {
+            units
+                .iter_mut()
+                .for_each(|mut it| it.0 = (it.0 + 0.01).min(it.1));
+        };
+        let slow = |mut units: Query<&mut Speed, With<Squad<N>>>| {
+            units
+                .iter_mut()
+                .for_each(|mut it| it.0 = it.0.lerp(Vec3::Z, 0.001));
+        };
+        app.add_systems(Update, (walk, heal.run_if(any_with_component::<Squad<N>>)))
+            .add_systems(FixedUpdate, slow);
+    }
+}
+
+fn game(editor: Option<fn(&mut App)>) -> App {
+    headless(editor, |app| {
+        let first = [
+            add_squad::<0>,
+            add_squad::<1>,
+            add_squad::<2>,
+            add_squad::<3>,
+            add_squad::<4>,
+        ];
+        let rest = [
+            add_squad::<5>,
+            add_squad::<6>,
+            add_squad::<7>,
+            add_squad::<8>,
+            add_squad::<9>,
+        ];
+        first.into_iter().chain(rest).for_each(|add| add(app));
+    })
+}
+
+fn closed_editor() {
+    let kinds: [(&str, Option<fn(&mut App)>, bool); 6] = [
+        ("without the editor", None, false),
+        ("the same again (control)", None, false),
+        ("Play alone, never opened", Some(add_play), false),
+        ("Play alone, after F1 twice", Some(add_play), true),
+        ("editor, never opened", Some(add_editor), false),
+        ("editor, after F1 twice", Some(add_editor), true),
+    ];
+    let mut samples = vec![Vec::new(); kinds.len()];
+    // Where an app's memory happens to lie matters, so they are built afresh and in turns.
+    for round in 0..12 {
+        let build = |kind: usize| {
+            let (_, editor, was_opened) = kinds[kind];
+            let mut app = game(editor);
+            for _ in 0..if was_opened { 2 } else { 0 } {
+                act(&mut app, "editor.toggle");
+                frames(&mut app, 3);
+            }
+            (kind, app)
+        };
+        let order = (0..kinds.len()).map(|it| (it + round) % kinds.len());
+        let mut apps: Vec<_> = order.map(build).collect();
+        for _ in 0..30 {
+            for (kind, app) in &mut apps {
+                frames(app, 2);
+                samples[*kind].extend((0..5).map(|_| time(|| app.update()).0));
+            }
+        }
+    }
+    let medians: Vec<_> = samples.into_iter().map(median_ms).collect();
+    println!("A frame of {GAME_SYSTEMS} systems and {GAME_ENTITIES} entities, editor closed");
+    for ((label, ..), ms) in kinds.iter().zip(&medians) {
+        let excess = (ms / medians[0] - 1.0) * 100.0;
+        println!("  {label:26}{ms:7.3} ms  {excess:+.1}%");
+    }
+}
+
+fn step() {
+    let mut app = game(Some(add_editor));
+    act(&mut app, "editor.toggle");
+    let mut samples: [Vec<_>; 4] = default();
+    for _ in 0..41 {
+        frames(&mut app, 3);
+        let step = |app: &mut App| {
+            act(app, "play.step");
+            app.update();
+        };
+        samples[0].push(time(|| step(&mut app)).0);
+        frames(&mut app, 2);
+        samples[1].push(time(|| step(&mut app)).0);
+        act(&mut app, "play.pause");
+        frames(&mut app, 2);
+        samples[2].push(time(|| app.update()).0);
+        samples[3].push(time(|| (act(&mut app, "play.stop"), frames(&mut app, 1))).0);
+    }
+    let [first, later, played, stop] = samples.map(median_ms);
+    println!("The same game, with the editor open");
+    println!("  a played frame            {played:7.3} ms");
+    println!(
+        "  Step while paused         {later:7.3} ms  {:+.2} ms",
+        later - played
+    );
+    println!(
+        "  Step with its checkpoint  {first:7.3} ms  {:+.2} ms",
+        first - played
+    );
+    println!("  Stop and the next frame   {stop:7.3} ms");
+}
+
+fn main() {
+    checkpoint_and_stop();
+    closed_editor();
+    step();
+}
