@@ -32,7 +32,9 @@ impl AssetFolder {
             return Err(refuse("must be relative to the asset folder"));
         }
         if typed.contains(|c: char| c == '#' || c.is_control()) {
-            return Err(refuse("has a `#` or a control character, which Bevy cannot load"));
+            return Err(refuse(
+                "has a `#` or a control character, which Bevy cannot load",
+            ));
         }
         let mut parts = Vec::new();
         for part in typed.split(['/', '\\']) {
@@ -83,7 +85,17 @@ mod tests {
     fn paths_are_cleaned_or_refused() {
         let folder = AssetFolder("no-such-folder".into());
         assert_eq!(folder.clean(r".\a\..\b//c.ron").unwrap(), "b/c.ron");
-        for bad in ["", ".", "../a", "a/../../b", "/a", r"C:\a", "x://a", "a#b", "a\0"] {
+        for bad in [
+            "",
+            ".",
+            "../a",
+            "a/../../b",
+            "/a",
+            r"C:\a",
+            "x://a",
+            "a#b",
+            "a\0",
+        ] {
             assert!(folder.clean(bad).is_err(), "{bad:?}");
         }
     }

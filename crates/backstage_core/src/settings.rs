@@ -71,7 +71,11 @@ fn key_named(name: &str) -> Option<KeyCode> {
     let TypeInfo::Enum(keys) = KeyCode::type_info() else {
         return None;
     };
-    let spellings = [name.to_owned(), format!("Key{name}"), format!("Digit{name}")];
+    let spellings = [
+        name.to_owned(),
+        format!("Key{name}"),
+        format!("Digit{name}"),
+    ];
     let variant = keys
         .variant_names()
         .iter()

@@ -127,7 +127,9 @@ pub(crate) fn plugin(app: &mut App) {
                 Mode::change(world, |mode| *mode = mode.toggled());
                 Ok(())
             })
-            .description("Opens the editor and freezes the game, or closes it and lets the game go on")
+            .description(
+                "Opens the editor and freezes the game, or closes it and lets the game go on",
+            )
             .menu("View", 900),
         );
 }

@@ -192,11 +192,17 @@ impl Hierarchy {
         } else {
             kinds::label(world, entity).into_owned()
         };
+        // Rows without a name would otherwise all read alike.
+        let note = match world.get::<Name>(entity) {
+            _ if has_drifted => icons::TILDE.to_owned(),
+            Some(_) => String::new(),
+            None => entity.to_string(),
+        };
         let look = ListRow::new(kinds::kind(world, entity).icon, &label)
             .in_tree(row.depth, row.is_open)
             .selected(Selection::contains(world, entity))
             .dim(Origin::of(world, entity) == Origin::Model)
-            .note(if has_drifted { icons::TILDE } else { "" });
+            .note(&note);
         let (mut response, was_toggled) =
             look.show(ui, ui.id().with(entity), Sense::click_and_drag());
         if has_drifted {

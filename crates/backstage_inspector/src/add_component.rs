@@ -1,6 +1,9 @@
 //! The Add component button, and its list.
 
-use backstage_core::action::ActionWorldExt;
+use backstage_core::{
+    action::ActionWorldExt,
+    ownership::{Owner, Ownership},
+};
 use backstage_scene::ComponentType;
 use backstage_ui::{
     icons, theme,
@@ -21,11 +24,17 @@ struct Choices {
 
 /// The types that the entity lacks and that can be made from nothing, the game's own first.
 fn addable(world: &World, entity: Entity) -> Vec<(String, ComponentType)> {
+    let owners = world.resource::<Ownership>();
+    let is_machinery = |name: &str| {
+        owners.of_name(name) == Owner::Editor
+            || name.starts_with("backstage_scene::")
+            || name.starts_with("bevy_window::")
+    };
     let mut types = ComponentType::all(world);
     types.retain(|it| {
         !it.is_derived()
             && !it.contains(world, entity)
-            && !it.full_name().starts_with("backstage_")
+            && !is_machinery(it.full_name())
             && it.default_value(world).is_some()
     });
     types.sort_by_key(|it| it.full_name().starts_with("bevy_"));

@@ -9,7 +9,7 @@ use backstage_core::{
 };
 use backstage_scene::ComponentType;
 use backstage_ui::{
-    icons, kinds, theme,
+    Drawers, icons, kinds, theme,
     widgets::{self, IconButton},
 };
 use backstage_undo::{
@@ -233,6 +233,17 @@ fn show_component(
         }
         Ok(None) => {}
         Err(problem) => drop(grid::note(ui, problem.message()).on_hover_text(problem.message())),
+    }
+    if let Some(footer) = Drawers::footer(world, kind.type_id()) {
+        let margin = egui::Margin {
+            left: 22,
+            right: 8,
+            top: 2,
+            bottom: 0,
+        };
+        egui::Frame::NONE
+            .inner_margin(margin)
+            .show(ui, |ui| footer(ui, world, entity));
     }
     ui.add_space(4.0);
 }

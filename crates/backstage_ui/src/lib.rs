@@ -7,6 +7,7 @@ mod bars;
 mod commands;
 mod dialogs;
 mod dock;
+mod drawers;
 mod input;
 pub mod kinds;
 mod overlay;
@@ -16,6 +17,8 @@ pub mod theme;
 mod toasts;
 pub mod widgets;
 
+use std::{any::TypeId, sync::Arc};
+
 use bevy::prelude::*;
 use bevy_egui::{EguiGlobalSettings, EguiPlugin};
 
@@ -23,6 +26,7 @@ pub use bars::{ToolbarButton, menu_items};
 pub use commands::{action_menu_item, invoke};
 pub use dialogs::open_scene;
 pub use dock::{DockSlot, Panel, reveal_panel};
+pub use drawers::{Drawer, Drawers, Footer};
 pub use egui_phosphor::regular as icons;
 pub use input::GameInput;
 pub use overlay::Overlay;
@@ -66,6 +70,16 @@ pub trait UiAppExt {
 
     /// Adds a button to the tools on the left of the toolbar.
     fn add_toolbar_button(&mut self, button: ToolbarButton) -> &mut Self;
+
+    /// Has the inspector show every `T` in one row with this widget, which edits a copy and returns
+    /// whether it has changed it.
+    fn add_drawer<T: Reflect>(
+        &mut self,
+        draw: fn(&mut egui::Ui, &World, &mut T) -> bool,
+    ) -> &mut Self;
+
+    /// Has the inspector draw more under the fields of every `C`, such as buttons for actions.
+    fn add_footer<C: Component>(&mut self, footer: Footer) -> &mut Self;
 }
 
 impl UiAppExt for App {
@@ -77,6 +91,26 @@ impl UiAppExt for App {
     fn add_toolbar_button(&mut self, button: ToolbarButton) -> &mut Self {
         let mut tools = self.world_mut().get_resource_or_init::<bars::Tools>();
         tools.0.push(button);
+        self
+    }
+
+    fn add_drawer<T: Reflect>(
+        &mut self,
+        draw: fn(&mut egui::Ui, &World, &mut T) -> bool,
+    ) -> &mut Self {
+        let drawer: Drawer = Arc::new(move |ui, world, value| {
+            value
+                .try_downcast_mut()
+                .is_some_and(|it| draw(ui, world, it))
+        });
+        let mut all = self.world_mut().get_resource_or_init::<Drawers>();
+        all.drawers.insert(TypeId::of::<T>(), drawer);
+        self
+    }
+
+    fn add_footer<C: Component>(&mut self, footer: Footer) -> &mut Self {
+        let mut all = self.world_mut().get_resource_or_init::<Drawers>();
+        all.footers.insert(TypeId::of::<C>(), footer);
         self
     }
 }

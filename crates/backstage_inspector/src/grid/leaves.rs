@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use backstage_scene::reflection;
-use backstage_ui::{icons, theme, widgets};
+use backstage_ui::{Drawers, icons, theme, widgets};
 use backstage_undo::values;
 use bevy::{prelude::*, reflect::ReflectKind};
 use bevy_inspector_egui::{
@@ -41,6 +41,7 @@ fn set_color(value: &mut dyn PartialReflect, color: Srgba) {
 impl<'a> Grid<'a> {
     pub(super) fn is_leaf(&self, value: &dyn PartialReflect) -> bool {
         value.reflect_kind() == ReflectKind::Opaque
+            || Drawers::drawer(self.world, value).is_some()
             || numbers::is_vector(value)
             || value.represents::<Quat>()
             || as_color(value).is_some()
@@ -72,7 +73,11 @@ impl<'a> Grid<'a> {
         place: &Place,
         value: &mut dyn PartialReflect,
     ) {
-        if numbers::is_number(value) {
+        if let Some(draw) = Drawers::drawer(self.world, value) {
+            if draw(&mut layout::cell(ui, rect, place.id), self.world, value) {
+                self.change(place);
+            }
+        } else if numbers::is_number(value) {
             self.number(ui, rect, place, value);
         } else if numbers::is_vector(value) {
             self.vector(ui, rect, place, value);

@@ -22,7 +22,11 @@ fn format(value: f64) -> String {
             format!("{value:.2e}")
         };
     }
-    let decimals = if value.abs() < 0.01 { 6 } else { 3 };
+    let decimals = match value.abs() {
+        ..0.01 => 6,
+        ..100.0 => 3,
+        _ => 2,
+    };
     let text = format!("{:.decimals$}", value + 0.0);
     text.trim_end_matches('0').trim_end_matches('.').to_owned()
 }

@@ -84,7 +84,7 @@ impl Document {
 
     /// Whether it is untitled and empty, so that nothing is lost by replacing it.
     pub fn is_blank(&self) -> bool {
-        self.path.is_none() && self.text.len() == 0
+        self.path.is_none() && self.text.is_empty()
     }
 
     pub(super) fn was_edited(&self) -> bool {

@@ -82,6 +82,9 @@ pub(super) fn start_from_game_camera(world: &mut World, rect: egui::Rect) {
 
 /// The layers that the Scene view shows: all that any of the game's cameras of its kind does.
 pub(super) fn layers(world: &mut World, is_2d: bool) -> RenderLayers {
+    if !world.resource::<SceneView>().shows_world {
+        return RenderLayers::none();
+    }
     let cameras = cameras_for(world, is_2d);
     let seen = cameras
         .iter()

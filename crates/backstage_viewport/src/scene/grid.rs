@@ -7,7 +7,7 @@ use egui::{Color32, Stroke};
 
 use super::{SceneView, Sight, camera::EDITOR_LAYER};
 
-const LINE_OPACITY: f32 = 0.16;
+const LINE_OPACITY: f32 = 0.1;
 const AXIS_OPACITY: f32 = 0.7;
 
 #[derive(Default, Reflect, GizmoConfigGroup)]
@@ -45,8 +45,10 @@ pub(super) fn paint_flat(painter: &egui::Painter, sight: &Sight) {
         sight.ray(rect.right_top()).origin,
     );
     let (spacing, fine) = spacing_for(10.0 * sight.units_per_px(Vec3::ZERO));
-    let stroke =
-        |opacity: Option<f32>, axis| Stroke::new(1.0, color(opacity.map(|it| it * 0.6), axis));
+    // egui's faint colours come out far fainter than those of Bevy's gizmos.
+    let stroke = |opacity: Option<f32>, axis| {
+        Stroke::new(1.0, color(opacity.map(|it| it.sqrt() * 0.8), axis))
+    };
     for (x, opacity) in lines(min.x, max.x, spacing, fine * 0.7) {
         if let Some(at) = sight.project(Vec3::X * x) {
             painter.vline(at.x, rect.y_range(), stroke(opacity, 1));

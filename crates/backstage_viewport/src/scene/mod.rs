@@ -36,6 +36,7 @@ pub struct SceneView {
     flat: Flat,
     is_2d: bool,
     shows_grid: bool,
+    shows_world: bool,
     /// Until the user moves it, the view starts from the game's camera whenever the editor opens.
     was_moved: bool,
     /// Where it was last drawn.
@@ -51,6 +52,7 @@ impl Default for SceneView {
             flat: default(),
             is_2d: false,
             shows_grid: true,
+            shows_world: true,
             was_moved: false,
             rect: None,
             is_drawn: false,
@@ -67,6 +69,16 @@ impl SceneView {
         } else {
             self.orbit.sight(rect)
         })
+    }
+
+    /// Whether it shows the game's meshes and sprites, and not only what tools draw.
+    pub fn shows_world(&self) -> bool {
+        self.shows_world
+    }
+
+    /// Shows or hides the game's meshes and sprites. Hidden, they cannot be clicked either.
+    pub fn show_world(&mut self, is_shown: bool) {
+        self.shows_world = is_shown;
     }
 
     fn frame(&mut self, bounds: Bounds) {
