@@ -220,7 +220,7 @@ fn every_action_answers_with_nothing_one_and_all_selected_in_each_play_state() {
     let actions = editor.world().resource::<Actions>().iter();
     let ids: Vec<String> = actions
         .map(|it| it.id().to_owned())
-        .filter(|it| it != "editor.quit")
+        .filter(|it| it != "editor.quit" && it != "editor.restart")
         .collect();
     for state in ["scene.reset", "play.start", "play.step"] {
         for selection in ["selection.clear", "create.cube", "selection.all"] {
@@ -244,7 +244,7 @@ fn every_action_answers_with_nothing_one_and_all_selected_in_each_play_state() {
 /// Set `BACKSTAGE_WRITE_DOCS=1` to have this write the table instead.
 #[test]
 fn the_manual_lists_every_action_as_it_is_declared() {
-    let editor = Harness::new(|_| {});
+    let editor = Harness::new(crate::physics::rapier);
     let mut actions: Vec<_> = editor.world().resource::<Actions>().iter().collect();
     actions.sort_by_key(|it| it.id());
     let mut table = "| Action | Parameters | Keys | What it does |\n|---|---|---|---|\n".to_owned();

@@ -15,7 +15,7 @@ fn set(editor: &mut Harness, entity: &str, path: &str, value: f32) {
 }
 
 /// Has the game spawn a scene, and returns its root.
-fn spawn_file(editor: &mut Harness, path: &'static str) -> Entity {
+pub fn spawn_file(editor: &mut Harness, path: &'static str) -> Entity {
     let handle = editor.world().resource::<AssetServer>().load(path);
     let root = editor.world_mut().spawn(SceneFile(handle)).id();
     editor.wait_for(path, |world| world.get::<SceneFileInstance>(root).is_some());
@@ -260,4 +260,105 @@ fn a_copy_of_an_entity_spawned_by_code_is_saved_with_its_assets() {
         .resource::<Assets<Mesh>>()
         .get(editor.get::<Mesh3d>("Block 2"));
     assert_eq!(mesh.unwrap().count_vertices(), 24);
+}
+
+#[test]
+fn an_untitled_scene_that_the_game_despawned_can_still_be_saved() {
+    let mut editor = open(|_| {});
+    editor.write(LEVEL_FILE, LEVEL);
+    let root = spawn_file(&mut editor, LEVEL_FILE);
+    editor.ctrl(KeyCode::KeyN);
+    editor.menu("Create", "Cube");
+    editor.world_mut().despawn(root);
+    spawn_file(&mut editor, LEVEL_FILE);
+    editor.click(LEVEL_FILE);
+    set(&mut editor, "Door", "translation.z", 7.0);
+
+    editor.ctrl(KeyCode::KeyS);
+    editor.type_text("new");
+    editor.press(KeyCode::Enter);
+    assert!(editor.read("new.scene.ron").contains("Cube") && editor.read(LEVEL_FILE).contains("7.0"));
+    assert!(!editor.shows("Unsaved"));
+}
+
+#[test]
+fn the_games_own_exit_leaves_a_copy_of_unsaved_scenes() {
+    let mut editor = open_level();
+    set(&mut editor, "Door", "translation.z", 7.0);
+    editor.press(KeyCode::F1);
+    editor.add_systems(Update, |mut exits: MessageWriter<AppExit>| {
+        exits.write(AppExit::Success);
+    });
+    editor.frames(1);
+    assert!(editor.should_exit().is_some());
+    let copies = editor.assets().join("../.backstage/unsaved").read_dir().unwrap();
+    let copies: Vec<_> = copies.map(|it| std::fs::read_to_string(it.unwrap().path()).unwrap()).collect();
+    assert_eq!(copies, [editor.text()]);
+}
+
+#[test]
+fn quitting_names_the_edits_that_no_file_holds_even_after_a_new_scene() {
+    let mut editor = open_level();
+    set(&mut editor, "Camera", "translation.x", 1.0);
+    editor.ctrl(KeyCode::KeyN);
+    editor.request_close();
+    assert!(editor.shows("Camera was spawned by code"));
+    editor.click("Quit anyway");
+    assert!(editor.world().get::<Window>(editor.window()).is_none());
+}
+
+#[test]
+fn replacing_one_file_does_not_overwrite_changes_to_another() {
+    let mut editor = open_level();
+    set(&mut editor, "Door", "translation.z", 7.0);
+    let theirs = LEVEL.replace("80.0", "99.0");
+    editor.write(LEVEL_FILE, &theirs);
+    editor.write("other.scene.ron", "(version: 1, entities: [])");
+    spawn_file(&mut editor, "other.scene.ron");
+    editor.click("other.scene.ron");
+    editor.act("scene.save", json!({ "path": "third.scene.ron", "overwrite": true }));
+    assert_eq!(editor.read(LEVEL_FILE), theirs);
+}
+
+#[test]
+fn redo_still_has_its_embedded_assets_after_the_game_respawned_the_scene() {
+    let mut editor = open(|_| {});
+    editor.write(LEVEL_FILE, LEVEL);
+    let root = spawn_file(&mut editor, LEVEL_FILE);
+    editor.act("create.cube", Value::Null);
+    let with_cube = editor.text();
+    editor.act("edit.undo", Value::Null);
+    editor.world_mut().despawn(root);
+    spawn_file(&mut editor, LEVEL_FILE);
+    editor.act("edit.redo", Value::Null);
+    assert_eq!(editor.text(), with_cube);
+}
+
+#[test]
+fn what_gameplay_moved_reparented_or_switched_does_not_reach_the_file_through_an_edit() {
+    let mut editor = open_level();
+    let (hero, door) = (editor.entity("Hero"), editor.entity("Door"));
+    editor.world_mut().entity_mut(door).insert(Transform::from_xyz(4.0, -9.0, 0.0));
+    editor.act("entity.reparent", json!({ "entity": "Door", "parent": "Hero" }));
+    assert_eq!(editor.position("Door").y, -9.0);
+    assert!(editor.text().contains("(4.0, -1.0, 0.0)"));
+    editor.act("edit.undo", Value::Null);
+
+    editor.world_mut().entity_mut(door).insert(ChildOf(hero));
+    editor.act("entity.delete", json!({ "entities": ["Hero"] }));
+    assert!(editor.text().contains("Door") && !editor.text().contains("Lamp"));
+
+    editor.act("entity.spawn", json!({ "name": "Bar", "components": { "Node": { "width": { "Percent": 50 } } } }));
+    let bar = editor.entity("Bar");
+    editor.world_mut().get_mut::<Node>(bar).unwrap().width = px(10);
+    editor.act("entity.set", json!({ "entity": "Bar", "component": "Node", "path": "width.0", "value": 12 }));
+    assert!(editor.text().contains("Px(12.0)"));
+}
+
+#[test]
+fn an_entity_keeps_the_transform_that_came_with_a_removed_component() {
+    let mut editor = open_level();
+    editor.act("entity.remove_component", json!({ "entity": "Lamp", "component": "PointLight" }));
+    editor.act("scene.reset", Value::Null);
+    assert_eq!(editor.position("Lamp"), Vec3::Y);
 }

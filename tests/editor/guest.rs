@@ -328,3 +328,27 @@ fn a_games_own_egui_works_whether_it_is_added_before_or_after_the_editor() {
         assert_eq!(noticed(&mut editor), ["Clicked"]);
     }
 }
+
+#[test]
+fn a_gamepad_is_the_games_only_while_its_view_has_the_focus() {
+    use bevy::input::gamepad::{RawGamepadAxisChangedEvent, RawGamepadEvent};
+    let mut editor = Harness::new(game);
+    let pad = editor.world_mut().spawn(Gamepad::default()).id();
+    let seen = |editor: &Harness| editor.world().get::<Gamepad>(pad).unwrap().left_stick().x;
+    let push = |editor: &mut Harness, value| {
+        let event = RawGamepadAxisChangedEvent::new(pad, GamepadAxis::LeftStickX, value);
+        editor.world_mut().write_message(RawGamepadEvent::Axis(event));
+        editor.frames(1);
+    };
+    push(&mut editor, 1.0);
+    assert_eq!(seen(&editor), 1.0);
+    editor.press(KeyCode::F1);
+    assert_eq!(seen(&editor), 0.0);
+    editor.ctrl(KeyCode::KeyP);
+    assert_eq!(seen(&editor), 1.0);
+    editor.click("Camera");
+    push(&mut editor, -1.0);
+    assert_eq!(seen(&editor), 0.0);
+    editor.click("Game view");
+    assert_eq!(seen(&editor), -1.0);
+}

@@ -138,6 +138,10 @@ fn a_value_that_is_being_typed_is_kept_by_a_click_elsewhere_and_by_a_save() {
     editor.type_text("6");
     editor.ctrl(KeyCode::KeyS);
     assert!(editor.read(LEVEL_FILE).contains("(4.0, 6.0, 5.0)"));
+    editor.click("Name");
+    editor.type_text("way");
+    editor.ctrl(KeyCode::KeyS);
+    assert!(editor.read(LEVEL_FILE).contains("Doorway"));
 }
 
 #[test]

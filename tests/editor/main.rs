@@ -9,10 +9,13 @@ mod guest;
 mod hierarchy;
 mod history;
 mod inspector;
+mod physics;
 mod playground;
 mod playing;
 mod scene_view;
 mod shell;
+#[cfg(feature = "audio")]
+mod sound;
 #[cfg(target_os = "linux")]
 mod windowed;
 

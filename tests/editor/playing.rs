@@ -1,9 +1,9 @@
 //! The play controls, and edits made while playing.
 
 use bevy::prelude::*;
-use bevy_backstage::prelude::*;
+use bevy_backstage::{json, prelude::*};
 
-use crate::common::*;
+use crate::{common::*, files::spawn_file};
 
 #[test]
 fn the_toolbar_plays_pauses_steps_and_stops() {
@@ -148,7 +148,7 @@ fn a_delete_from_before_a_play_can_be_undone_after_it() {
     let mut editor = open_level();
     editor.act(
         "entity.delete",
-        bevy_backstage::json!({ "entities": ["Lamp"] }),
+        json!({ "entities": ["Lamp"] }),
     );
     editor.ctrl(KeyCode::KeyP);
     let hero = editor.entity("Hero");
@@ -159,4 +159,66 @@ fn a_delete_from_before_a_play_can_be_undone_after_it() {
         (editor.children("Hero"), editor.text().as_str()),
         (vec!["Lamp".to_owned()], LEVEL)
     );
+}
+
+#[test]
+fn play_edits_are_kept_in_the_scene_that_they_were_made_in() {
+    let mut editor = open(|_| {});
+    editor.write(LEVEL_FILE, LEVEL);
+    editor.write("next.scene.ron", r#"(version: 1, entities: [(id: "a", name: "Gate")])"#);
+    let first = spawn_file(&mut editor, LEVEL_FILE);
+    editor.act("play.start", json!({}));
+    editor.world_mut().despawn(first);
+    let second = spawn_file(&mut editor, LEVEL_FILE);
+    editor.act("entity.rename", json!({ "entity": "Door", "name": "Hatch" }));
+    editor.world_mut().despawn(second);
+    spawn_file(&mut editor, "next.scene.ron");
+    editor.act("entity.rename", json!({ "entity": "Gate", "name": "Arch" }));
+    editor.act("entity.spawn", json!({ "name": "Torch" }));
+    editor.act("play.stop", json!({}));
+
+    editor.click("Keep");
+    assert_eq!(editor.text(), LEVEL.replace("Door", "Hatch"));
+    assert!(editor.shows("open that scene") && editor.shows("Stop took back 2 edits"));
+    editor.act("scene.open", json!({ "path": "next.scene.ron" }));
+    editor.click("Keep");
+    assert!(editor.text().contains("Arch") && editor.text().contains("Torch") && !editor.shows("Stop took back"));
+}
+
+#[test]
+fn a_stop_in_mid_gesture_restores_the_world_and_offers_the_value() {
+    let mut editor = open_level();
+    editor.click("Hero");
+    editor.ctrl(KeyCode::KeyP);
+    editor.click("Pause");
+    editor.click("Translation X");
+    editor.type_text("-5");
+    editor.act("play.stop", json!({}));
+    assert_eq!(editor.position("Hero").x, 0.0);
+    assert!(editor.shows("Stop took back 1 edit"));
+}
+
+#[test]
+fn a_state_changed_by_hand_runs_its_transitions_while_frozen() {
+    #[derive(States, Reflect, Clone, Debug, Default, PartialEq, Eq, Hash)]
+    enum Weather {
+        #[default]
+        Sunny,
+        Stormy,
+    }
+    #[derive(States, Clone, Debug, Default, PartialEq, Eq, Hash)]
+    struct Round(u8);
+    let mut editor = open(|app| {
+        app.init_state::<Weather>().register_type_mutable_state::<Weather>().init_state::<Round>();
+        app.add_systems(OnEnter(Weather::Stormy), |mut commands: Commands| {
+            commands.spawn(Name::new("Cloud"));
+        });
+    });
+    editor.click("Weather");
+    editor.click("Stormy");
+    assert!(editor.shows("Cloud") && editor.shows("Round is not reflected"));
+    assert_eq!(editor.mode().1, PlayState::Editing);
+    for (state, value) in [("Weather", json!("Foggy")), ("Round", json!([1])), ("PlayState", json!("Paused"))] {
+        assert!(editor.world_mut().run_action("state.set", json!({ "state": state, "value": value })).is_err());
+    }
 }

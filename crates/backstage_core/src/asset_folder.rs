@@ -1,6 +1,6 @@
 //! The game's asset folder on disk, and the paths that stay inside it.
 
-use std::path::{Path, PathBuf};
+use std::{fs, io, path::{Path, PathBuf}};
 
 use bevy::{asset::io::file::FileAssetReader, prelude::*};
 
@@ -58,6 +58,14 @@ impl AssetFolder {
     /// Where the file of a [clean](Self::clean) path is.
     pub fn locate(&self, clean: &str) -> PathBuf {
         self.0.join(clean)
+    }
+
+    /// The folder beside it for one user's state, made now if need be. It keeps itself out of git.
+    pub fn state_folder(&self) -> io::Result<PathBuf> {
+        let folder = self.0.parent().unwrap_or(&self.0).join(".backstage");
+        fs::create_dir_all(&folder)?;
+        fs::write(folder.join(".gitignore"), "*\n")?;
+        Ok(folder)
     }
 
     fn is_left_through_a_link(&self, clean: &str) -> bool {

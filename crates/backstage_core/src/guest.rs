@@ -7,7 +7,7 @@
 
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 
-use crate::schedule::{EditorFrame, EditorReveal, EditorSystems};
+use crate::schedule::{EditorFrame, EditorReveal, EditorSystems, RevealSystems};
 
 /// Marks an entity as the editor's own: hidden from the game, never listed, saved or restored.
 ///
@@ -71,5 +71,5 @@ pub(crate) fn plugin(app: &mut App) {
             EditorFrame,
             (conceal, withdraw).in_set(EditorSystems::Withdraw),
         )
-        .add_systems(EditorReveal, reveal);
+        .add_systems(EditorReveal, reveal.in_set(RevealSystems));
 }

@@ -76,7 +76,8 @@ impl RuntimeIds {
     /// back when Stop returns to a time at which that entity had it.
     pub fn bind(&mut self, id: RuntimeId, entity: Entity) {
         self.entities.insert(id, entity);
-        self.ids.insert(entity, id);
+        // An entity can answer to several, but is known by its first.
+        self.ids.entry(entity).or_insert(id);
     }
 
     /// Passes the id of `old`, if it has one, on to the entity that stands in for it.

@@ -14,6 +14,7 @@ pub mod notices;
 pub mod ownership;
 pub mod schedule;
 pub mod selection;
+pub mod session;
 pub mod settings;
 pub mod state;
 

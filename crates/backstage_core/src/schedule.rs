@@ -1,7 +1,7 @@
 //! Where the editor runs in the game's frame.
 //!
 //! ```text
-//! EditorFrame, First, PreUpdate, .., Update, SpawnScene, EditorReveal, PostUpdate, Last
+//! EditorFrame, First, PreUpdate, .., Update, SpawnScene, EditorReveal, PostUpdate, Last, AfterFrame
 //! ```
 //!
 //! The editor works *between* two frames of the game, so an edit, a checkpoint or a restore never
@@ -21,6 +21,14 @@ pub struct EditorFrame;
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct EditorReveal;
 
+/// Runs after `Last`, and so after anything in the game that may have asked to exit.
+#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct AfterFrame;
+
+/// The step of [`AfterFrame`] in which a Play takes an exit for Stop. One that is left is final.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct AfterFrameSystems;
+
 /// Runs when a checkpoint has just been taken.
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct OnCheckpoint;
@@ -32,6 +40,22 @@ pub struct OnRestore;
 /// Runs when the checkpoint has been dropped and the world stays as it is.
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct OnCheckpointDropped;
+
+/// Runs once, when the wait for the game to load is over, or at once if the editor is to stay closed.
+#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct OnLaunched;
+
+/// A step of [`OnLaunched`].
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum LaunchedSystems {
+    /// What was in the world before a Restart is put there again.
+    Spawn,
+}
+
+/// The step of [`EditorReveal`] after which queries find the editor's entities.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RevealSystems;
 
 /// The steps of [`EditorFrame`], in order.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -55,8 +79,10 @@ pub(crate) fn plugin(app: &mut App) {
     for label in [
         EditorFrame.intern(),
         EditorReveal.intern(),
+        AfterFrame.intern(),
         OnCheckpoint.intern(),
         OnRestore.intern(),
+        OnLaunched.intern(),
         OnCheckpointDropped.intern(),
     ] {
         let mut schedule = Schedule::new(label);
@@ -79,4 +105,5 @@ pub(crate) fn plugin(app: &mut App) {
     let mut order = app.world_mut().resource_mut::<MainScheduleOrder>();
     order.labels.insert(0, EditorFrame.intern());
     order.insert_before(PostUpdate, EditorReveal);
+    order.insert_after(Last, AfterFrame);
 }

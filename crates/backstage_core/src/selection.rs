@@ -7,9 +7,10 @@ use serde::Deserialize;
 
 use crate::{
     action::{Action, ActionAppExt, ActionError, Availability, NoParams},
-    entities::{EntityRef, content, is_scene_holder},
+    entities::{EntityRef, content, is_content, is_scene_holder},
     ids::{RuntimeId, RuntimeIds},
-    schedule::{OnCheckpoint, OnRestore},
+    schedule::{LaunchedSystems, OnCheckpoint, OnLaunched, OnRestore},
+    session,
 };
 
 /// The selected entities, in the order in which they were picked.
@@ -87,8 +88,35 @@ struct SetParams {
 #[derive(Resource, Default)]
 struct SelectionAtCheckpoint(Selection);
 
+/// Naming an entity takes a search of the world, so a Restart keeps only the last of a vast selection.
+const MOST_CARRIED: usize = 256;
+
+fn describe(world: &mut World) -> Vec<EntityRef> {
+    let selected: Vec<_> = Selection::entities(world).collect();
+    // A game spawns its unnamed entities in the same order each time, and so mostly with the same ids.
+    let name =
+        |it: &Entity| EntityRef::lasting(world, *it).unwrap_or(EntityRef::Bits(it.to_bits()));
+    selected[selected.len().saturating_sub(MOST_CARRIED)..]
+        .iter()
+        .map(name)
+        .collect()
+}
+
+fn resume(world: &mut World) {
+    if let Some(named) = session::take::<Vec<EntityRef>>(world, "selection") {
+        let found: Vec<_> = named
+            .iter()
+            .filter_map(|it| it.find(world).ok())
+            .filter(|it| is_content(world, *it))
+            .collect();
+        Selection::set(world, found);
+    }
+}
+
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Selection>()
+    session::keep(app, "selection", describe);
+    app.add_systems(OnLaunched, resume.after(LaunchedSystems::Spawn))
+        .init_resource::<Selection>()
         .init_resource::<SelectionAtCheckpoint>()
         .add_systems(
             OnCheckpoint,

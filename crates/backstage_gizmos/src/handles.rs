@@ -11,7 +11,7 @@ use backstage_core::{
 };
 use backstage_ui::{theme, widgets};
 use backstage_undo::{Edit, Transaction, cancel_gesture, finish_gesture, preview, step_label};
-use backstage_viewport::Sight;
+use backstage_viewport::{SceneView, Sight};
 use bevy::{
     math::{DMat4, DQuat, DVec3},
     prelude::*,
@@ -222,6 +222,9 @@ pub(crate) fn show(
     sight: &Sight,
     view: &egui::Response,
 ) -> bool {
+    if !world.resource::<SceneView>().shows_transform_handles() {
+        return false;
+    }
     world.resource_scope(|world, mut handles: Mut<Handles>| {
         handles.show(ui, world, sight, view).unwrap_or(false)
     })

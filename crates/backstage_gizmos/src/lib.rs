@@ -5,7 +5,7 @@ mod motion;
 
 use backstage_core::action::{Action, ActionAppExt, NoParams};
 use backstage_ui::{ToolbarButton, UiAppExt, icons};
-use backstage_viewport::SceneViewAppExt;
+use backstage_viewport::{SceneView, SceneViewAppExt};
 use bevy::prelude::*;
 
 /// The transform handles, and the W, E and R keys that choose between them.
@@ -40,6 +40,9 @@ struct ToolSettings {
 fn choose(id: &str, tool: Tool, key: &str, is_chosen: fn(&World) -> bool) -> Action {
     Action::new(id, tool.verb(), move |world, _: NoParams| {
         world.resource_mut::<ToolSettings>().tool = tool;
+        if let Some(mut view) = world.get_resource_mut::<SceneView>() {
+            view.show_transform_handles(true);
+        }
         Ok(())
     })
     .description(format!(

@@ -4,6 +4,7 @@ mod add_component;
 mod grid;
 mod panel;
 mod sections;
+mod states;
 mod words;
 
 use backstage_ui::{DockSlot, Panel, UiAppExt, icons};

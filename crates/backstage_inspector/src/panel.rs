@@ -24,6 +24,12 @@ use crate::{add_component, grid, sections::Sections, words::sentence};
 
 pub(crate) fn show(ui: &mut Ui, world: &mut World) {
     let Some(entity) = Selection::primary(world) else {
+        let states = backstage_play::game_states(world);
+        ui.spacing_mut().item_spacing.y = 2.0;
+        if !states.is_empty() && show_bar(ui, &Bar::open("States of the game")).1 {
+            ui.add_space(2.0);
+            crate::states::show(ui, world, states);
+        }
         return widgets::empty_state(
             ui,
             icons::CURSOR_CLICK,
@@ -124,6 +130,10 @@ struct Bar<'a> {
 }
 
 impl<'a> Bar<'a> {
+    fn open(title: &'a str) -> Self {
+        Self { title, key: title, note: String::new(), starts_open: Some(true), is_dim: false }
+    }
+
     fn folded(title: &'a str, count: usize) -> Self {
         Self {
             title,

@@ -3,12 +3,24 @@
 //! With [`RapierEditorPlugin`] the simulation stands still while the game is frozen, whatever its
 //! `TimestepMode`. Colliders follow edits at once, Step advances the simulation with the game, and
 //! Stop builds it anew from the restored components.
+//!
+//! It also draws colliders in the Scene view, with handles that reshape them, and adds the Physics
+//! menu and a picker for collision layers.
 
+mod edges;
+mod fit;
 mod follow;
+mod grips;
+mod ground;
+mod handles;
 mod joints;
+mod layers;
+mod outlines;
 mod pause;
 mod rebuild;
 mod scale;
+mod solid;
+mod tools;
 
 use backstage_core::state::Mode;
 use bevy::prelude::*;
@@ -33,6 +45,9 @@ impl Plugin for RapierEditorPlugin {
             pause::plugin(app);
             rebuild::plugin(app);
             scale::plugin(app);
+            if app.is_plugin_added::<backstage_viewport::SceneViewPlugin>() {
+                tools::plugin(app);
+            }
         }
     }
 }

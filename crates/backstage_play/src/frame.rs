@@ -2,23 +2,12 @@
 
 use backstage_core::{
     capture::Rewritten,
-    schedule::{EditorFrame, EditorSystems},
+    schedule::{AfterFrame, AfterFrameSystems, EditorFrame, EditorSystems},
     state::{Mode, PlayState},
 };
-use bevy::{
-    app::MainScheduleOrder,
-    ecs::{
-        change_detection::Tick,
-        schedule::{ExecutorKind, ScheduleLabel},
-    },
-    prelude::*,
-};
+use bevy::{ecs::change_detection::Tick, prelude::*};
 
 use crate::{assets, clock, exit, freeze, messages, settle::Settling};
-
-/// Runs after `Last`.
-#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct AfterFrame;
 
 /// What a frame is to the game.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -114,12 +103,7 @@ fn end_frame(world: &mut World) {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    let mut after_frame = Schedule::new(AfterFrame);
-    after_frame.set_executor_kind(ExecutorKind::SingleThreaded);
     app.init_resource::<Transport>()
-        .add_schedule(after_frame)
         .add_systems(EditorFrame, begin_frame.in_set(EditorSystems::Freeze))
-        .add_systems(AfterFrame, end_frame);
-    let mut order = app.world_mut().resource_mut::<MainScheduleOrder>();
-    order.insert_after(Last, AfterFrame);
+        .add_systems(AfterFrame, end_frame.in_set(AfterFrameSystems));
 }

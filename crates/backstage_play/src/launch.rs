@@ -5,21 +5,22 @@ use std::{
     time::Duration,
 };
 
-use backstage_core::schedule::{EditorFrame, EditorSystems};
 use backstage_core::{
-    action::ActionWorldExt, notices::Notices, settings::EditorSettings, state::Mode,
+    action::ActionWorldExt,
+    notices::Notices,
+    schedule::{EditorFrame, EditorSystems, OnLaunched},
+    settings::EditorSettings,
+    state::Mode,
 };
 use backstage_scene::{SceneFile, SceneFileInstance};
 use bevy::{platform::time::Instant, prelude::*, scene::SceneInstance};
 use serde_json::Value;
 
-use crate::frame::Transport;
+use crate::{frame::Transport, states::STATES};
 
 /// A game needs a frame to notice that its assets are there, and another to change its state.
 const QUIET_FRAMES: u32 = 3;
 const MAX_WAIT: Duration = Duration::from_secs(20);
-
-const STATES: &str = "bevy_state::state::resources::State<";
 
 type Transition = Box<dyn FnOnce(&mut World) + Send + Sync>;
 
@@ -78,6 +79,7 @@ fn open_when_loaded(world: &mut World, new_scenes: &mut QueryState<(), NewScenes
 fn finish(world: &mut World) {
     world.remove_resource::<Launch>();
     world.resource_mut::<Transport>().holds_clock = false;
+    world.run_schedule(OnLaunched);
 }
 
 fn has_changed_state(world: &World) -> bool {

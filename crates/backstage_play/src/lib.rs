@@ -17,13 +17,18 @@ mod launch;
 mod messages;
 mod observers;
 mod report;
+mod restart;
 mod settle;
+#[cfg(feature = "audio")]
+mod sound;
+mod states;
 
 use bevy::{asset::UntypedAssetId, prelude::*, state::state::FreelyMutableState};
 
 pub use clock::TimeScale;
 pub use frame::game_runs_this_frame;
 pub use report::StopReport;
+pub use states::{GameState, game_states, state_to_json};
 
 /// Freezes the game while it is edited, and adds Play, Pause, Step and Stop.
 ///
@@ -43,7 +48,11 @@ impl Plugin for PlayPlugin {
                 freeze::plugin,
                 launch::plugin,
                 messages::plugin,
+                restart::plugin,
+                states::plugin,
             ));
+        #[cfg(feature = "audio")]
+        app.add_plugins(sound::plugin);
     }
 
     fn finish(&self, app: &mut App) {

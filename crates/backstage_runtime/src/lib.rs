@@ -32,6 +32,8 @@ pub mod prelude {
     };
 
     pub use crate::RuntimePlugins;
+    #[cfg(feature = "rapier")]
+    pub use crate::rapier::{CollisionLayerNames, MeshCollider};
 }
 
 /// Loads and spawns authored files. Add it after `DefaultPlugins`, in every build of the game.

@@ -31,7 +31,9 @@ pub struct Harness {
     app: App,
     pub(crate) window: Entity,
     pub(crate) held_keys: Vec<KeyCode>,
-    assets: TempDir,
+    assets: PathBuf,
+    /// The game's folder, which holds the asset folder.
+    _folder: TempDir,
 }
 
 /// Sets up a [`Harness`].
@@ -66,9 +68,11 @@ impl HarnessBuilder {
 
     /// Starts an app with `DefaultPlugins` and what `game` adds, which may be a part of the editor.
     pub fn start_without_editor(self, game: impl FnOnce(&mut App)) -> Harness {
-        let assets = TempDir::new().expect("a temporary folder");
+        let folder = TempDir::new().expect("a temporary folder");
+let assets = folder.path().join("assets");
+fs::create_dir(&assets).expect("an asset folder");
         for folder in &self.assets {
-            copy_folder(folder, assets.path())
+            copy_folder(folder, &assets)
                 .unwrap_or_else(|error| panic!("cannot copy {}: {error}", folder.display()));
         }
         let size = (Vec2::new(1280.0, 720.0) * self.scale_factor).as_uvec2();
@@ -84,7 +88,7 @@ impl HarnessBuilder {
                     ..default()
                 })
                 .set(AssetPlugin {
-                    file_path: assets.path().to_string_lossy().into_owned(),
+                    file_path: assets.to_string_lossy().into_owned(),
                     watch_for_changes_override: Some(false),
                     ..default()
                 })
@@ -116,6 +120,7 @@ impl HarnessBuilder {
             window,
             held_keys: Vec::new(),
             assets,
+            _folder: folder,
         };
         harness.frames(2);
         harness
@@ -153,7 +158,7 @@ impl Harness {
 
     /// The asset folder, which is temporary and this app's own.
     pub fn assets(&self) -> &Path {
-        self.assets.path()
+        &self.assets
     }
 
     /// The primary window.

@@ -12,6 +12,7 @@ mod input;
 pub mod kinds;
 mod overlay;
 pub mod payloads;
+mod renderer;
 mod shortcuts;
 pub mod theme;
 mod toasts;
@@ -20,7 +21,6 @@ pub mod widgets;
 use std::{any::TypeId, sync::Arc};
 
 use bevy::prelude::*;
-use bevy_egui::{EguiGlobalSettings, EguiPlugin};
 
 pub use bars::{ToolbarButton, menu_items};
 pub use commands::{action_menu_item, invoke};
@@ -47,19 +47,8 @@ impl Plugin for OverlayPlugin {
         ));
     }
 
-    /// Only now is it known whether the game adds `EguiPlugin` itself, before or after the editor.
     fn finish(&self, app: &mut App) {
-        if app.is_plugin_added::<EguiPlugin>() {
-            return;
-        }
-        // Not through `add_plugins`, which Bevy would not follow with a call to `finish`.
-        let egui = EguiPlugin::default();
-        egui.build(app);
-        egui.finish(app);
-        // The editor only borrows the renderer, and the game has asked for no context.
-        let mut settings = app.world_mut().resource_mut::<EguiGlobalSettings>();
-        settings.auto_create_primary_context = false;
-        settings.enable_ime = false;
+        renderer::add_if_absent(app);
     }
 }
 

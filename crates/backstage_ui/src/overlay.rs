@@ -164,11 +164,15 @@ fn run_overlay(world: &mut World, windows: &mut QueryState<Entity, With<PrimaryW
 }
 
 fn show(context: &egui::Context, world: &mut World) {
-    shortcuts::run_pressed(context, world);
+    let pressed = shortcuts::pressed(context, world);
     world.resource_mut::<GameInput>().begin_pass();
     bars::show(context, world);
     dock::show(context, world);
     dialogs::show(context, world);
+    for action in pressed {
+        crate::invoke(world, action.id());
+        context.request_repaint();
+    }
     toasts::show(context, world);
     shortcuts::remember_focus(context);
     // A widget that vanished in mid-gesture has had no chance to end it.

@@ -1,14 +1,16 @@
-//! Runs the actions whose keys are pressed.
+//! Finds the actions whose keys are pressed.
+
+use std::sync::Arc;
 
 use backstage_core::{
     action::{Action, Actions},
     settings::EditorSettings,
-    state::{Mode, PlayState},
+    state::Mode,
 };
 use bevy::prelude::*;
 use egui::{Key, KeyboardShortcut, Modifiers};
 
-use crate::{GameInput, invoke};
+use crate::GameInput;
 
 /// Reads a shortcut such as `Ctrl+Shift+Z`.
 fn parse(text: &str) -> Option<KeyboardShortcut> {
@@ -32,7 +34,7 @@ pub(crate) fn matches(shortcut: KeyboardShortcut, key: Key, held: Modifiers) -> 
 }
 
 fn controls_play(action: &Action) -> bool {
-    action.id().starts_with("play.")
+    action.menu_place().is_some_and(|it| it.menu == "Play")
 }
 
 /// The shortcuts that stay the editor's while the game has the keyboard.
@@ -62,12 +64,14 @@ fn edits_text(shortcut: KeyboardShortcut) -> bool {
         )
 }
 
-pub(crate) fn run_pressed(context: &egui::Context, world: &mut World) {
+/// The actions whose keys were pressed. They are to run after the panels, in which a field that is
+/// being typed into confirms its text first.
+pub(crate) fn pressed(context: &egui::Context, world: &World) -> Vec<Arc<Action>> {
     let is_busy = context.input(|input| input.pointer.any_down())
         || egui::Popup::is_any_open(context)
         || crate::dialogs::is_open(world);
     if is_busy {
-        return;
+        return Vec::new();
     }
     let pressed: Vec<_> = context.input(|input| {
         let presses = input.events.iter().filter_map(|event| match event {
@@ -84,9 +88,9 @@ pub(crate) fn run_pressed(context: &egui::Context, world: &mut World) {
     });
     // egui drops the focus at the start of a frame in which Escape is pressed.
     let is_typing = context.wants_keyboard_input() || was_typing(context);
+    let mut actions = Vec::new();
     for (key, held, is_repeat) in pressed {
-        let game_has_keys =
-            Mode::of(world).play == PlayState::Playing && world.resource::<GameInput>().has_focus();
+        let game_has_keys = world.resource::<GameInput>().has_keyboard(Mode::of(world));
         let action = world.resource::<Actions>().iter().find(|action| {
             of(action).any(|it| matches(it, key, held) && !(is_typing && edits_text(it)))
                 && (!game_has_keys || controls_play(action))
@@ -95,9 +99,11 @@ pub(crate) fn run_pressed(context: &egui::Context, world: &mut World) {
         });
         if let Some(action) = action.cloned() {
             context.input_mut(|input| input.consume_key(held, key));
-            invoke(world, action.id());
+            context.memory_mut(egui::Memory::stop_text_input);
+            actions.push(action);
         }
     }
+    actions
 }
 
 fn repeats(action: &Action) -> bool {

@@ -63,7 +63,7 @@ pub enum Edit {
         /// The entity.
         entity: RuntimeId,
     },
-    /// Moves an entity in the hierarchy. Its `Transform` is left as it is.
+    /// Moves an entity in the hierarchy. It keeps its place in the world.
     Reparent {
         /// The entity.
         entity: RuntimeId,
@@ -105,23 +105,31 @@ impl Edit {
     /// Numbers that differ by no more than rounding are left alone, so that a drag along one axis
     /// changes one number in the file.
     pub fn transform(entity: RuntimeId, from: Transform, to: Transform) -> Vec<Self> {
-        let mut edits = Vec::new();
-        for (field, from, to) in [
-            ("translation", from.translation, to.translation),
-            ("scale", from.scale, to.scale),
-        ] {
-            let rounding = 4.0 * f32::EPSILON * from.abs().max(to.abs()).max_element().max(1.0);
-            for (index, axis) in ["x", "y", "z"].into_iter().enumerate() {
-                if !to[index].is_finite() || (from[index] - to[index]).abs() > rounding {
-                    let path = format!("{field}.{axis}");
-                    edits.push(Self::set::<Transform>(entity, &path, to[index]));
-                }
+        let (mut edits, to) = (Vec::new(), without_rounding(from, to));
+        for (field, from, to) in [("translation", from.translation, to.translation), ("scale", from.scale, to.scale)] {
+            for (index, axis) in ["x", "y", "z"].into_iter().enumerate().filter(|(it, _)| from[*it] != to[*it]) {
+                edits.push(Self::set::<Transform>(entity, &format!("{field}.{axis}"), to[index]));
             }
         }
-        if !from.rotation.abs_diff_eq(to.rotation, 4.0 * f32::EPSILON) {
+        if from.rotation != to.rotation {
             edits.push(Self::set::<Transform>(entity, "rotation", to.rotation));
         }
         edits
+    }
+}
+
+/// `to`, with the numbers of `from` wherever the two differ by no more than rounding.
+pub(crate) fn without_rounding(from: Transform, to: Transform) -> Transform {
+    const ROUNDING: f32 = 4.0 * f32::EPSILON;
+    let keep = |from: Vec3, to: Vec3| {
+        let size = from.abs().max(to.abs()).max_element().clamp(1.0, f32::MAX);
+        Vec3::select((from - to).abs().cmple(Vec3::splat(ROUNDING * size)), from, to)
+    };
+    let is_same_turn = [to.rotation, -to.rotation].iter().any(|it| from.rotation.abs_diff_eq(*it, ROUNDING));
+    Transform {
+        translation: keep(from.translation, to.translation),
+        rotation: if is_same_turn { from.rotation } else { to.rotation },
+        scale: keep(from.scale, to.scale),
     }
 }
 

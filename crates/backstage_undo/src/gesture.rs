@@ -72,19 +72,28 @@ impl Preview {
     }
 }
 
-/// Commits the gesture that is going on, if any, as one step.
-pub fn finish_gesture(world: &mut World) {
-    let Some(preview) = world.resource_mut::<Gesture>().0.take() else {
-        return;
-    };
-    preview.applied.roll_back(world);
+/// Ends the gesture without touching the world. Returns what it would commit, and its way back.
+fn take(world: &mut World) -> Option<(Transaction, Applied)> {
+    let preview = world.resource_mut::<Gesture>().0.take()?;
     let mut edits: Vec<_> = preview.latest.into_values().collect();
     edits.sort_by_key(|(count, _)| *count);
     let edits = edits.into_iter().map(|(_, edit)| edit);
     // What the game despawned in mid-drag drops out, and the rest still counts.
-    let is_live =
-        |edit: &Edit| matches!(edit, Edit::Set { entity, .. } if entity.entity(world).is_some());
-    let transaction = Transaction::new(preview.label, edits.filter(is_live));
+    let is_live = |edit: &Edit| matches!(edit, Edit::Set { entity, .. } if entity.entity(world).is_some());
+    Some((Transaction::new(preview.label, edits.filter(is_live)), preview.applied))
+}
+
+/// For a gesture whose changes are gone from the world already.
+pub(crate) fn abandon_gesture(world: &mut World) -> Option<Transaction> {
+    take(world).map(|(transaction, _)| transaction).filter(|it| !it.edits.is_empty())
+}
+
+/// Commits the gesture that is going on, if any, as one step.
+pub fn finish_gesture(world: &mut World) {
+    let Some((transaction, previewed)) = take(world) else {
+        return;
+    };
+    previewed.roll_back(world);
     if let Err(error) = commit(world, transaction) {
         world.resource_mut::<Notices>().error(error);
     }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use backstage_core::state::Mode;
 use bevy::prelude::*;
 
-use crate::{EditError, Transaction, apply::Applied, documents, finish_gesture};
+use crate::{DocumentId, EditError, Transaction, apply::Applied, documents, finish_gesture};
 
 /// How many steps can be undone.
 const DEPTH: usize = 1000;
@@ -29,6 +29,8 @@ struct Timeline {
 pub struct History {
     current: Timeline,
     before_play: Option<Timeline>,
+    /// Steps that can no longer be undone, but whose edits are still in the world and in no file.
+    settled: Vec<(Transaction, Vec<String>)>,
 }
 
 impl History {
@@ -54,24 +56,36 @@ impl History {
 
     /// A sentence for each permanent edit that no file can hold. Some may repeat.
     pub fn unstored(&self) -> impl Iterator<Item = &str> {
+        self.unstored_steps().flat_map(|(_, sentences)| sentences).map(String::as_str)
+    }
+
+    /// The permanent steps with such edits, oldest first.
+    pub(crate) fn unstored_steps(&self) -> impl Iterator<Item = (&Transaction, &[String])> {
         let permanent = self.before_play.as_ref().unwrap_or(&self.current);
-        (permanent.done.iter()).flat_map(|entry| entry.applied.unstored.iter().map(String::as_str))
+        let settled = self.settled.iter().map(|(transaction, sentences)| (transaction, &sentences[..]));
+        let undoable = permanent.done.iter().map(|it| (&it.transaction, &it.applied.unstored[..]));
+        settled.chain(undoable).filter(|(_, sentences)| !sentences.is_empty())
+    }
+
+    fn settle<'a>(&mut self, entries: impl IntoIterator<Item = &'a Entry>) {
+        let unstored = entries.into_iter().filter(|it| !it.applied.unstored.is_empty());
+        self.settled.extend(unstored.map(|it| (it.transaction.clone(), it.applied.unstored.clone())));
     }
 
     pub(crate) fn begin_play(&mut self) {
         self.before_play = Some(std::mem::take(&mut self.current));
     }
 
-    /// Goes back to the history from before the Play, and returns what was done in it.
+    /// Goes back to the history from before the Play, and returns what was done in it, and where.
     ///
     /// Stop has already put the world right, deleted entities included, so nothing is undone.
-    pub(crate) fn stop_play(&mut self) -> Vec<Transaction> {
+    pub(crate) fn stop_play(&mut self) -> Vec<(Transaction, Option<DocumentId>)> {
         let before = self.before_play.take().unwrap_or_default();
         let played = std::mem::replace(&mut self.current, before);
         played
             .done
             .into_iter()
-            .map(|entry| entry.transaction)
+            .map(|entry| (entry.transaction, entry.applied.document()))
             .collect()
     }
 
@@ -88,6 +102,8 @@ impl History {
 
     pub(crate) fn clear(world: &mut World) {
         let Timeline { done, undone } = std::mem::take(&mut world.resource_mut::<Self>().current);
+        // What was done to a scene goes with it, but the entities of the code stay as they were edited.
+        world.resource_mut::<Self>().settle(done.iter().filter(|it| it.applied.document().is_none()));
         forget(world, done.into_iter().chain(undone));
     }
 
@@ -119,17 +135,12 @@ impl History {
         } else {
             DEPTH
         };
-        let timeline = &mut world.resource_mut::<Self>().into_inner().current;
-        timeline.done.push_back(Entry {
-            transaction,
-            applied,
-        });
-        let mut dropped = std::mem::take(&mut timeline.undone);
-        dropped.extend(
-            timeline
-                .done
-                .drain(..timeline.done.len().saturating_sub(depth)),
-        );
+        let mut history = world.resource_mut::<Self>();
+        let done = &mut history.current.done;
+        done.push_back(Entry { transaction, applied });
+        let mut dropped: Vec<_> = done.drain(..done.len().saturating_sub(depth)).collect();
+        history.settle(&dropped);
+        dropped.append(&mut history.current.undone);
         forget(world, dropped);
     }
 }

@@ -17,7 +17,9 @@ pub mod values;
 use bevy::prelude::*;
 
 pub use actions::{entity::reparenting, spawn::spawn_selected, step_label};
-pub use documents::{Document, DocumentId, Documents, Origin, SCENE_EXTENSION, drifted_components};
+pub use documents::{
+    Document, DocumentId, Documents, Origin, SCENE_EXTENSION, drifted_components, lost_at_restart,
+};
 pub use edit::{Edit, EditError, Transaction, Value};
 pub use gesture::{cancel_gesture, finish_gesture, preview};
 pub use history::{History, commit};

@@ -9,17 +9,24 @@ use backstage_core::{
 use bevy::prelude::*;
 
 use crate::{
-    Documents, History, Transaction, apply::Applied, cancel_gesture, documents, finish_gesture,
+    Documents, EditError, History, Transaction, apply::Applied, documents, finish_gesture, gesture::abandon_gesture,
 };
 
 /// The edits that Stop took back, and that the user has neither kept nor discarded yet.
 #[derive(Resource, Debug, Default)]
-pub struct PlayEdits(Vec<Transaction>);
+pub struct PlayEdits(Vec<PlayEdit>);
+
+#[derive(Debug)]
+struct PlayEdit {
+    transaction: Transaction,
+    /// The file of the scene that it changed.
+    scene: Option<String>,
+}
 
 impl PlayEdits {
     /// Their labels, oldest first.
     pub fn labels(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.0.iter().map(|it| it.label.as_str())
+        self.0.iter().map(|it| it.transaction.label.as_str())
     }
 }
 
@@ -32,11 +39,19 @@ fn begin(world: &mut World) {
 }
 
 fn stop(world: &mut World) {
-    cancel_gesture(world);
-    let edits = world.resource_mut::<History>().stop_play();
+    let steps = world.resource_mut::<History>().stop_play();
+    // The world is back already, so a drag that was under way has nothing to take back.
+    let unfinished = abandon_gesture(world).map(|it| (it, None));
+    let documents = world.resource::<Documents>();
+    let edits = steps.into_iter().chain(unfinished).map(|(transaction, document)| PlayEdit {
+        transaction,
+        scene: documents.iter().find(|(id, _)| Some(*id) == document).and_then(|(_, it)| it.path().map(String::from)),
+    });
+    let edits: Vec<_> = edits.collect();
     world.resource_mut::<PlayEdits>().0.extend(edits);
     world.resource_mut::<Documents>().end_play(true);
     documents::sync(world);
+    documents::rebind_all(world);
 }
 
 fn edit_here(world: &mut World) {
@@ -44,19 +59,39 @@ fn edit_here(world: &mut World) {
     world.resource_mut::<Documents>().end_play(false);
 }
 
+impl PlayEdit {
+    fn apply(&self, world: &mut World) -> Result<Applied, EditError> {
+        let documents = world.resource::<Documents>();
+        let active = documents.active();
+        let home = match &self.scene {
+            Some(path) => (documents.with_path(path).filter(|it| Documents::live_root(world, *it).is_some()))
+                .ok_or_else(|| EditError::new(format!("it was made in {path}; open that scene, and keep it then")))?,
+            None => active,
+        };
+        // What it creates goes into the scene that it went into in the Play.
+        world.resource_mut::<Documents>().activate(home);
+        let applied = Applied::default().all(world, &self.transaction.edits);
+        world.resource_mut::<Documents>().activate(active);
+        applied
+    }
+}
+
+/// Those that cannot be made at present stay in the list.
 fn keep(world: &mut World, _: NoParams) -> Result<(), ActionError> {
     finish_gesture(world);
     documents::sync(world);
     let (mut kept, mut edits) = (Applied::default(), Vec::new());
-    for transaction in std::mem::take(&mut world.resource_mut::<PlayEdits>().0) {
-        match Applied::default().all(world, &transaction.edits) {
+    for edit in std::mem::take(&mut world.resource_mut::<PlayEdits>().0) {
+        match edit.apply(world) {
             Ok(applied) => {
                 kept.append(applied);
-                edits.extend(transaction.edits);
+                edits.extend(edit.transaction.edits);
             }
-            Err(error) => world
-                .resource_mut::<Notices>()
-                .warn(format!("Could not keep \"{}\": {error}", transaction.label)),
+            Err(error) => {
+                let label = &edit.transaction.label;
+                world.resource_mut::<Notices>().warn(format!("Could not keep \"{label}\": {error}"));
+                world.resource_mut::<PlayEdits>().0.push(edit);
+            }
         }
     }
     History::push(world, Transaction::new("Keep play edits", edits), kept);

@@ -10,7 +10,7 @@ mod scene;
 
 use bevy::prelude::*;
 
-pub use scene::{SceneTool, SceneView, Sight, landing_point};
+pub use scene::{ScenePicker, SceneTool, SceneView, Sight, landing_point};
 
 /// The Scene view, and the actions that create things in front of it.
 #[derive(Debug, Default)]
@@ -36,6 +36,9 @@ impl Plugin for GameViewPlugin {
 pub trait SceneViewAppExt {
     /// Adds a tool, which runs whenever the view is drawn.
     fn add_scene_tool(&mut self, tool: SceneTool) -> &mut Self;
+
+    /// Adds something that a click can select. It is asked before the game's meshes and sprites.
+    fn add_scene_picker(&mut self, picker: ScenePicker) -> &mut Self;
 }
 
 impl SceneViewAppExt for App {
@@ -44,6 +47,12 @@ impl SceneViewAppExt for App {
             .get_resource_or_init::<scene::Tools>()
             .0
             .push(tool);
+        self
+    }
+
+    fn add_scene_picker(&mut self, picker: ScenePicker) -> &mut Self {
+        let mut pickers = self.world_mut().get_resource_or_init::<scene::Pickers>();
+        pickers.0.push(picker);
         self
     }
 }

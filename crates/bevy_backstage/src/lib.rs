@@ -33,7 +33,8 @@
 //!
 //! # Features
 //!
-//! - `rapier`: edit, save, pause and restore the bodies and colliders of `bevy_rapier3d`.
+//! - `audio`: sound pauses with the game. It switches on Bevy's audio, which needs ALSA on Linux.
+//! - `rapier`: edit, save, pause and restore the bodies, colliders and joints of `bevy_rapier3d`.
 //!
 //! # Troubleshooting
 //!

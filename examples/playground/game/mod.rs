@@ -20,6 +20,7 @@ pub use level::Level;
 pub fn plugin(app: &mut App) {
     app.add_plugins((RuntimePlugins, RapierPhysicsPlugin::<NoUserData>::default()))
         .init_state::<Screen>()
+        .register_type_mutable_state::<Screen>()
         .insert_resource(ClearColor(Color::srgb(0.64, 0.815, 0.94)))
         .insert_resource(GlobalAmbientLight {
             color: Color::srgb(0.78, 0.87, 1.0),

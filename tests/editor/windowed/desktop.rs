@@ -12,6 +12,8 @@ use bevy::prelude::*;
 
 use super::probe::{PREFIX, Report, VARIABLE};
 
+/// The test that turns into the game when it finds [`VARIABLE`] set.
+const HOST_TEST: &str = "windowed::a_level_is_edited_played_stopped_saved_and_reopened";
 /// More frames than anything here should take, loading included.
 const MOST_FRAMES: usize = 600;
 /// Enough for an event to get from the X server into the editor, and for its result to be drawn.
@@ -62,12 +64,11 @@ impl Desktop {
         }
     }
 
-    /// Runs the current test again, as the game.
+    /// Runs this program again, as the game.
     pub fn launch(&self, folder: &Path) -> Game<'_> {
-        let test = std::thread::current().name().unwrap().to_owned();
         let mut process = Process(
             Command::new(std::env::current_exe().unwrap())
-                .args([&test, "--exact", "--ignored", "--nocapture"])
+                .args([HOST_TEST, "--exact", "--ignored", "--nocapture"])
                 .env(VARIABLE, "1")
                 .env("DISPLAY", &self.display)
                 .env("BEVY_ASSET_ROOT", folder)

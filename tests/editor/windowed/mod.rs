@@ -17,14 +17,19 @@ use desktop::Desktop;
 const CRATE: &str = "Crate 1";
 const FALLING_CRATE: &str = "Crate 7";
 
+fn game_folder() -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    backstage_testing::copy_folder(ASSETS.as_ref(), &folder.path().join("assets")).unwrap();
+    folder
+}
+
 #[test]
 #[ignore = "needs Xvfb, xdotool and a Vulkan driver"]
 fn a_level_is_edited_played_stopped_saved_and_reopened() {
     if probe::is_the_game_process() {
         return probe::run_game();
     }
-    let folder = tempfile::tempdir().unwrap();
-    backstage_testing::copy_folder(ASSETS.as_ref(), &folder.path().join("assets")).unwrap();
+    let folder = game_folder();
     let level =
         || std::fs::read_to_string(folder.path().join("assets/levels/meadow.scene.ron")).unwrap();
     let (desktop, first_text) = (Desktop::start(), level());
@@ -93,4 +98,33 @@ fn a_level_is_edited_played_stopped_saved_and_reopened() {
     let reopened = game.wait("the editor", |it| it.widgets.contains_key("Scene view"));
     assert_near(reopened.things[CRATE].position, edited, 1e-4);
     game.quit();
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a Vulkan driver"]
+fn a_restart_keeps_the_state_unsaved_edits_selection_camera_and_layout() {
+    let (folder, desktop) = (game_folder(), Desktop::start());
+    let mut game = desktop.launch(folder.path());
+    game.click("Screen value");
+    game.click("Ruins");
+    game.wait("the second level", |it| it.widgets.contains_key("ruins.scene.ron"));
+    game.click("Player");
+    game.click("Translation X");
+    game.xdotool(&["type", "1.5"]);
+    game.key("Return");
+    game.key("f");
+    let splitter = game.settle().widgets["Scene tab"] + Vec2::new(-43.0, 100.0);
+    game.drag(splitter, splitter + Vec2::X * 80.0);
+    let before = game.wait("the layout", |it| it.widgets["Scene tab"].x > splitter.x + 100.0);
+    assert_eq!((before.things["Player"].position.x, before.steps), (1.5, 1));
+
+    game.key("ctrl+shift+r");
+    // The history is the one thing that does not come along.
+    let after = game.wait("the new process", |it| it.steps == 0 && it.widgets.contains_key("X handle"));
+    assert_eq!((&after.selected, after.things["Player"].position.x), (&before.selected, 1.5));
+    for label in ["Unsaved", "ruins.scene.ron", "Scene tab"] {
+        assert_eq!(after.widgets.get(label), Some(&before.widgets[label]), "{label}");
+    }
+    assert!(after.widgets["X handle"].distance(before.widgets["X handle"]) < 1.0);
+    assert_eq!(folder.path().join(".backstage").read_dir().unwrap().count(), 1);
 }

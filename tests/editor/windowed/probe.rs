@@ -1,11 +1,8 @@
 //! The game's side: the playground, with a probe that only reads.
 //!
-//! For each line on its standard input it writes one [`Report`], in the next frame.
+//! For each line on its standard input it writes one [`Report`], and then runs one frame.
 
-use std::{
-    collections::BTreeMap,
-    sync::{Mutex, mpsc},
-};
+use std::collections::BTreeMap;
 
 use backstage_core::{
     entities::{describe, world_from_local},
@@ -73,16 +70,12 @@ fn report(world: &mut World) -> Report {
 }
 
 pub fn run_game() {
-    let (sender, requests) = mpsc::channel();
-    std::thread::spawn(move || std::io::stdin().lines().try_for_each(|_| sender.send(())));
-    let requests = Mutex::new(requests);
-    let answer = move |world: &mut World| {
-        if requests.lock().unwrap().try_recv().is_ok() {
-            println!(
-                "\n{PREFIX}{}",
-                serde_json::to_string(&report(world)).unwrap()
-            );
+    let answer = |world: &mut World| {
+        // Blocking, so the game runs just the frames that the test asks for. It ends with the test.
+        if std::io::stdin().read_line(&mut String::new()).unwrap() == 0 {
+            std::process::exit(1);
         }
+        println!("\n{PREFIX}{}", serde_json::to_string(&report(world)).unwrap());
     };
     // A test does not have the main thread.
     let winit = WinitPlugin {

@@ -3,13 +3,13 @@
 use backstage_scene::RecordLink;
 use bevy::prelude::*;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::{content, is_present, parent};
+use super::{ancestors, content, is_present, parent};
 use crate::{action::ActionError, ids::RuntimeId};
 
 /// An entity, as a parameter of an action.
-#[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Eq)]
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema, PartialEq, Eq)]
 #[serde(
     untagged,
     expecting = "an entity: its bits as a number, or its id or name path as a string"
@@ -30,6 +30,20 @@ impl EntityRef {
                 .ok_or_else(|| ActionError::failed(format!("no entity has the bits {bits}"))),
             Self::Text(text) => find_by_text(world, text),
         }
+    }
+
+    /// A way to name an entity that also holds in another process: its record's id, or its name
+    /// path. None if neither is its alone.
+    pub fn lasting(world: &World, entity: Entity) -> Option<Self> {
+        let id = world.get::<RecordLink>(entity).map(|it| it.id().to_owned());
+        let line = std::iter::once(entity).chain(ancestors(world, entity));
+        let names = line
+            .map_while(|it| world.get::<Name>(it))
+            .map(ToString::to_string);
+        let path = names.reduce(|below, above| format!("{above}/{below}"));
+        let from_top = path.as_ref().map(|it| format!("/{it}"));
+        let mut ways = [id, path, from_top].into_iter().flatten().map(Self::Text);
+        ways.find(|it| it.find(world) == Ok(entity))
     }
 
     /// The entities that a list names, or the first error.

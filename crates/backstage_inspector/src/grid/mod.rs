@@ -155,6 +155,14 @@ pub(crate) fn show(
     }
 }
 
+/// Edits a value in place, under its title. Returns whether it was changed.
+pub(crate) fn show_as_row(ui: &mut Ui, world: &World, id: egui::Id, title: &str, value: &mut dyn Reflect) -> bool {
+    let types = world.resource::<AppTypeRegistry>().read();
+    let mut grid = Grid::new(world, &types);
+    grid.property(ui, &Place { depth: 1, ..Place::top(id, title) }, value.as_partial_reflect_mut());
+    !grid.changed.is_empty()
+}
+
 /// Shows a value as one row that can be unfolded, and not edited.
 pub(crate) fn show_read_only(ui: &mut Ui, world: &World, title: &str, mut value: Box<dyn Reflect>) {
     let place = Place::top(egui::Id::new(("read only", title)), title);

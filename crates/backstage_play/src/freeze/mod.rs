@@ -39,6 +39,7 @@ const NEVER_GATED: &[&str] = &[
     "EditorReveal",
     "OnCheckpoint",
     "OnCheckpointDropped",
+    "OnLaunched",
     "OnRestore",
 ];
 

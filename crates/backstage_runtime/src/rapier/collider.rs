@@ -4,10 +4,19 @@ use backstage_scene::ComponentAdapter;
 use bevy::prelude::*;
 use bevy_rapier3d::{geometry::shape_views::ColliderView, prelude::Collider};
 
+use super::{
+    checks::{point, size, unit_rotation},
+    hull,
+};
+
+const NO_DESCRIPTION: &str =
+    "made from a mesh or other bulk data, so it has no fields to edit or save";
+
 /// The shape of a [`Collider`], before the entity's scale is applied. Files store it as `"Collider"`.
 ///
-/// Meshes, hulls, height fields and voxels have no description. Such a collider is reported when
-/// it is read, and is never overwritten.
+/// Meshes, compounds of hulls, height fields and voxels have no description. Such a collider is
+/// reported when it is read, and is never overwritten. A [`MeshCollider`](super::MeshCollider) saves
+/// how to make one from a mesh.
 #[derive(Clone, Debug, PartialEq, Reflect)]
 #[reflect(Clone, Debug, Default, PartialEq, no_field_bounds)]
 #[non_exhaustive]
@@ -87,9 +96,14 @@ pub enum ColliderShape {
         /// The direction that points out of it.
         normal: Vec3,
     },
+    /// The smallest convex shape around some points.
+    ConvexHull {
+        /// At least four, not all in one plane. None at all stand for the corners of a unit cube.
+        points: Vec<Vec3>,
+    },
     /// Several shapes as one.
     Compound {
-        /// At least one, and none of them a compound.
+        /// At least one, and none of them a compound, a half space or a hull.
         parts: Vec<ColliderPart>,
     },
 }
@@ -167,6 +181,14 @@ impl ComponentAdapter for ColliderShape {
                 .try_normalize()
                 .and_then(Collider::halfspace)
                 .ok_or("the normal cannot be zero")?,
+            // What the inspector starts from when this variant is chosen.
+            Self::ConvexHull { ref points } if points.is_empty() => {
+                let corner = |bits: usize| {
+                    Vec3::from([1, 2, 4].map(|bit| if bits & bit == 0 { -0.5 } else { 0.5 }))
+                };
+                hull::keeping(&std::array::from_fn::<_, 8, _>(corner))?
+            }
+            Self::ConvexHull { ref points } => hull::keeping(points)?,
             Self::Compound { ref parts } if parts.is_empty() => {
                 return Err("a compound needs at least one part".to_owned());
             }
@@ -179,15 +201,25 @@ impl ComponentAdapter for ColliderShape {
 
 fn describe(view: ColliderView) -> Result<ColliderShape, String> {
     Ok(match view {
-        ColliderView::Cuboid(cuboid) => ColliderShape::Cuboid { half_extents: cuboid.half_extents() },
-        ColliderView::Ball(ball) => ColliderShape::Ball { radius: ball.radius() },
+        ColliderView::Cuboid(cuboid) => ColliderShape::Cuboid {
+            half_extents: cuboid.half_extents(),
+        },
+        ColliderView::Ball(ball) => ColliderShape::Ball {
+            radius: ball.radius(),
+        },
         ColliderView::Capsule(capsule) => ColliderShape::Capsule {
             start: capsule.segment().a(),
             end: capsule.segment().b(),
             radius: capsule.radius(),
         },
-        ColliderView::Cylinder(cylinder) => ColliderShape::Cylinder { half_height: cylinder.half_height(), radius: cylinder.radius() },
-        ColliderView::Cone(cone) => ColliderShape::Cone { half_height: cone.half_height(), radius: cone.radius() },
+        ColliderView::Cylinder(cylinder) => ColliderShape::Cylinder {
+            half_height: cylinder.half_height(),
+            radius: cylinder.radius(),
+        },
+        ColliderView::Cone(cone) => ColliderShape::Cone {
+            half_height: cone.half_height(),
+            radius: cone.radius(),
+        },
         ColliderView::RoundCuboid(round) => ColliderShape::RoundCuboid {
             half_extents: round.inner_shape().half_extents(),
             border_radius: round.border_radius(),
@@ -202,43 +234,55 @@ fn describe(view: ColliderView) -> Result<ColliderShape, String> {
             radius: round.inner_shape().radius(),
             border_radius: round.border_radius(),
         },
-        ColliderView::Segment(segment) => ColliderShape::Segment { start: segment.a(), end: segment.b() },
-        ColliderView::Triangle(triangle) => ColliderShape::Triangle { corners: [triangle.a(), triangle.b(), triangle.c()] },
-        ColliderView::HalfSpace(half_space) => ColliderShape::HalfSpace { normal: half_space.normal() },
-        ColliderView::Compound(compound) => {
-            let parts = (compound.shapes()).map(|(translation, rotation, shape)| Ok(ColliderPart { translation, rotation, shape: describe(shape)? }));
-            ColliderShape::Compound { parts: parts.collect::<Result<_, String>>()? }
-        }
-        _ => return Err("only primitive shapes can be edited and saved, not meshes, hulls, height fields or voxels".to_owned()),
+        ColliderView::Segment(segment) => ColliderShape::Segment {
+            start: segment.a(),
+            end: segment.b(),
+        },
+        ColliderView::Triangle(triangle) => ColliderShape::Triangle {
+            corners: [triangle.a(), triangle.b(), triangle.c()],
+        },
+        ColliderView::HalfSpace(half_space) => ColliderShape::HalfSpace {
+            normal: half_space.normal(),
+        },
+        ColliderView::ConvexPolyhedron(hull) => ColliderShape::ConvexHull {
+            points: hull.raw.points().to_vec(),
+        },
+        ColliderView::Compound(compound) => ColliderShape::Compound {
+            parts: compound
+                .shapes()
+                .map(describe_part)
+                .collect::<Result<_, _>>()?,
+        },
+        _ => return Err(NO_DESCRIPTION.to_owned()),
     })
 }
 
-/// Rapier panics on the compounds that this refuses.
+fn describe_part(
+    (translation, rotation, view): (Vec3, Quat, ColliderView),
+) -> Result<ColliderPart, String> {
+    if matches!(view, ColliderView::ConvexPolyhedron(_)) {
+        return Err(NO_DESCRIPTION.to_owned());
+    }
+    Ok(ColliderPart {
+        translation,
+        rotation,
+        shape: describe(view)?,
+    })
+}
+
+/// Rapier panics on nested compounds, and a compound of hulls is what a `MeshCollider` makes.
 fn build_part(part: &ColliderPart) -> Result<(Vec3, Quat, Collider), String> {
     if matches!(
         part.shape,
-        ColliderShape::Compound { .. } | ColliderShape::HalfSpace { .. }
+        ColliderShape::Compound { .. }
+            | ColliderShape::HalfSpace { .. }
+            | ColliderShape::ConvexHull { .. }
     ) {
-        return Err("a part of a compound cannot be a compound or a half space".to_owned());
+        return Err("a part of a compound cannot be a compound, a half space or a hull".to_owned());
     }
-    let rotation = match Vec4::from(part.rotation).try_normalize() {
-        Some(_) if part.rotation.is_normalized() => part.rotation,
-        Some(unit) => Quat::from_vec4(unit),
-        None => return Err("the rotation of a part is not valid".to_owned()),
-    };
-    Ok((point(part.translation)?, rotation, part.shape.build()?))
-}
-
-fn size(size: f32) -> Result<f32, String> {
-    if size.is_finite() && size >= 0.0 {
-        return Ok(size);
-    }
-    Err(format!("a size must be zero or more, not {size}"))
-}
-
-fn point(point: Vec3) -> Result<Vec3, String> {
-    if point.is_finite() {
-        return Ok(point);
-    }
-    Err(format!("{point} is not a finite point"))
+    Ok((
+        point(part.translation)?,
+        unit_rotation(part.rotation)?,
+        part.shape.build()?,
+    ))
 }

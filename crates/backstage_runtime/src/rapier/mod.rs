@@ -1,14 +1,27 @@
 //! The components of `bevy_rapier3d` in scene files.
 
+mod checks;
 mod collider;
+mod hull;
+mod joint;
+mod joint_kind;
+mod layers;
+mod mesh_collider;
 #[cfg(test)]
 mod tests;
 
 pub use collider::{ColliderPart, ColliderShape};
+pub use joint::{ImpulseJointDescription, MultibodyJointDescription};
+pub use joint_kind::{JointDrive, JointKind, JointRange};
+pub use layers::CollisionLayerNames;
+pub use mesh_collider::MeshCollider;
 
 use backstage_scene::SceneFileAppExt;
 use bevy::prelude::*;
-use bevy_rapier3d::{plugin::context::RapierContextEntityLink, prelude::*};
+use bevy_rapier3d::{
+    plugin::{RapierTransformPropagateSet, context::RapierContextEntityLink},
+    prelude::*,
+};
 
 /// Lets scene files hold Rapier's components. It does not add Rapier's own plugin, which the game
 /// configures. Adding it more than once does no harm.
@@ -16,9 +29,15 @@ use bevy_rapier3d::{plugin::context::RapierContextEntityLink, prelude::*};
 pub struct RapierScenePlugin;
 
 impl Plugin for RapierScenePlugin {
-    // Each of these is a registration, which can be repeated.
     fn build(&self, app: &mut App) {
+        if !app.is_plugin_added::<SystemsPlugin>() {
+            app.add_plugins(SystemsPlugin);
+        }
+        // Each of these is a registration, which can be repeated.
         app.register_component_adapter::<ColliderShape>()
+            .register_component_adapter::<ImpulseJointDescription>()
+            .register_component_adapter::<MultibodyJointDescription>()
+            .register_type::<MeshCollider>()
             // Rapier registers only some, and a game may have automatic registration off.
             .register_type::<(
                 ActiveCollisionTypes,
@@ -67,5 +86,27 @@ impl Plugin for RapierScenePlugin {
 
     fn is_unique(&self) -> bool {
         false
+    }
+}
+
+/// The part that must be added only once.
+struct SystemsPlugin;
+
+impl Plugin for SystemsPlugin {
+    fn build(&self, app: &mut App) {
+        let before_rapier = (
+            joint::undo_self_joints,
+            mesh_collider::take_back_colliders,
+            mesh_collider::build_colliders.run_if(resource_exists::<Assets<Mesh>>),
+        );
+        app.add_systems(FixedFirst, joint::undo_self_joints)
+            .add_systems(
+                PostUpdate,
+                before_rapier
+                    .chain()
+                    // Not `PhysicsSet::SyncBackend`: the editor tells by that set where Rapier runs.
+                    .before(RapierTransformPropagateSet)
+                    .before(bevy::asset::AssetEventSystems),
+            );
     }
 }

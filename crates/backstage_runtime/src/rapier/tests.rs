@@ -6,7 +6,7 @@ use backstage_scene::{
 use bevy::{mesh::MeshPlugin, prelude::*, scene::ScenePlugin, time::TimeUpdateStrategy};
 use bevy_rapier3d::prelude::*;
 
-use super::{ColliderPart, ColliderShape};
+use super::{ColliderPart, ColliderShape, ImpulseJointDescription, MeshCollider};
 use crate::RuntimePlugins;
 
 const LEVEL: &str = r#"(version: 1, entities: [
@@ -132,7 +132,7 @@ fn a_collider_without_a_description_is_reported_and_kept() {
         ty.try_get(world, entity)
             .unwrap_err()
             .message()
-            .contains("only primitive shapes")
+            .contains("made from a mesh")
     );
     assert!(
         ty.insert(world, entity, Box::new(ColliderShape::default()))
@@ -164,4 +164,163 @@ fn shapes_that_rapier_would_panic_on_are_refused() {
     ] {
         assert!(shape.build().is_err(), "{shape:?}");
     }
+}
+
+#[test]
+fn every_kind_of_joint_survives_a_file() {
+    let (mut app, root, mut text) = level();
+    let ty = ComponentType::by_name(app.world(), "ImpulseJoint").unwrap();
+    let joints: [TypedJoint; 6] = [
+        FixedJointBuilder::new()
+            .local_basis1(Quat::from_rotation_x(1.0))
+            .into(),
+        RevoluteJointBuilder::new(Vec3::new(0.6, 0.0, -0.8))
+            .local_anchor1(Vec3::X)
+            .limits([-1.0, 2.0])
+            .motor_velocity(3.0, 0.5)
+            .into(),
+        PrismaticJointBuilder::new(Vec3::NEG_Z)
+            .motor_position(1.0, 2.0, 3.0)
+            .motor_max_force(9.0)
+            .into(),
+        SphericalJointBuilder::new()
+            .limits(JointAxis::AngY, [0.0, 1.0])
+            .into(),
+        RopeJointBuilder::new(2.0).local_anchor2(Vec3::Y).into(),
+        SpringJointBuilder::new(1.0, 50.0, 2.0)
+            .contacts_enabled(false)
+            .into(),
+    ];
+    for data in joints {
+        let joint = ImpulseJoint::new(entity(&app, root, "floor"), data);
+        let description = ImpulseJointDescription::describe(&joint).unwrap();
+        write_component(app.world_mut(), root, &mut text, "ball", &ty, &description).unwrap();
+        let reopened = SceneText::from_bytes(&text.to_bytes()).unwrap();
+        assert_eq!(spawn_scene(app.world_mut(), root, &reopened), []);
+        let loaded = app.world().get(entity(&app, root, "ball")).unwrap();
+        assert_eq!(
+            loaded,
+            &ImpulseJoint::new(entity(&app, root, "floor"), data)
+        );
+    }
+}
+
+#[test]
+fn version_1_joints_and_hulls_load() {
+    let (mut app, root, _) = level();
+    let text = r#"(version: 1, entities: [
+        (id: "a", components: {"Collider": ConvexHull(points: [(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1)])}),
+        (id: "b", components: {"MeshCollider": ConvexDecomposition, "MultibodyJoint": (
+            other_body: Entity("a"), anchor: (1, 0, 0), other_anchor: (0, 2, 0), contacts_enabled: false,
+            kind: Prismatic(axis: (0, 0, 2), other_axis: (0, 0, 1), limits: (min: 0, max: 3), motor: (
+                target_velocity: 1, damping: 2, target_position: 3, stiffness: 4, max_force: 5, ignores_mass: false,
+            )),
+        )}),
+    ])"#;
+    assert_eq!(
+        spawn_scene(app.world_mut(), root, &SceneText::parse(text).unwrap()),
+        []
+    );
+    let mut slider = PrismaticJointBuilder::new(Vec3::Z)
+        .local_anchor1(Vec3::Y * 2.0)
+        .local_anchor2(Vec3::X)
+        .limits([0.0, 3.0])
+        .set_motor(3.0, 1.0, 4.0, 2.0)
+        .motor_max_force(5.0)
+        .motor_model(MotorModel::ForceBased)
+        .build();
+    slider.set_contacts_enabled(false);
+    let expected = MultibodyJoint::new(entity(&app, root, "a"), slider.into());
+    assert_eq!(app.world().get(entity(&app, root, "b")), Some(&expected));
+}
+
+#[test]
+fn a_joint_that_would_lose_a_setting_is_reported_and_kept() {
+    let (mut app, ..) = level();
+    let world = app.world_mut();
+    let ty = ComponentType::by_name(world, "ImpulseJoint").unwrap();
+    let mut twisted = RevoluteJoint::new(Vec3::X);
+    twisted.data.set_local_basis1(Quat::from_rotation_x(1.0));
+    let mut tagged = FixedJoint::new();
+    tagged.data.raw.user_data = 7;
+    let generic = TypedJoint::GenericJoint(GenericJoint::new(JointAxesMask::LIN_X));
+    for data in [twisted.into(), tagged.into(), generic] {
+        let joint = ImpulseJoint::new(Entity::PLACEHOLDER, data);
+        let entity = world.spawn(joint).id();
+        let other = Box::new(ImpulseJointDescription::default());
+        assert!(
+            ty.insert(world, entity, other)
+                .unwrap_err()
+                .message()
+                .contains("only code")
+        );
+        assert_eq!(world.get(entity), Some(&joint));
+    }
+}
+
+#[test]
+fn a_hull_keeps_its_points_and_one_without_volume_is_refused() {
+    let hull = |points: &[Vec3]| ColliderShape::ConvexHull {
+        points: points.to_vec(),
+    };
+    let with_inner_and_equal = hull(&[
+        Vec3::splat(0.1),
+        Vec3::Z,
+        Vec3::Y,
+        Vec3::Y,
+        Vec3::X,
+        Vec3::ZERO,
+    ]);
+    let collider = with_inner_and_equal.build().unwrap();
+    assert_eq!(ColliderShape::describe(&collider), Ok(with_inner_and_equal));
+    assert!((collider.raw.mass_properties(6.0).mass() - 1.0).abs() < 1e-4);
+    for flat in [
+        &[Vec3::X][..],
+        &[Vec3::X; 4],
+        &[Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::X + Vec3::Y],
+    ] {
+        assert!(hull(flat).build().is_err());
+    }
+}
+
+#[test]
+fn mesh_colliders_share_their_geometry_and_follow_the_mesh() {
+    let (mut app, ..) = level();
+    let ring = Torus::new(0.75, 1.25)
+        .mesh()
+        .major_resolution(8)
+        .minor_resolution(4);
+    let mesh = app.world_mut().add_asset::<Mesh>(ring);
+    let recipe = (Mesh3d(mesh.clone()), MeshCollider::ConvexDecomposition);
+    let [a, b] = [(); 2].map(|()| app.world_mut().spawn(recipe.clone()).id());
+    app.update();
+    let collider = |app: &App, entity| app.world().get::<Collider>(entity).cloned();
+    let shape = collider(&app, a).unwrap().raw;
+    assert!(std::sync::Arc::ptr_eq(
+        &shape.0,
+        &collider(&app, b).unwrap().raw.0
+    ));
+    assert!(
+        shape.contains_local_point(Vec3::new(0.95, 0.0, 0.05))
+            && !shape.contains_local_point(Vec3::ZERO)
+    );
+
+    let flat = Plane3d::default().into();
+    app.world_mut()
+        .resource_mut::<Assets<Mesh>>()
+        .insert(&mesh, flat)
+        .unwrap();
+    app.world_mut()
+        .entity_mut(b)
+        .insert(MeshCollider::TriangleMesh);
+    (0..3).for_each(|_| app.update());
+    assert!(collider(&app, a).is_none(), "a plane has no convex parts");
+    assert_eq!(
+        collider(&app, b)
+            .unwrap()
+            .as_trimesh()
+            .unwrap()
+            .num_triangles(),
+        2
+    );
 }

@@ -5,11 +5,13 @@
 mod questions;
 mod scene_files;
 
+use std::collections::BTreeSet;
+
 use backstage_core::{
     action::{Action, ActionAppExt, ActionWorldExt, NoParams},
     state::Mode,
 };
-use backstage_undo::{Documents, History, PlayEdits};
+use backstage_undo::{Documents, History, PlayEdits, lost_at_restart};
 use bevy::{
     prelude::*,
     window::{PrimaryWindow, WindowCloseRequested},
@@ -25,14 +27,16 @@ enum Goal {
     New,
     Open(String),
     Quit,
+    Restart,
 }
 
 enum Dialog {
     Open(scene_files::OpenDialog),
     SaveAs(scene_files::SaveAsDialog, Goal),
     Unsaved(Goal),
-    ChangedOnDisk(Goal),
+    ChangedOnDisk(Vec<String>, Goal),
     PlayEdits(Goal),
+    BeyondSaving(Vec<String>, Goal),
 }
 
 #[derive(Resource, Default)]
@@ -58,21 +62,28 @@ fn play_edit_count(world: &World) -> usize {
 /// The titles of the scenes whose unsaved edits `goal` would lose.
 fn at_stake(world: &World, goal: &Goal) -> Vec<String> {
     let documents = world.resource::<Documents>();
-    let is_replaced = |id, path| match goal {
-        Goal::Save => false,
+    let is_replaced = |id| match goal {
+        Goal::Save | Goal::Restart => false,
         Goal::New => id == documents.active(),
-        Goal::Open(opened) => id == documents.active() || path == Some(opened.as_str()),
+        Goal::Open(path) => id == Documents::replaced_by_opening(world, path),
         Goal::Quit => true,
     };
-    (documents.iter())
-        .filter(|(id, it)| it.is_unsaved() && is_replaced(*id, it.path()))
-        .map(|(_, it)| it.title().to_owned())
-        .collect()
+    let lost = documents.iter().filter(|(id, it)| it.is_unsaved() && is_replaced(*id));
+    lost.map(|(_, it)| it.title().to_owned()).collect()
+}
+
+/// The edits that `goal` would lose and that no Save could keep.
+fn beyond_saving(world: &World, goal: &Goal) -> Vec<String> {
+    match goal {
+        Goal::Restart => lost_at_restart(world),
+        Goal::Quit => BTreeSet::from_iter(world.resource::<History>().unstored()).into_iter().map(String::from).collect(),
+        _ => Vec::new(),
+    }
 }
 
 /// Sets out for a goal, with every question that applies.
 fn pursue(world: &mut World, goal: Goal) {
-    if matches!(goal, Goal::Save | Goal::Quit) && play_edit_count(world) > 0 {
+    if matches!(goal, Goal::Save | Goal::Quit | Goal::Restart) && play_edit_count(world) > 0 {
         ask(world, Dialog::PlayEdits(goal));
     } else {
         protect_scenes(world, goal);
@@ -80,35 +91,33 @@ fn pursue(world: &mut World, goal: Goal) {
 }
 
 fn protect_scenes(world: &mut World, goal: Goal) {
+    let lost = beyond_saving(world, &goal);
     if goal == Goal::Save {
         save(world, goal);
-    } else if at_stake(world, &goal).is_empty() {
-        reach(world, goal);
-    } else {
+    } else if !at_stake(world, &goal).is_empty() {
         ask(world, Dialog::Unsaved(goal));
+    } else if !lost.is_empty() {
+        ask(world, Dialog::BeyondSaving(lost, goal));
+    } else {
+        reach(world, goal);
     }
 }
 
 fn save(world: &mut World, goal: Goal) {
+    if world.resource::<Documents>().iter().any(|(_, it)| it.is_homeless()) {
+        world.run_action_or_notify("scene.activate", json!({ "path": null }));
+    }
     let documents = world.resource::<Documents>();
-    let active = documents.active();
-    let unsaved = documents
-        .iter()
-        .filter(|(_, it)| it.is_unsaved() && it.path().is_some());
-    let unsaved: Vec<_> = unsaved.map(|(id, _)| id).collect();
-    if documents[active].path().is_none() && (!documents[active].is_blank() || unsaved.is_empty()) {
+    let active = &documents[documents.active()];
+    let unsaved: Vec<_> = documents.iter().filter(|(_, it)| it.is_unsaved()).collect();
+    let changed = unsaved.iter().filter(|(id, _)| Documents::changed_on_disk(world, *id));
+    let changed: Vec<_> = changed.map(|(_, it)| it.title().to_owned()).collect();
+    if active.path().is_none() && (active.is_unsaved() || unsaved.is_empty()) {
         let dialog = scene_files::SaveAsDialog::new(world);
         ask(world, Dialog::SaveAs(dialog, goal));
-    } else if unsaved
-        .iter()
-        .chain([&active])
-        .any(|id| Documents::changed_on_disk(world, *id))
-    {
-        ask(world, Dialog::ChangedOnDisk(goal));
-    } else if world
-        .run_action_or_notify("scene.save", Value::Null)
-        .is_some()
-    {
+    } else if !changed.is_empty() {
+        ask(world, Dialog::ChangedOnDisk(changed, goal));
+    } else if world.run_action_or_notify("scene.save", Value::Null).is_some() {
         after_saving(world, goal);
     }
 }
@@ -126,6 +135,7 @@ fn reach(world: &mut World, goal: Goal) {
         Goal::New => ("scene.new", Value::Null),
         Goal::Open(path) => ("scene.open", json!({ "path": path })),
         Goal::Quit => ("editor.quit", Value::Null),
+        Goal::Restart => ("editor.restart", Value::Null),
     };
     world.run_action_or_notify(action, params);
 }
@@ -136,6 +146,7 @@ pub(crate) fn intercept(world: &mut World, action: &str) -> bool {
         "scene.new" => pursue(world, Goal::New),
         "scene.save" => pursue(world, Goal::Save),
         "editor.quit" => pursue(world, Goal::Quit),
+        "editor.restart" => pursue(world, Goal::Restart),
         "scene.open" => {
             let dialog = scene_files::OpenDialog::new(world);
             ask(world, Dialog::Open(dialog));
@@ -157,8 +168,11 @@ pub fn open_scene(world: &mut World, path: &str) {
 /// Whether a window may close without a question.
 pub(crate) fn may_close(world: &mut World) -> impl Fn(Entity) -> bool + use<> {
     let is_answered = std::mem::take(&mut world.resource_mut::<Dialogs>().may_quit);
-    let would_lose =
-        !is_answered && (play_edit_count(world) > 0 || !at_stake(world, &Goal::Quit).is_empty());
+    let is_asked = !is_answered && !world.resource::<Messages<WindowCloseRequested>>().is_empty();
+    if is_asked {
+        backstage_undo::finish_gesture(world);
+    }
+    let would_lose = is_asked && (play_edit_count(world) > 0 || Documents::has_unsaved_edits(world));
     let guarded = would_lose.then(|| primary_window(world)).flatten();
     move |window| guarded != Some(window)
 }
@@ -191,8 +205,9 @@ pub(crate) fn show(context: &egui::Context, world: &mut World) {
                 Dialog::Open(dialog) => dialog.show(ui, world),
                 Dialog::SaveAs(dialog, goal) => dialog.show(ui, world, goal),
                 Dialog::Unsaved(goal) => questions::unsaved(ui, world, goal),
-                Dialog::ChangedOnDisk(goal) => questions::changed_on_disk(ui, world, goal),
+                Dialog::ChangedOnDisk(titles, goal) => questions::changed_on_disk(ui, world, titles, goal),
                 Dialog::PlayEdits(goal) => questions::play_edits(ui, world, goal),
+                Dialog::BeyondSaving(lost, goal) => questions::beyond_saving(ui, world, lost, goal),
             }
         });
     let is_answered = modal.inner;

@@ -25,9 +25,9 @@ pub(super) fn unsaved(ui: &mut egui::Ui, world: &mut World, goal: &Goal) -> bool
     choice.is_some()
 }
 
-pub(super) fn changed_on_disk(ui: &mut egui::Ui, world: &mut World, goal: &Goal) -> bool {
+pub(super) fn changed_on_disk(ui: &mut egui::Ui, world: &mut World, titles: &[String], goal: &Goal) -> bool {
     ui.heading("The file has changed");
-    ui.label("Another program has written to this scene since it was opened. Saving over it would lose that work.");
+    ui.label(format!("Another program has written to {}. Saving over that would lose its work.", titles.join(", ")));
     let choice = buttons(ui, &["Overwrite", "Save as…"]);
     match choice {
         Some("Save as…") => {
@@ -51,7 +51,7 @@ pub(super) fn play_edits(ui: &mut egui::Ui, world: &mut World, goal: &Goal) -> b
     let edits = widgets::count(play_edit_count(world), "edit", "edits");
     ui.heading("Keep what you changed while playing?");
     ui.label(format!(
-        "You made {edits} while playing. Only what you keep can be saved."
+        "You made {edits} while playing. Only what you keep lasts."
     ));
     let keep = if is_playing {
         "Stop and keep"
@@ -64,9 +64,25 @@ pub(super) fn play_edits(ui: &mut egui::Ui, world: &mut World, goal: &Goal) -> b
             world.run_action_or_notify("play.stop", Value::Null);
         }
         world.run_action_or_notify("play.keep_edits", Value::Null);
+        // A notice says why, and going on would lose them.
+        if play_edit_count(world) > 0 {
+            return true;
+        }
     }
     if choice.is_some_and(|it| it != "Cancel") {
         protect_scenes(world, goal.clone());
+    }
+    choice.is_some()
+}
+
+pub(super) fn beyond_saving(ui: &mut egui::Ui, world: &mut World, lost: &[String], goal: &Goal) -> bool {
+    ui.heading("Go on without these edits?");
+    ui.label("No file can hold them, so they end with this process.");
+    ui.weak(widgets::shorten(&lost.join("\n"), 400));
+    let confirm = if *goal == Goal::Restart { "Restart anyway" } else { "Quit anyway" };
+    let choice = buttons(ui, &[confirm]);
+    if choice == Some(confirm) {
+        reach(world, goal.clone());
     }
     choice.is_some()
 }

@@ -2,7 +2,10 @@
 
 mod style;
 
-use backstage_core::action::{Action, ActionAppExt, NoParams};
+use backstage_core::{
+    action::{Action, ActionAppExt, NoParams},
+    session,
+};
 use bevy::prelude::*;
 use egui_dock::{DockArea, DockState, NodeIndex, SurfaceIndex, TabViewer};
 
@@ -255,13 +258,35 @@ pub(crate) fn show(context: &egui::Context, world: &mut World) {
     world.resource_mut::<Dock>().layout = Some(layout);
 }
 
+fn describe(world: &mut World) -> Option<DockState<String>> {
+    Some(
+        world
+            .resource::<Dock>()
+            .layout
+            .as_ref()?
+            .map_tabs(ToString::to_string),
+    )
+}
+
+fn resume(world: &mut World) {
+    if let Some(Some(layout)) = session::take::<Option<DockState<String>>>(world, "layout") {
+        let mut dock = world.resource_mut::<Dock>();
+        let layout =
+            layout.filter_map_tabs(|id| dock.panels.iter().map(|it| it.id).find(|it| it == id));
+        dock.layout = Some(layout);
+    }
+}
+
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Dock>().add_action(
-        Action::new("layout.reset", "Reset layout", |world, _: NoParams| {
-            world.resource_mut::<Dock>().layout = None;
-            Ok(())
-        })
-        .description("Puts every panel back where it was at first")
-        .menu("View", 200),
-    );
+    session::keep(app, "layout", describe);
+    app.init_resource::<Dock>()
+        .add_systems(Startup, resume)
+        .add_action(
+            Action::new("layout.reset", "Reset layout", |world, _: NoParams| {
+                world.resource_mut::<Dock>().layout = None;
+                Ok(())
+            })
+            .description("Puts every panel back where it was at first")
+            .menu("View", 200),
+        );
 }

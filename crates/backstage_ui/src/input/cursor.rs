@@ -1,10 +1,6 @@
 //! Frees a cursor that the game has locked or hidden, and gives it back.
 
-use backstage_core::{
-    guest::on_withdraw,
-    schedule::EditorReveal,
-    state::{Mode, PlayState},
-};
+use backstage_core::{guest::on_withdraw, schedule::EditorReveal, state::Mode};
 use bevy::{
     prelude::*,
     window::{CursorGrabMode, CursorOptions},
@@ -22,7 +18,7 @@ struct FreedCursor {
 }
 
 fn game_has_input(world: &World) -> bool {
-    Mode::of(world).play == PlayState::Playing && world.resource::<GameInput>().has_focus
+    world.resource::<GameInput>().has_keyboard(Mode::of(world))
 }
 
 /// Whether the game has the input and has locked the cursor, whose position then means nothing.

@@ -68,7 +68,7 @@ impl Share {
             toggle_key: world.resource::<EditorSettings>().toggle_key,
             window,
             is_running,
-            keyboard: is_running && (window.is_none() || game.has_focus),
+            keyboard: game.has_keyboard(mode),
             area,
             reserved: window.map_or_else(Vec::new, |_| shortcuts::of_play(world)),
         }
@@ -223,6 +223,16 @@ fn sift_input(world: &mut World) {
     world.insert_resource(plain);
 }
 
+/// Most frames of a game with a closed editor have no input, and then cost next to nothing.
+fn has_work(
+    mode: Res<Mode>,
+    events: Res<Inbox<WindowEvent>>,
+    keys: Res<Inbox<KeyboardInput>>,
+    closes: Res<Messages<WindowCloseRequested>>,
+) -> bool {
+    *mode != Mode::default() || !events.is_empty() || !keys.is_empty() || !closes.is_empty()
+}
+
 /// The game's own setting, while picking is suspended.
 #[derive(Resource, Default)]
 struct SuspendedPicking(Option<bool>);
@@ -253,7 +263,7 @@ pub(super) fn plugin(app: &mut App) {
         .init_resource::<SuspendedPicking>()
         .add_systems(
             EditorFrame,
-            (sift_input, suspend_picking).in_set(EditorSystems::Apply),
+            (sift_input.run_if(has_work), suspend_picking).in_set(EditorSystems::Apply),
         );
     on_withdraw(app, resume_picking);
 }

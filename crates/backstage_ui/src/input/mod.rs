@@ -6,6 +6,7 @@
 
 mod cursor;
 mod events;
+mod gamepads;
 mod gate;
 mod inbox;
 
@@ -13,6 +14,7 @@ use backstage_core::{
     action::ActionWorldExt,
     schedule::{EditorFrame, EditorSystems},
     settings::EditorSettings,
+    state::{Mode, PlayState},
 };
 use bevy::{input::keyboard::KeyboardInput, prelude::*, window::WindowEvent};
 
@@ -50,6 +52,11 @@ impl GameInput {
         self.has_focus = has_focus;
     }
 
+    /// Whether keys and gamepads reach the game.
+    pub(crate) fn has_keyboard(&self, mode: Mode) -> bool {
+        mode.play == PlayState::Playing && (self.has_focus || !mode.is_open())
+    }
+
     pub(crate) fn begin_pass(&mut self) {
         self.view = None;
     }
@@ -77,7 +84,7 @@ fn toggle_on_key(world: &mut World) {
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<GameInput>()
         .init_resource::<events::Translator>()
-        .add_plugins((gate::plugin, cursor::plugin))
+        .add_plugins((gate::plugin, gamepads::plugin, cursor::plugin))
         .add_systems(
             EditorFrame,
             (

@@ -1,14 +1,13 @@
 //! Duplicating, deleting, renaming and reparenting.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use backstage_core::{
     action::{Action, ActionAppExt, ActionError},
-    entities::{self, EntityRef, topmost, world_from_local},
+    entities::{EntityRef, topmost},
     ids::{RuntimeId, RuntimeIds},
     selection::{Selection, Targets},
 };
-use backstage_scene::RecordLink;
 use bevy::prelude::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -49,29 +48,28 @@ fn duplicate(world: &mut World, targets: Targets) -> Result<Value, ActionError> 
 }
 
 /// Hands out names that no entity has, so that name paths stay unambiguous.
-pub(super) struct FreeNames(HashSet<String>);
+#[derive(Default)]
+pub(super) struct FreeNames {
+    used: HashSet<String>,
+    /// For each stem, the last number that was handed out.
+    last: HashMap<String, u64>,
+}
 
 impl FreeNames {
     pub fn of(world: &mut World) -> Self {
-        Self(
-            world
-                .query::<&Name>()
-                .iter(world)
-                .map(ToString::to_string)
-                .collect(),
-        )
+        let used = world.query::<&Name>().iter(world).map(ToString::to_string).collect();
+        Self { used, ..default() }
     }
 
     /// `wanted` itself, or else "Crate 2" for "Crate", and "Crate 8" for "Crate 7".
     pub fn take(&mut self, wanted: &str) -> String {
         let numbered = wanted.rsplit_once(' ');
-        let numbered =
-            numbered.and_then(|(stem, number)| Some((stem, number.parse::<u32>().ok()?)));
-        let (stem, number) = numbered.unwrap_or((wanted, 1));
+        let numbered = numbered.and_then(|(stem, number)| Some((stem, number.parse::<u32>().ok()?)));
+        let (stem, least) = numbered.unwrap_or((wanted, 1));
+        let number = self.last.entry(stem.to_owned()).or_default();
         let mut name = wanted.to_owned();
-        let mut number = u64::from(number);
-        while !self.0.insert(name.clone()) {
-            number += 1;
+        while !self.used.insert(name.clone()) {
+            *number = 1 + u64::from(least).max(*number);
             name = format!("{stem} {number}");
         }
         name
@@ -105,6 +103,7 @@ fn rename(world: &mut World, params: RenameParams) -> Result<(), ActionError> {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(extend("required" = ["entity", "parent"]))]
 struct ReparentParams {
     /// The entity to move. It keeps its place in the world.
     entity: EntityRef,
@@ -129,29 +128,9 @@ pub fn reparenting(
     moves: &[(Entity, Option<usize>)],
     parent: Option<Entity>,
 ) -> Transaction {
-    let mut edits = Vec::new();
-    for &(moved, index) in moves {
-        let entity = RuntimeId::of(world, moved);
-        edits.push(Edit::Reparent {
-            entity,
-            parent: parent.map(|it| RuntimeId::of(world, it)),
-            index,
-        });
-        // The top level of a scene is wherever its root is.
-        let frame = parent.or_else(|| Some(world.get::<RecordLink>(moved)?.root()));
-        let frame_of = |it: Option<Entity>| it.map_or(default(), |it| world_from_local(world, it));
-        let (old_frame, new_frame) = (frame_of(entities::parent(world, moved)), frame_of(frame));
-        if let Some(from) = world
-            .get::<Transform>(moved)
-            .filter(|_| old_frame != new_frame)
-        {
-            let to = world_from_local(world, moved).reparented_to(&new_frame);
-            // Under a parent of zero scale there is no such place.
-            if to.is_finite() {
-                edits.extend(Edit::transform(entity, *from, to));
-            }
-        }
-    }
+    let parent = parent.map(|it| RuntimeId::of(world, it));
+    let edit = |&(moved, index): &(Entity, Option<usize>)| Edit::Reparent { entity: RuntimeId::of(world, moved), parent, index };
+    let edits: Vec<_> = moves.iter().map(edit).collect();
     let entities: Vec<_> = moves.iter().map(|(entity, _)| *entity).collect();
     Transaction::new(step_label(world, "Reparent", &entities), edits)
 }
@@ -186,7 +165,8 @@ mod tests {
 
     #[test]
     fn copies_count_up_past_the_names_in_use() {
-        let mut names = FreeNames(["Crate", "Crate 2", "Gem 7"].map(String::from).into());
+        let used = ["Crate", "Crate 2", "Gem 7"].map(String::from).into();
+let mut names = FreeNames { used, ..default() };
         assert_eq!(names.take("Crate"), "Crate 3");
         assert_eq!(names.take("Crate"), "Crate 4");
         assert_eq!(names.take("Gem 7"), "Gem 8");

@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    DocumentId, Documents, History,
+    Document, DocumentId, Documents, History,
     documents::{self, files},
     finish_gesture,
 };
@@ -65,17 +65,12 @@ fn save(world: &mut World, params: SaveParams) -> Result<Saved, ActionError> {
         .map(|(id, _)| id)
         .collect();
     let mut paths = Vec::new();
-    // The game may have despawned the edited scene, and left a blank one active.
-    if params.path.is_some() || others.is_empty() || !documents[active].is_blank() {
-        paths.push(files::save(
-            world,
-            active,
-            params.path.as_deref(),
-            params.overwrite,
-        )?);
+    if params.path.is_some() || others.is_empty() || documents[active].is_unsaved() {
+        paths.push(files::save(world, active, params.path.as_deref(), params.overwrite)?);
     }
     for id in others {
-        match files::save(world, id, None, params.overwrite) {
+        // Leave to replace the file that was named is no leave to replace others.
+        match files::save(world, id, None, params.overwrite && params.path.is_none()) {
             Ok(path) => paths.push(path),
             Err(error) if paths.is_empty() => return Err(error),
             Err(error) => world.resource_mut::<Notices>().error(error),
@@ -83,11 +78,10 @@ fn save(world: &mut World, params: SaveParams) -> Result<Saved, ActionError> {
     }
 
     let mut seen = HashSet::new();
-    let unstored = world
-        .resource::<History>()
-        .unstored()
-        .filter(|it| seen.insert(*it));
-    let unstored: Vec<String> = unstored.map(String::from).collect();
+    let untitled = world.resource::<Documents>().iter().filter(|(_, it)| it.is_unsaved() && it.path().is_none());
+    let untitled = untitled.map(|_| "An untitled scene has no file yet");
+    let unstored = world.resource::<History>().unstored().chain(untitled);
+    let unstored: Vec<String> = unstored.filter(|it| seen.insert(*it)).map(String::from).collect();
     let (files, mut notices) = (paths.join(", "), world.resource_mut::<Notices>());
     if unstored.is_empty() {
         notices.info(format!("Saved {files}"));
@@ -110,9 +104,10 @@ struct ActivateParams {
 fn activate(world: &mut World, params: ActivateParams) -> Result<(), ActionError> {
     settle(world);
     let path = params.path.as_deref();
-    let id = (world.resource::<Documents>().iter())
-        .find(|(id, it)| it.path() == path && Documents::live_root(world, *id).is_some())
-        .map(|(id, _)| id);
+    let documents = world.resource::<Documents>().iter();
+    let is_there = |id, it: &Document| Documents::live_root(world, id).is_some() || it.is_homeless();
+    let candidates = documents.filter(|(id, it)| it.path() == path && is_there(*id, it));
+    let id = candidates.min_by_key(|(_, it)| !it.is_unsaved()).map(|(id, _)| id);
     let name = path.unwrap_or("Untitled");
     let id = id.ok_or_else(|| ActionError::failed(format!("`{name}` is not in the world")))?;
     world.resource_mut::<Documents>().activate(id);

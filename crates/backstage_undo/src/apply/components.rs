@@ -40,7 +40,15 @@ impl Applied {
         } else if world.get::<backstage_scene::RecordLink>(entity).is_none() {
             return Ok(());
         }
+        // An adapter may make another value of it, as by normalising an axis. The file gets that one.
+        let settled = (kind.value_type_id() != kind.type_id())
+            .then(|| kind.get(world, entity))
+            .flatten()
+            .filter(|it| !values::equal(it.as_partial_reflect(), new.as_partial_reflect()));
         self.rewrite_record(world, entity, |world, root, text, record| {
+            if let Some(settled) = &settled {
+                return write_component(world, root, text, record, &kind, &**settled);
+            }
             // The record's own value, so that what gameplay did to other fields is not saved.
             let authored = match read_component(world, root, text, record, &kind)? {
                 Some(authored) => Some(authored),
@@ -48,7 +56,9 @@ impl Applied {
                 None => None,
             };
             let edited = authored.and_then(|mut authored| {
-                values::set_field(&mut *authored, path, &*value, &types.read()).ok()?;
+                let path = values::up_to_another_variant(&*authored, &*new, path);
+                let value = values::field(&*new, path).ok()?.try_as_reflect()?;
+                values::set_field(&mut *authored, path, value, &types.read()).ok()?;
                 Some(authored)
             });
             write_component(
@@ -152,10 +162,20 @@ impl Applied {
                 "`{other}` requires `{name}`; remove `{other}` first"
             )));
         }
+        let transform = ComponentType::by_id(world, TypeId::of::<Transform>());
+        let is_implied = |world: &World| world.component_id::<Transform>().is_some_and(|it| required_by(world, entity, it).is_some());
+        let was_implied = is_implied(world);
         let inverse = Step::restoring(world, id, entity, vec![own]);
         self.inverse.push(inverse);
         kind.remove(world, entity);
-        self.rewrite_record(world, entity, |world, _, text, record| {
+        // The entity keeps the `Transform` that came with the component, so its record must too.
+        let orphan = transform.filter(|_| was_implied && !is_implied(world));
+        self.rewrite_record(world, entity, |world, root, text, record| {
+            if let Some(transform) = orphan
+                && matches!(read_component(world, root, text, record, &transform), Ok(None))
+            {
+                write_component(world, root, text, record, &transform, &Transform::IDENTITY)?;
+            }
             erase_component(world, text, record, &kind);
             Ok(())
         });

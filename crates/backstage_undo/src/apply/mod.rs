@@ -5,6 +5,7 @@
 
 mod components;
 mod records;
+mod reparent;
 mod step;
 mod structure;
 
@@ -13,7 +14,7 @@ use bevy::prelude::*;
 
 pub(crate) use step::Step;
 
-use crate::{Edit, EditError};
+use crate::{DocumentId, Edit, EditError};
 
 /// What has been done so far, and how to take it back.
 #[derive(Default)]
@@ -36,6 +37,14 @@ impl Applied {
 
     pub fn is_empty(&self) -> bool {
         self.inverse.is_empty()
+    }
+
+    /// The document whose records it changed.
+    pub fn document(&self) -> Option<DocumentId> {
+        self.inverse.iter().find_map(|step| match step {
+            Step::Revision { document, .. } => Some(*document),
+            _ => None,
+        })
     }
 
     /// Takes over what a later piece of work did.
@@ -111,7 +120,8 @@ impl Applied {
     }
 }
 
-fn find(world: &World, id: RuntimeId) -> Result<Entity, EditError> {
+/// The entity that an edit names. From now on its id follows its record through any respawn.
+fn find(world: &mut World, id: RuntimeId) -> Result<Entity, EditError> {
     let entity = (id.entity(world))
         .ok_or_else(|| EditError::new(format!("the entity {id} no longer exists")))?;
     if !is_content(world, entity) {
@@ -119,5 +129,6 @@ fn find(world: &World, id: RuntimeId) -> Result<Entity, EditError> {
             "entity {entity} is a window, a device or an observer, which the editor leaves alone"
         )));
     }
+    records::remember(world, entity);
     Ok(entity)
 }

@@ -51,6 +51,9 @@ pub(super) fn text(world: &World, home: Home) -> &SceneText {
 
 /// A record and all below it, in file order.
 pub(super) fn record_tree(text: &SceneText, top: &str) -> Vec<Record> {
+    if text.records().all(|it| it.parent() != Some(top)) {
+        return text.get(top).cloned().into_iter().collect();
+    }
     let mut children: HashMap<&str, Vec<&str>> = HashMap::new();
     for record in text.records() {
         if let Some(parent) = record.parent() {
@@ -83,7 +86,6 @@ impl Applied {
         let Some((home, id)) = record_of(world, entity) else {
             return self.note_without_record(world, entity);
         };
-        remember(world, home, entity, &id);
         let old = text(world, home)
             .position(&id)
             .zip(text(world, home).get(&id).cloned());
@@ -161,9 +163,10 @@ impl Applied {
     ) {
         let mut record = Record::new(fresh_id(text(world, home)));
         record.set_parent(parent);
-        link(world, home, entity, record.id());
+        let id = record.id().to_owned();
         let position = text(world, home).position_for(parent, None);
         self.insert_records(world, home, position, [record]);
+link(world, home, entity, &id);
     }
 
     /// Writes a component into a new record, unless loading would add the same value anyway.
@@ -204,14 +207,17 @@ pub(super) fn fresh_id(text: &SceneText) -> String {
 pub(super) fn link(world: &mut World, home: Home, entity: Entity, record: &str) {
     if let Ok(mut live) = world.get_entity_mut(entity) {
         live.insert(RecordLink::new(home.root, record));
-        remember(world, home, entity, record);
+        remember(world, entity);
     }
 }
 
 /// Lets the history find this record's entity again after the scene has been respawned.
-pub(super) fn remember(world: &mut World, home: Home, entity: Entity, record: &str) {
+pub(super) fn remember(world: &mut World, entity: Entity) {
+    let Some((home, record)) = record_of(world, entity) else {
+        return;
+    };
     let id = RuntimeId::of(world, entity);
     if let Some(document) = world.resource_mut::<Documents>().get_mut(home.document) {
-        document.remember(record, id);
+        document.known.insert(id, record);
     }
 }

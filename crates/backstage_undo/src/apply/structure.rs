@@ -4,12 +4,12 @@ use std::{any::TypeId, collections::HashMap};
 
 use backstage_core::{
     capture,
-    entities::{self, ancestors, children, describe},
+    entities::{self, ancestors, describe},
     ids::{RuntimeId, RuntimeIds},
     notices::Notices,
 };
 use backstage_scene::{ComponentType, SceneFileInstance};
-use bevy::prelude::*;
+use bevy::{ecs::entity::EntityHashSet, prelude::*, scene::SceneInstance};
 
 use super::{
     Applied, Step,
@@ -84,9 +84,10 @@ impl Applied {
             ));
         }
         let Some((_, top)) = recorded else {
-            let made: bevy::ecs::entity::EntityHashSet = copy.copies.values().copied().collect();
+            let made: EntityHashSet = copy.copies.values().copied().collect();
             let mut tree = entities::tree(world, copy.root);
-            tree.retain(|it| made.contains(it));
+            let parts = model_parts(world, &tree);
+            tree.retain(|it| made.contains(it) && !parts.contains(it));
             self.record_as_they_are(world, home, &tree);
             return Ok(());
         };
@@ -168,19 +169,12 @@ impl Applied {
         if own.is_none() {
             self.note_without_record(world, entity);
         }
-        if let Some(parent) = entities::parent(world, entity)
-            && let Some((home, record)) = record_of(world, parent)
-        {
-            remember(world, home, parent, &record);
+        for part in entities::parent(world, entity).into_iter().chain(tree) {
+            remember(world, part);
         }
-        for part in &tree {
-            // Deleting a whole instance of a scene is no edit to that scene's file.
-            if let Some((home, record)) = record_of(world, *part)
-                && !tree.contains(&home.root)
-            {
-                remember(world, home, *part, &record);
-                self.remove_records(world, home, &record);
-            }
+        // Only what was authored below it: the game may have hung other records on it since.
+        if let Some((home, record)) = &own {
+            self.remove_records(world, *home, record);
         }
         let step = Step::Presence {
             entity: id,
@@ -192,77 +186,7 @@ impl Applied {
         Ok(())
     }
 
-    pub(super) fn reparent(
-        &mut self,
-        world: &mut World,
-        id: RuntimeId,
-        parent: Option<RuntimeId>,
-        index: Option<usize>,
-    ) -> Result<(), EditError> {
-        let entity = find(world, id)?;
-        let mut parent = parent.map(|it| find(world, it)).transpose()?;
-        if parent.is_some_and(|it| it == entity || ancestors(world, it).any(|it| it == entity)) {
-            let who = describe(world, entity);
-            return Err(EditError::new(format!("{who} cannot be put inside itself")));
-        }
-        let recorded = record_of(world, entity);
-        if let Some((home, _)) = recorded {
-            if parent
-                .and_then(|it| home_of(world, it))
-                .is_some_and(|it| it != home)
-            {
-                let who = describe(world, entity);
-                return Err(EditError::new(format!(
-                    "{who} cannot move into another scene"
-                )));
-            }
-            parent = live_parent(world, home, parent);
-        }
-        let step = Step::Parent {
-            entity: id,
-            parent: parent.map(|it| RuntimeId::of(world, it)),
-            index: index.unwrap_or(usize::MAX),
-        };
-        self.take(world, step);
-        match recorded {
-            Some((home, record)) => self.move_record(world, home, entity, &record, index),
-            None => self.note_without_record(world, entity),
-        }
-        Ok(())
-    }
-
-    /// Moves a record to where its entity now is.
-    fn move_record(
-        &mut self,
-        world: &mut World,
-        home: Home,
-        entity: Entity,
-        id: &str,
-        index: Option<usize>,
-    ) {
-        remember(world, home, entity, id);
-        let parent = entities::parent(world, entity);
-        self.note_parent_without_record(world, home, parent);
-        let mut records = self.remove_records(world, home, id);
-        // Looked up after the removal, which rules out a loop where the game has rearranged things.
-        let new_parent = nearest_record(world, home, parent);
-        let scene = text(world, home);
-        let is_sibling = |it: &&backstage_format::Record| it.parent() == new_parent.as_deref();
-        let next = match parent {
-            Some(parent) => (children(world, parent).iter())
-                .skip_while(|it| **it != entity)
-                .filter_map(|it| scene.get(&record_of(world, *it)?.1))
-                .find(is_sibling),
-            None => index.and_then(|index| scene.records().filter(is_sibling).nth(index)),
-        };
-        let position = scene.position_for(new_parent.as_deref(), next.map(|it| it.id()));
-        for record in records.iter_mut().filter(|it| it.id() == id) {
-            record.set_parent(new_parent.as_deref());
-        }
-        self.insert_records(world, home, position, records);
-    }
-
-    fn note_parent_without_record(&mut self, world: &World, home: Home, parent: Option<Entity>) {
+    pub(super) fn note_parent_without_record(&mut self, world: &World, home: Home, parent: Option<Entity>) {
         if let Some(parent) =
             parent.filter(|it| *it != home.root && record_of(world, *it).is_none())
         {
@@ -274,12 +198,18 @@ impl Applied {
     }
 }
 
+/// The entities that the `SceneRoot`s in a tree have spawned, and will spawn again on loading.
+fn model_parts(world: &World, tree: &[Entity]) -> EntityHashSet {
+    let instances = tree.iter().filter_map(|it| world.get::<SceneInstance>(*it).zip(world.get_resource::<SceneSpawner>()));
+    instances.flat_map(|(instance, spawner)| spawner.iter_instance_entities(**instance)).collect()
+}
+
 fn is_scene_root(world: &World, entity: Entity) -> bool {
     world.get::<SceneFileInstance>(entity).is_some()
 }
 
 /// The scene that an entity is in or is the root of, also through ancestors.
-fn home_of(world: &World, entity: Entity) -> Option<Home> {
+pub(super) fn home_of(world: &World, entity: Entity) -> Option<Home> {
     std::iter::once(entity)
         .chain(ancestors(world, entity))
         .find_map(|it| {
@@ -296,7 +226,7 @@ fn home_for_child_of(world: &mut World, parent: Option<Entity>) -> Home {
 }
 
 /// Top-level records are children of their scene's root only if it has a `Transform`.
-fn live_parent(world: &World, home: Home, wanted: Option<Entity>) -> Option<Entity> {
+pub(super) fn live_parent(world: &World, home: Home, wanted: Option<Entity>) -> Option<Entity> {
     let top = world.get::<Transform>(home.root).map(|_| home.root);
     wanted.filter(|it| *it != home.root).or(top)
 }

@@ -1,7 +1,7 @@
 //! One open scene.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeSet, HashMap},
     hash::{DefaultHasher, Hash, Hasher},
 };
 
@@ -19,16 +19,18 @@ pub struct Document {
     text: SceneText,
     revision: Revision,
     saved: Revision,
+    /// Stays set after an undo: Redo needs the embedded assets that only this text has.
+    pub(super) was_edited: bool,
     /// The hash of the file as it was last read or written, to notice changes made elsewhere.
-    file_hash: Option<u64>,
+    pub(super) file_hash: Option<u64>,
     /// What Stop returns to, and what Save writes in the meantime.
     before_play: Option<(SceneText, Revision)>,
     /// Every root that it has been spawned under. Those that are gone may return at Stop.
-    pub(super) roots: Vec<RuntimeId>,
+    pub(super) roots: BTreeSet<RuntimeId>,
     /// The root that the editor made for it, where the game made none.
     pub(super) own_root: Option<RuntimeId>,
     /// The ids by which the history knows the entities of some records.
-    pub(super) known: HashMap<String, RuntimeId>,
+    pub(crate) known: HashMap<RuntimeId, String>,
 }
 
 impl Document {
@@ -40,7 +42,8 @@ impl Document {
             saved: Revision::default(),
             file_hash: None,
             before_play: None,
-            roots: Vec::new(),
+            roots: BTreeSet::new(),
+was_edited: false,
             own_root: None,
             known: HashMap::new(),
         }
@@ -52,6 +55,26 @@ impl Document {
             file_hash: Some(hash(&text.to_bytes())),
             text,
             ..Self::untitled()
+        }
+    }
+
+    /// With the ids that the history knew in an earlier opening of its file.
+    pub(super) fn knowing(mut self, earlier: Option<Self>) -> Self {
+        self.known = earlier.map(|it| it.known).unwrap_or_default();
+        self
+    }
+
+    /// With edits that an earlier process made.
+    pub(super) fn unsaved(
+        path: Option<String>,
+        text: SceneText,
+        revision: Revision,
+        file_hash: Option<u64>,
+    ) -> Self {
+        Self {
+            path,
+            text,
+            revision, file_hash, was_edited: true, ..Self::untitled()
         }
     }
 
@@ -87,8 +110,9 @@ impl Document {
         self.path.is_none() && self.text.is_empty()
     }
 
-    pub(super) fn was_edited(&self) -> bool {
-        self.revision != Revision::default() || self.saved != Revision::default()
+    /// Whether it has unsaved edits and no file, so that only the editor can ever spawn it.
+    pub fn is_homeless(&self) -> bool {
+        self.path.is_none() && self.is_unsaved()
     }
 
     pub(super) fn has_own_root(&self) -> bool {
@@ -126,9 +150,6 @@ impl Document {
         self.text = text;
     }
 
-    pub(crate) fn remember(&mut self, record: &str, id: RuntimeId) {
-        self.known.insert(record.to_owned(), id);
-    }
 
     /// Makes a record be `new` at its position, or be absent, and returns what it was.
     pub(crate) fn swap_record(
@@ -150,6 +171,7 @@ impl Document {
     }
 
     pub(super) fn swap_revision(&mut self, revision: &mut Revision) {
+        self.was_edited = true;
         std::mem::swap(&mut self.revision, revision);
     }
 

@@ -32,33 +32,33 @@ pub(crate) fn new_scene(world: &mut World) {
     replace(world, active, Document::untitled());
 }
 
-/// Reads a file, in place of its open document if it is in the world, and else of the active one.
+pub(super) fn read(world: &World, path: &str) -> Result<SceneText, ActionError> {
+    let refuse = |why: String| ActionError::failed(format!("cannot open `{path}`: {why}"));
+    let bytes = fs::read(world.resource::<AssetFolder>().locate(path))
+        .map_err(|it| refuse(it.to_string()))?;
+    SceneText::from_bytes(&bytes).map_err(|it| refuse(it.to_string()))
+}
+
+/// Reads a file, and spawns it in place of [another](Documents::replaced_by_opening).
 pub(crate) fn open(world: &mut World, typed: &str) -> Result<(), ActionError> {
     let path = scene_path(world, typed)?;
-    let bytes = fs::read(world.resource::<AssetFolder>().locate(&path))
-        .map_err(|error| ActionError::failed(format!("cannot open `{path}`: {error}")))?;
-    let text = SceneText::from_bytes(&bytes)
-        .map_err(|error| ActionError::failed(format!("cannot open `{path}`: {error}")))?;
-
-    let documents = world.resource::<Documents>();
-    let (active, same) = (documents.active, documents.with_path(&path));
-    let replaced = same
-        .filter(|it| Documents::live_root(world, *it).is_some())
-        .unwrap_or(active);
+    let text = read(world, &path)?;
+    let same = world.resource::<Documents>().with_path(&path);
+    let replaced = Documents::replaced_by_opening(world, &path);
     // A scene that the game despawned comes back with the unsaved edits that it had.
     let waiting = same.filter(|it| *it != replaced);
     let waiting = waiting.and_then(|it| world.resource_mut::<Documents>().open.remove(&it));
-    let document = waiting.filter(Document::is_unsaved);
-    replace(
-        world,
-        replaced,
-        document.unwrap_or_else(|| Document::from_file(path, text)),
-    );
+    let document = match waiting {
+        Some(unsaved) if unsaved.is_unsaved() => unsaved,
+        // Edits from a Play in this scene may be waiting to be kept.
+        saved => Document::from_file(path, text).knowing(saved),
+    };
+    replace(world, replaced, document);
     Ok(())
 }
 
 /// Spawns `new` under the roots of `old`, so that the game's own clean-up goes on working.
-fn replace(world: &mut World, old: DocumentId, mut new: Document) {
+pub(super) fn replace(world: &mut World, old: DocumentId, mut new: Document) -> DocumentId {
     History::clear(world);
     Selection::set(world, []);
     let mut documents = world.resource_mut::<Documents>();
@@ -76,6 +76,7 @@ fn replace(world: &mut World, old: DocumentId, mut new: Document) {
     for root in roots {
         respawn(world, id, root);
     }
+    id
 }
 
 /// Respawns every scene in the world from its records.
@@ -118,6 +119,10 @@ pub(crate) fn save(
         )));
     }
     if !overwrite && document.path() == Some(&path) && Documents::changed_on_disk(world, id) {
+        // With nothing of its own to save, the newer file is the one to keep.
+        if !document.is_unsaved() {
+            return Ok(path);
+        }
         return Err(ActionError::failed(format!(
             "`{path}` was changed outside the editor; save under another name, or with `overwrite`"
         )));
@@ -139,6 +144,12 @@ pub(crate) fn save(
 }
 
 impl Documents {
+    /// The document that opening a file replaces: its own if that is in the world, else the active one.
+    pub fn replaced_by_opening(world: &World, path: &str) -> DocumentId {
+        let documents = world.resource::<Self>();
+        documents.with_path(path).filter(|it| Self::live_root(world, *it).is_some()).unwrap_or(documents.active)
+    }
+
     /// Whether a document's file has other contents than when it was last read or written.
     pub fn changed_on_disk(world: &World, id: DocumentId) -> bool {
         let document = &world.resource::<Self>()[id];
@@ -151,7 +162,7 @@ impl Documents {
 }
 
 /// Replaces a file in one step: whatever happens, it holds all of the old bytes or all of the new.
-fn write_atomically(file: &Path, bytes: &[u8]) -> io::Result<()> {
+pub(super) fn write_atomically(file: &Path, bytes: &[u8]) -> io::Result<()> {
     // Renaming onto a link would replace the link, not the file behind it.
     let file = file.canonicalize().unwrap_or_else(|_| file.to_owned());
     let folder = file.parent().ok_or(io::ErrorKind::InvalidInput)?;

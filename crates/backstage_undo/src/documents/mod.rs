@@ -1,26 +1,29 @@
 //! The open scenes: their records, their files, and the roots under which they are spawned.
 
+mod carry;
 mod document;
 mod drift;
 pub(crate) mod files;
 mod origin;
+mod rescue;
 mod roots;
 
 use std::{collections::BTreeMap, ops::Index};
 
 use backstage_core::{
-    schedule::{EditorFrame, EditorSystems},
+    schedule::{AfterFrame, AfterFrameSystems, EditorFrame, EditorSystems},
     state::Mode,
 };
 use backstage_format::SceneText;
 use backstage_scene::UnsavedScenes;
 use bevy::{asset::AssetPath, prelude::*};
 
+pub use carry::lost_at_restart;
 pub use document::Document;
 pub(crate) use document::Revision;
 pub use drift::drifted_components;
 pub use origin::Origin;
-pub(crate) use roots::{respawn, sync};
+pub(crate) use roots::{rebind_all, respawn, sync};
 
 use crate::History;
 
@@ -162,7 +165,7 @@ impl Documents {
 fn edited_text(world: &World, path: &AssetPath) -> Option<SceneText> {
     let documents = world.resource::<Documents>();
     let document = &documents[documents.with_path(&roots::file_of(path)?)?];
-    document.was_edited().then(|| document.text().clone())
+    document.was_edited.then(|| document.text().clone())
 }
 
 /// A closed editor has nothing to track, unless it has spawned a scene that the game may spawn too.
@@ -170,9 +173,15 @@ fn is_tracking(mode: Res<Mode>, documents: Res<Documents>) -> bool {
     mode.is_open() || documents.open.values().any(Document::has_own_root)
 }
 
+fn is_exiting(exits: Res<Messages<AppExit>>) -> bool {
+    !exits.is_empty()
+}
+
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Documents>()
         .init_resource::<drift::Verdicts>()
+        .add_plugins(carry::plugin)
+        .add_systems(AfterFrame, rescue::rescue_unsaved.run_if(is_exiting).after(AfterFrameSystems))
         .insert_resource(UnsavedScenes(edited_text))
         .add_systems(
             EditorFrame,

@@ -38,7 +38,7 @@ pub(super) fn add_own_root(world: &mut World, id: DocumentId) -> Entity {
     let entity = world.spawn_empty().id();
     let root = RuntimeId::of(world, entity);
     if let Some(document) = world.resource_mut::<Documents>().get_mut(id) {
-        document.roots.push(root);
+        document.roots.insert(root);
         document.own_root = Some(root);
     }
     entity
@@ -50,10 +50,7 @@ pub(crate) fn respawn(world: &mut World, id: DocumentId, root: Entity) {
     if let Some(instance) = world.get::<SceneFileInstance>(root) {
         let ids = world.resource::<RuntimeIds>();
         let known = text.records().filter_map(|record| {
-            Some((
-                record.id().to_owned(),
-                ids.get(instance.entity(record.id())?)?,
-            ))
+            Some((ids.get(instance.entity(record.id())?)?, record.id().to_owned()))
         });
         let known: Vec<_> = known.collect();
         if let Some(document) = world.resource_mut::<Documents>().get_mut(id) {
@@ -86,13 +83,33 @@ fn rebind(world: &mut World, id: DocumentId, root: Entity) {
     };
     let known = world.resource::<Documents>()[id].known.iter();
     let found: Vec<_> = known
-        .filter(|(_, id)| id.entity(world).is_none())
-        .filter_map(|(record, id)| Some((*id, instance.entity(record)?)))
+        .filter(|(id, _)| id.entity(world).is_none())
+        .filter_map(|(id, record)| Some((*id, instance.entity(record)?)))
         .collect();
     let mut ids = world.resource_mut::<RuntimeIds>();
     for (id, entity) in found {
         ids.bind(id, entity);
     }
+}
+
+/// After Stop: what was edited in a level that the game had respawned now means the level that is back.
+pub(crate) fn rebind_all(world: &mut World) {
+    let documents = world.resource::<Documents>().iter();
+    let live: Vec<_> = documents.filter_map(|(id, _)| Some((id, Documents::live_root(world, id)?))).collect();
+    for (id, root) in live {
+        rebind(world, id, root);
+    }
+}
+
+/// Lets go of the roots that are despawned, once no Stop can bring them back.
+fn forget_despawned_roots(world: &mut World) {
+    world.resource_scope(|world, mut documents: Mut<Documents>| {
+        let ids = world.resource::<RuntimeIds>();
+        let exists = |root: &RuntimeId| ids.bound_to(*root).is_some_and(|it| world.get_entity(it).is_ok());
+        if documents.active_before_play.is_none() {
+            documents.open.values_mut().for_each(|it| it.roots.retain(exists));
+        }
+    });
 }
 
 /// The path of an asset that is a plain file in the asset folder.
@@ -115,6 +132,7 @@ pub(crate) fn sync(world: &mut World) {
     for root in new {
         adopt(world, root);
     }
+    forget_despawned_roots(world);
     choose_active(world);
 }
 
@@ -138,10 +156,10 @@ fn adopt(world: &mut World, root: Entity) -> Option<()> {
         documents.add(document)
     });
     let document = documents.get_mut(id)?;
-    if !document.was_edited() {
+    if !document.was_edited {
         document.refresh(text);
     }
-    document.roots.push(root_id);
+    document.roots.insert(root_id);
     // The game's copy takes the place of the one that the editor opened.
     if let Some(own) = document.own_root.and_then(|it| it.entity(world)) {
         world.despawn(own);
@@ -161,7 +179,7 @@ fn choose_active(world: &mut World) {
     let documents = world.resource::<Documents>();
     let is_live = |id| Documents::live_root(world, id).is_some();
     let active = &documents[documents.active];
-    if is_live(documents.active) || (active.has_own_root() && !active.is_blank()) {
+    if is_live(documents.active) || active.is_homeless() || (active.has_own_root() && !active.is_blank()) {
         return;
     }
     let live = documents.iter().map(|(id, _)| id).find(|id| is_live(*id));

@@ -168,7 +168,8 @@ fn target_of_size(world: &mut World, size_px: UVec2) -> Option<Handle<Image>> {
         Image::new_target_texture(size_px.x, size_px.y, TextureFormat::Rgba8UnormSrgb, None);
     (image.data, image.copy_on_resize) = (None, false);
     let handle = world.get_resource_mut::<Assets<Image>>()?.add(image);
-    world.resource_mut::<SceneCamera>().target = Some((handle.clone(), size_px));
+    let old = world.resource_mut::<SceneCamera>().target.replace((handle.clone(), size_px));
+    forget_texture(world, old);
     Some(handle)
 }
 
@@ -208,6 +209,13 @@ fn take_look_of(world: &mut World, model: Option<Entity>, camera: Entity) {
 fn remove(world: &mut World) {
     if let Some(camera) = world.remove_resource::<SceneCamera>() {
         despawn_editor_only(world, camera.entity);
+        forget_texture(world, camera.target);
+    }
+}
+
+fn forget_texture(world: &mut World, target: Option<(Handle<Image>, UVec2)>) {
+    if let (Some((handle, _)), Some(mut textures)) = (target, world.get_resource_mut::<EguiUserTextures>()) {
+        textures.remove_image(&handle);
     }
 }
 

@@ -1,17 +1,14 @@
 //! The grid. Its spacing is a power of ten that suits the zoom, and the finer lines fade away.
 
-use backstage_core::schedule::EditorReveal;
+use backstage_core::{guest::{despawn_editor_only, spawn_editor_only}, schedule::{EditorFrame, EditorSystems}};
 use backstage_ui::theme;
-use bevy::{camera::visibility::RenderLayers, gizmos::GizmoPlugin, prelude::*};
+use bevy::{camera::visibility::RenderLayers, prelude::*};
 use egui::{Color32, Stroke};
 
 use super::{SceneView, Sight, camera::EDITOR_LAYER};
 
 const LINE_OPACITY: f32 = 0.1;
 const AXIS_OPACITY: f32 = 0.7;
-
-#[derive(Default, Reflect, GizmoConfigGroup)]
-struct GridGizmos;
 
 /// The spacing of the finest lines that are at least `least` apart, and how strongly they show.
 fn spacing_for(least: f32) -> (f32, f32) {
@@ -62,10 +59,8 @@ pub(super) fn paint_flat(painter: &egui::Painter, sight: &Sight) {
 }
 
 /// Through Bevy's gizmos and not egui, so that things stand in front of it.
-fn draw_ground_grid(view: Res<SceneView>, mut gizmos: Gizmos<GridGizmos>) {
-    let Some(sight) = view.sight() else {
-        return;
-    };
+fn ground_grid(sight: &Sight) -> GizmoAsset {
+    let mut gizmos = GizmoAsset::new();
     let reach = 2.5 * sight.distance.max(sight.eye.translation.y.abs());
     let centre = (sight.eye.translation + sight.eye.forward() * sight.distance).xz();
     let (spacing, fine) = spacing_for(reach / 100.0);
@@ -95,23 +90,31 @@ fn draw_ground_grid(view: Res<SceneView>, mut gizmos: Gizmos<GridGizmos>) {
             }));
         }
     }
+    gizmos
+}
+
+/// Keeps an entity with the ground grid for as long as that is shown, and redraws it when the view
+/// moves. A group of immediate gizmos would cost a closed editor six systems in every frame.
+fn update_ground_grid(world: &mut World, mut shown: Local<Option<(Entity, Sight)>>) {
+    let view = world.resource::<SceneView>();
+    let wanted = view.sight().filter(|_| view.is_drawn && view.shows_grid && !view.is_2d);
+    if wanted == shown.map(|(_, sight)| sight) {
+        return;
+    }
+    if let Some((entity, _)) = shown.take() {
+        despawn_editor_only(world, entity);
+    }
+    if let (Some(sight), Some(mut assets)) = (wanted, world.get_resource_mut::<Assets<GizmoAsset>>()) {
+        let gizmo = Gizmo {
+            handle: assets.add(ground_grid(&sight)),
+            line_config: GizmoLineConfig { width: 1.0, ..default() },
+            // Just in front of a floor at the same height.
+            depth_bias: -0.001,
+        };
+        *shown = Some((spawn_editor_only(world, (gizmo, RenderLayers::layer(EDITOR_LAYER))), sight));
+    }
 }
 
 pub(super) fn plugin(app: &mut App) {
-    if !app.is_plugin_added::<GizmoPlugin>() {
-        return;
-    }
-    let config = GizmoConfig {
-        line: GizmoLineConfig {
-            width: 1.0,
-            ..default()
-        },
-        // Just in front of a floor at the same height.
-        depth_bias: -0.001,
-        render_layers: RenderLayers::layer(EDITOR_LAYER),
-        ..default()
-    };
-    let is_shown = |view: Res<SceneView>| view.is_drawn && view.shows_grid && !view.is_2d;
-    app.insert_gizmo_config(GridGizmos, config)
-        .add_systems(EditorReveal, draw_ground_grid.run_if(is_shown));
+    app.add_systems(EditorFrame, update_ground_grid.in_set(EditorSystems::Apply));
 }

@@ -11,6 +11,7 @@ use backstage_core::{
     action::{Action, ActionAppExt, NoParams},
     entities::{content, topmost},
     selection::Selection,
+    session,
 };
 use backstage_ui::{DockSlot, Panel, ToolbarButton, UiAppExt, icons, theme};
 use bevy::prelude::*;
@@ -29,6 +30,12 @@ pub type SceneTool = fn(&mut egui::Ui, &mut World, &Sight, &egui::Response) -> b
 #[derive(Resource, Default)]
 pub(crate) struct Tools(pub Vec<SceneTool>);
 
+/// Finds the entity that a click selects among what a tool has drawn.
+pub type ScenePicker = fn(&mut World, &Sight, egui::Pos2) -> Option<Entity>;
+
+#[derive(Resource, Default)]
+pub(crate) struct Pickers(pub Vec<ScenePicker>);
+
 /// Where the Scene view looks.
 #[derive(Resource, Debug)]
 pub struct SceneView {
@@ -37,6 +44,7 @@ pub struct SceneView {
     is_2d: bool,
     shows_grid: bool,
     shows_world: bool,
+    shows_transform_handles: bool,
     /// Until the user moves it, the view starts from the game's camera whenever the editor opens.
     was_moved: bool,
     /// Where it was last drawn.
@@ -53,6 +61,7 @@ impl Default for SceneView {
             is_2d: false,
             shows_grid: true,
             shows_world: true,
+            shows_transform_handles: true,
             was_moved: false,
             rect: None,
             is_drawn: false,
@@ -79,6 +88,16 @@ impl SceneView {
     /// Shows or hides the game's meshes and sprites. Hidden, they cannot be clicked either.
     pub fn show_world(&mut self, is_shown: bool) {
         self.shows_world = is_shown;
+    }
+
+    /// Whether the selection has its move, rotate or scale handles.
+    pub fn shows_transform_handles(&self) -> bool {
+        self.shows_transform_handles
+    }
+
+    /// Hides those handles for a tool that has its own. Choosing a transform tool shows them again.
+    pub fn show_transform_handles(&mut self, is_shown: bool) {
+        self.shows_transform_handles = is_shown;
     }
 
     fn frame(&mut self, bounds: Bounds) {
@@ -127,8 +146,10 @@ fn show(ui: &mut egui::Ui, world: &mut World) {
         .interact_pointer_pos()
         .filter(|_| response.clicked() && !is_taken)
     {
+        let pickers = world.resource::<Pickers>().0.clone();
         let hit = markers
             .at(pointer)
+            .or_else(|| pickers.iter().find_map(|pick| pick(world, &sight, pointer)))
             .or_else(|| picking::pick(world, &sight, pointer));
         match hit {
             Some(entity) if ui.input(|it| it.modifiers.command || it.modifiers.shift) => {
@@ -179,9 +200,27 @@ fn frame_selection(world: &mut World) {
     }
 }
 
+/// The 3D view, the 2D view, and whether the latter is shown.
+type Carried = Option<(Orbit, Flat, bool)>;
+
+fn describe(world: &mut World) -> Carried {
+    let view = world.resource::<SceneView>();
+    view.rect.map(|_| (view.orbit, view.flat, view.is_2d))
+}
+
+fn resume(world: &mut World) {
+    if let Some(Some(carried)) = session::take::<Carried>(world, "camera") {
+        let mut view = world.resource_mut::<SceneView>();
+        (view.orbit, view.flat, view.is_2d) = carried;
+        view.was_moved = true;
+    }
+}
+
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<SceneView>()
+    session::keep(app, "camera", describe);
+    app.init_resource::<SceneView>().add_systems(Startup, resume)
         .init_resource::<Tools>()
+        .init_resource::<Pickers>()
         .add_plugins((camera::plugin, grid::plugin))
         .add_panel(Panel::new(
             "scene",

@@ -4,6 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use bevy::prelude::*;
 use egui::{Key, PointerButton};
+use serde::{Deserialize, Serialize};
 
 use super::{
     SceneView,
@@ -17,7 +18,7 @@ const ZOOM_PER_PX: f32 = 0.003;
 const MARGIN: f32 = 1.4;
 
 /// A 3D view, as the point that it turns around.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Orbit {
     focus: Vec3,
     yaw: f32,
@@ -94,7 +95,7 @@ impl Orbit {
 }
 
 /// A 2D view.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Flat {
     pub centre: Vec2,
     pub units_per_px: f32,

@@ -1,0 +1,118 @@
+//! Starts the game's process anew: the exact reset for `Local`s and all else that Stop cannot reach.
+
+use std::{
+    env, fs, io,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use backstage_core::{
+    action::{Action, ActionAppExt, ActionError, ActionWorldExt, NoParams},
+    asset_folder::AssetFolder,
+    notices::Notices,
+    schedule::OnLaunched,
+    session::Session,
+    settings::EditorSettings,
+    state::Mode,
+};
+use bevy::prelude::*;
+use serde_json::Value;
+
+/// Tells the new process where the old one left its session.
+const VARIABLE: &str = "BACKSTAGE_SESSION";
+
+#[derive(Resource)]
+struct Program {
+    /// Looked up at launch: once the game has been rebuilt, the system names a deleted file.
+    path: io::Result<PathBuf>,
+    /// The file that this process was handed. It stays until the editor is back, so that the work
+    /// in it outlives a game that now crashes while loading.
+    session: Option<PathBuf>,
+}
+
+fn restart(world: &mut World, _: NoParams) -> Result<(), ActionError> {
+    let refuse =
+        |error: &dyn std::fmt::Display| ActionError::failed(format!("cannot restart: {error}"));
+    let program = world
+        .resource::<Program>()
+        .path
+        .as_ref()
+        .map_err(|it| refuse(it))?
+        .clone();
+    if !program.is_file() {
+        return Err(refuse(&format!(
+            "{} is gone; build the game again",
+            program.display()
+        )));
+    }
+    let folder = world.resource::<AssetFolder>().state_folder().map_err(|it| refuse(&it))?;
+    if Mode::of(world).has_checkpoint {
+        world.run_action("play.stop", Value::Null)?;
+    }
+    let session = Session::write(world).map_err(|it| refuse(&it))?;
+    let file = folder.join(format!("restart-{}.ron", std::process::id()));
+    let error = fs::write(&file, session)
+        .err()
+        .unwrap_or_else(|| relaunch(&program, &file));
+    let _ = fs::remove_file(file);
+    Err(refuse(&error))
+}
+
+/// Returns only if it fails, and then this process goes on as it was.
+fn relaunch(program: &Path, session: &Path) -> io::Error {
+    let mut command = Command::new(program);
+    command.args(env::args_os().skip(1)).env(VARIABLE, session);
+    // In place, so that the terminal and `cargo run` go on waiting for the game.
+    #[cfg(unix)]
+    return std::os::unix::process::CommandExt::exec(&mut command);
+    #[cfg(not(unix))]
+    match command.spawn() {
+        Ok(_) => std::process::exit(0),
+        Err(error) => error,
+    }
+}
+
+fn read_session(world: &mut World) {
+    let Some(file) = env::var_os(VARIABLE)
+        .map(PathBuf::from)
+        .filter(|it| it.exists())
+    else {
+        return;
+    };
+    let text = fs::read_to_string(&file).map_err(|it| it.to_string());
+    match text.and_then(|it| Session::read(&it).map_err(|it| it.to_string())) {
+        Ok(session) => {
+            world.insert_resource(session);
+            world.resource_mut::<Program>().session = Some(file);
+        }
+        Err(error) => (world.resource_mut::<Notices>()).error(format!(
+            "{} cannot be read, and is left as it is: {error}",
+            file.display()
+        )),
+    }
+}
+
+/// Whatever the settings say, the user was in the editor a moment ago.
+fn open_again(mut settings: ResMut<EditorSettings>) {
+    settings.open_at_launch = true;
+}
+
+fn remove_session_file(mut program: ResMut<Program>) {
+    if let Some(file) = program.session.take() {
+        let _ = fs::remove_file(file);
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    let (path, session) = (env::current_exe(), None);
+    app.insert_resource(Program { path, session })
+        .add_systems(PreStartup, read_session)
+        .add_systems(Startup, open_again.run_if(resource_exists::<Session>))
+        .add_systems(OnLaunched, remove_session_file)
+        .add_action(
+            Action::new("editor.restart", "Restart", restart)
+                .description("Starts the game's process anew, with the open scenes, unsaved edits, selection, camera and layout kept")
+                .shortcut("Ctrl+Shift+R")
+                .menu("Play", 900),
+        );
+}
