@@ -44,10 +44,12 @@ pub enum JointKind {
     },
     /// A ball in a socket.
     Spherical {
-        /// How far it turns around X, Y and Z, in radians.
-        limits: [Option<JointRange>; 3],
-        /// What turns it around X, Y and Z.
-        motors: [Option<JointDrive>; 3],
+        /// Its turn around X.
+        x: JointTurn,
+        /// Its turn around Y.
+        y: JointTurn,
+        /// Its turn around Z.
+        z: JointTurn,
     },
     /// Any, while the anchors stay near enough to each other.
     Rope {
@@ -67,6 +69,16 @@ pub enum JointKind {
         /// Whether it acts alike on light and heavy bodies.
         ignores_mass: bool,
     },
+}
+
+/// How a spherical joint turns around one axis.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[reflect(Clone, Debug, Default, PartialEq)]
+pub struct JointTurn {
+    /// How far it turns, in radians.
+    pub limits: Option<JointRange>,
+    /// What turns it.
+    pub motor: Option<JointDrive>,
 }
 
 /// The limits of a joint along or around one axis.
@@ -161,10 +173,13 @@ impl JointKind {
                 limits: limits(JointAxis::LinX),
                 motor: motor(JointAxis::LinX),
             },
-            TypedJoint::SphericalJoint(_) => Self::Spherical {
-                limits: TURNS.map(limits),
-                motors: TURNS.map(motor),
-            },
+            TypedJoint::SphericalJoint(_) => {
+                let [x, y, z] = TURNS.map(|axis| JointTurn {
+                    limits: limits(axis),
+                    motor: motor(axis),
+                });
+                Self::Spherical { x, y, z }
+            }
             TypedJoint::RopeJoint(rope) => Self::Rope {
                 max_distance: rope.max_distance(),
                 motor: motor(JointAxis::LinX),
@@ -214,10 +229,10 @@ impl JointKind {
                 restrain(&mut joint.data, JointAxis::LinX, limits, motor)?;
                 joint.into()
             }
-            Self::Spherical { limits, motors } => {
+            Self::Spherical { x, y, z } => {
                 let mut joint = SphericalJoint::new();
-                for (index, axis) in TURNS.into_iter().enumerate() {
-                    restrain(&mut joint.data, axis, limits[index], motors[index])?;
+                for (axis, turn) in TURNS.into_iter().zip([x, y, z]) {
+                    restrain(&mut joint.data, axis, turn.limits, turn.motor)?;
                 }
                 joint.into()
             }

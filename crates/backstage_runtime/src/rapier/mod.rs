@@ -12,7 +12,7 @@ mod tests;
 
 pub use collider::{ColliderPart, ColliderShape};
 pub use joint::{ImpulseJointDescription, MultibodyJointDescription};
-pub use joint_kind::{JointDrive, JointKind, JointRange};
+pub use joint_kind::{JointDrive, JointKind, JointRange, JointTurn};
 pub use layers::CollisionLayerNames;
 pub use mesh_collider::MeshCollider;
 
