@@ -227,6 +227,12 @@ fn a_joint_follows_a_change_of_its_other_body_and_its_kind() {
 fn an_axis_that_is_typed_in_parts_is_saved_as_it_is_shown() {
     let joint = r#""ImpulseJoint": (other_body: Entity("hook"), kind: Revolute(axis: (0, 1, 0))), "RigidBody""#;
     let mut editor = open_with(&[HOOK, &BALL.replace(r#""RigidBody""#, joint)]);
+    select(&mut editor, "Ball");
+    let ball = editor.entity("Ball");
+    assert_eq!(
+        backstage_undo::drifted_components(editor.world_mut(), ball),
+        []
+    );
     set(
         &mut editor,
         "Ball",

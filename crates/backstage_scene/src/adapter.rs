@@ -83,6 +83,7 @@ pub(crate) struct Adapter {
     pub description: &'static TypeInfo,
     pub describe: fn(EntityRef) -> Option<Result<Box<dyn Reflect>, String>>,
     pub check: fn(&dyn Reflect) -> Result<(), String>,
+    pub settle: fn(&dyn Reflect) -> Option<Box<dyn Reflect>>,
     pub insert: fn(&mut EntityWorldMut, &dyn Reflect) -> Result<(), String>,
 }
 
@@ -101,6 +102,7 @@ impl Adapter {
                 Some(A::describe(entity.get()?).map(|value| Box::new(value).into_reflect()))
             },
             check: |value| build::<A>(value).map(drop),
+            settle: |value| Some(Box::new(A::describe(&build::<A>(value).ok()?).ok()?)),
             insert: |entity, value| {
                 entity.insert(build::<A>(value)?);
                 Ok(())

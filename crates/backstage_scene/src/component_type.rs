@@ -187,6 +187,15 @@ impl ComponentType {
             .ok()
     }
 
+    /// What [`get`](Self::get) returns after `value` is inserted. An adapter may make another of it,
+    /// as by normalising an axis.
+    pub fn settle(&self, value: Box<dyn Reflect>) -> Box<dyn Reflect> {
+        match &self.route {
+            Route::Adapted(adapter) => (adapter.settle)(&*value).unwrap_or(value),
+            _ => value,
+        }
+    }
+
     /// Inserts the component or replaces it. On an error the entity is unchanged.
     ///
     /// A mutable component that is already there is assigned to, as a system would do, which keeps

@@ -94,7 +94,9 @@ fn find(world: &mut World, entity: Entity) -> Option<Vec<TypeId>> {
         let differs =
             |kind: &&ComponentType| match read_component(world, root, text, record.id(), kind) {
                 Ok(Some(authored)) => match kind.get(world, entity) {
-                    Some(live) => differ(&*live, &*authored),
+                    Some(live) => {
+                        differ(&*live, &*authored) && differ(&*live, &*kind.settle(authored))
+                    }
                     None => !kind.contains(world, entity),
                 },
                 _ => false,
