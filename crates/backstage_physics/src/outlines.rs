@@ -102,7 +102,7 @@ pub(crate) fn show(
             paint(
                 ui.painter(),
                 lines,
-                Stroke::new(1.0, color.gamma_multiply(0.5)),
+                Stroke::new(1.0, color.gamma_multiply(0.6)),
             );
         }
         if drawings.len() <= MOST_NAMED {

@@ -74,7 +74,7 @@ pub(crate) fn plugin(app: &mut App) {
     };
     app.init_resource::<outlines::Outlines>()
         .init_resource::<handles::Handles>()
-        .add_scene_tool(outlines::show)
+        .add_scene_tool_below(outlines::show)
         .add_scene_tool(handles::show)
         .add_scene_picker(outlines::pick)
         .add_drawer(layers::draw)

@@ -37,6 +37,9 @@ pub trait SceneViewAppExt {
     /// Adds a tool, which runs whenever the view is drawn.
     fn add_scene_tool(&mut self, tool: SceneTool) -> &mut Self;
 
+    /// Adds a tool that runs before the others, so that their handles cover what it draws.
+    fn add_scene_tool_below(&mut self, tool: SceneTool) -> &mut Self;
+
     /// Adds something that a click can select. It is asked before the game's meshes and sprites.
     fn add_scene_picker(&mut self, picker: ScenePicker) -> &mut Self;
 }
@@ -47,6 +50,12 @@ impl SceneViewAppExt for App {
             .get_resource_or_init::<scene::Tools>()
             .0
             .push(tool);
+        self
+    }
+
+    fn add_scene_tool_below(&mut self, tool: SceneTool) -> &mut Self {
+        let mut tools = self.world_mut().get_resource_or_init::<scene::Tools>();
+        tools.0.insert(0, tool);
         self
     }
 
