@@ -197,7 +197,7 @@ fn every_kind_of_joint_survives_a_file() {
         write_component(app.world_mut(), root, &mut text, "ball", &ty, &description).unwrap();
         let reopened = SceneText::from_bytes(&text.to_bytes()).unwrap();
         assert_eq!(spawn_scene(app.world_mut(), root, &reopened), []);
-        let loaded = app.world().get(entity(&app, root, "ball")).unwrap();
+        let loaded: &ImpulseJoint = app.world().get(entity(&app, root, "ball")).unwrap();
         assert_eq!(
             loaded,
             &ImpulseJoint::new(entity(&app, root, "floor"), data)
@@ -323,4 +323,33 @@ fn mesh_colliders_share_their_geometry_and_follow_the_mesh() {
             .num_triangles(),
         2
     );
+}
+
+/// Snapped handles make many points that share a plane or a line, which is hard on hull code.
+#[test]
+fn any_points_on_a_grid_make_a_hull_that_holds_them_or_are_refused() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut built = 0;
+    for _ in 0..3000 {
+        let height = [1.0, 0.01, 5e-4, 1e-4][random.usize(..4)];
+        let count = random.usize(1..14);
+        let mut step = || f32::from(random.i8(-2..=2)) * 0.3;
+        let points: Vec<_> = (0..count)
+            .map(|_| Vec3::new(step(), step() * height, step()))
+            .collect();
+        if let Ok(hull) = (ColliderShape::ConvexHull {
+            points: points.clone(),
+        })
+        .build()
+        {
+            built += 1;
+            assert!(
+                hull.raw.mass_properties(1.0).local_com.is_finite(),
+                "{points:?}"
+            );
+            let is_held = |it: &Vec3| hull.raw.distance_to_local_point(*it, true) < 0.01;
+            assert!(points.iter().all(is_held), "{points:?}");
+        }
+    }
+    assert!(built > 1000, "only {built} were built");
 }
