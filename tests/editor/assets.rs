@@ -121,9 +121,16 @@ fn folders_open_a_new_file_shows_up_and_a_broken_one_is_refused() {
 #[test]
 fn a_copy_of_a_model_spawned_by_code_is_saved_as_one_record() {
     let mut editor = with_assets(game);
-    let scene = editor.world().resource::<AssetServer>().load("models/pine.glb#Scene0");
-    editor.world_mut().spawn((Name::new("Tree"), SceneRoot(scene)));
-    editor.wait_for("the model", |world| world.query::<&Mesh3d>().iter(world).count() > 0);
+    let scene = editor
+        .world()
+        .resource::<AssetServer>()
+        .load("models/pine.glb#Scene0");
+    editor
+        .world_mut()
+        .spawn((Name::new("Tree"), SceneRoot(scene)));
+    editor.wait_for("the model", |world| {
+        world.query::<&Mesh3d>().iter(world).count() > 0
+    });
     editor.act("entity.duplicate", json!({ "entities": ["/Tree"] }));
     assert_eq!(editor.text().matches("id: ").count(), 1);
 }

@@ -277,23 +277,30 @@ fn an_untitled_scene_that_the_game_despawned_can_still_be_saved() {
     editor.ctrl(KeyCode::KeyS);
     editor.type_text("new");
     editor.press(KeyCode::Enter);
-    assert!(editor.read("new.scene.ron").contains("Cube") && editor.read(LEVEL_FILE).contains("7.0"));
+    assert!(
+        editor.read("new.scene.ron").contains("Cube") && editor.read(LEVEL_FILE).contains("7.0")
+    );
     assert!(!editor.shows("Unsaved"));
 }
 
 #[test]
-fn the_games_own_exit_leaves_a_copy_of_unsaved_scenes() {
+fn a_panic_of_the_game_leaves_a_copy_of_unsaved_scenes() {
     let mut editor = open_level();
     set(&mut editor, "Door", "translation.z", 7.0);
     editor.press(KeyCode::F1);
-    editor.add_systems(Update, |mut exits: MessageWriter<AppExit>| {
-        exits.write(AppExit::Success);
-    });
-    editor.frames(1);
-    assert!(editor.should_exit().is_some());
-    let copies = editor.assets().join("../.backstage/unsaved").read_dir().unwrap();
-    let copies: Vec<_> = copies.map(|it| std::fs::read_to_string(it.unwrap().path()).unwrap()).collect();
-    assert_eq!(copies, [editor.text()]);
+    let text = editor.text();
+    editor.add_systems(Update, || -> () { panic!("a bug in the game") });
+    let mut app = std::mem::take(&mut *editor);
+    assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(move || app.update())).is_err());
+    let copies = editor
+        .assets()
+        .join("../.backstage/unsaved")
+        .read_dir()
+        .unwrap();
+    let copies: Vec<_> = copies
+        .map(|it| std::fs::read_to_string(it.unwrap().path()).unwrap())
+        .collect();
+    assert_eq!(copies, [text]);
 }
 
 #[test]
@@ -316,7 +323,10 @@ fn replacing_one_file_does_not_overwrite_changes_to_another() {
     editor.write("other.scene.ron", "(version: 1, entities: [])");
     spawn_file(&mut editor, "other.scene.ron");
     editor.click("other.scene.ron");
-    editor.act("scene.save", json!({ "path": "third.scene.ron", "overwrite": true }));
+    editor.act(
+        "scene.save",
+        json!({ "path": "third.scene.ron", "overwrite": true }),
+    );
     assert_eq!(editor.read(LEVEL_FILE), theirs);
 }
 
@@ -338,8 +348,14 @@ fn redo_still_has_its_embedded_assets_after_the_game_respawned_the_scene() {
 fn what_gameplay_moved_reparented_or_switched_does_not_reach_the_file_through_an_edit() {
     let mut editor = open_level();
     let (hero, door) = (editor.entity("Hero"), editor.entity("Door"));
-    editor.world_mut().entity_mut(door).insert(Transform::from_xyz(4.0, -9.0, 0.0));
-    editor.act("entity.reparent", json!({ "entity": "Door", "parent": "Hero" }));
+    editor
+        .world_mut()
+        .entity_mut(door)
+        .insert(Transform::from_xyz(4.0, -9.0, 0.0));
+    editor.act(
+        "entity.reparent",
+        json!({ "entity": "Door", "parent": "Hero" }),
+    );
     assert_eq!(editor.position("Door").y, -9.0);
     assert!(editor.text().contains("(4.0, -1.0, 0.0)"));
     editor.act("edit.undo", Value::Null);
@@ -348,17 +364,34 @@ fn what_gameplay_moved_reparented_or_switched_does_not_reach_the_file_through_an
     editor.act("entity.delete", json!({ "entities": ["Hero"] }));
     assert!(editor.text().contains("Door") && !editor.text().contains("Lamp"));
 
-    editor.act("entity.spawn", json!({ "name": "Bar", "components": { "Node": { "width": { "Percent": 50 } } } }));
+    editor.act(
+        "entity.spawn",
+        json!({ "name": "Bar", "components": { "Node": { "width": { "Percent": 50 } } } }),
+    );
     let bar = editor.entity("Bar");
     editor.world_mut().get_mut::<Node>(bar).unwrap().width = px(10);
-    editor.act("entity.set", json!({ "entity": "Bar", "component": "Node", "path": "width.0", "value": 12 }));
+    editor.act(
+        "entity.set",
+        json!({ "entity": "Bar", "component": "Node", "path": "width.0", "value": 12 }),
+    );
     assert!(editor.text().contains("Px(12.0)"));
 }
 
 #[test]
 fn an_entity_keeps_the_transform_that_came_with_a_removed_component() {
     let mut editor = open_level();
-    editor.act("entity.remove_component", json!({ "entity": "Lamp", "component": "PointLight" }));
+    editor.act(
+        "entity.remove_component",
+        json!({ "entity": "Lamp", "component": "PointLight" }),
+    );
     editor.act("scene.reset", Value::Null);
     assert_eq!(editor.position("Lamp"), Vec3::Y);
+}
+
+#[test]
+fn a_broken_scene_that_the_game_spawned_is_reported_with_its_line() {
+    let mut editor = open(|_| {});
+    editor.write(LEVEL_FILE, &LEVEL.replace("80.0", "80.0 oops"));
+    spawn_file(&mut editor, LEVEL_FILE);
+    assert!(editor.shows("level.scene.ron:11:"));
 }

@@ -337,7 +337,9 @@ fn a_gamepad_is_the_games_only_while_its_view_has_the_focus() {
     let seen = |editor: &Harness| editor.world().get::<Gamepad>(pad).unwrap().left_stick().x;
     let push = |editor: &mut Harness, value| {
         let event = RawGamepadAxisChangedEvent::new(pad, GamepadAxis::LeftStickX, value);
-        editor.world_mut().write_message(RawGamepadEvent::Axis(event));
+        editor
+            .world_mut()
+            .write_message(RawGamepadEvent::Axis(event));
         editor.frames(1);
     };
     push(&mut editor, 1.0);
@@ -351,4 +353,32 @@ fn a_gamepad_is_the_games_only_while_its_view_has_the_focus() {
     assert_eq!(seen(&editor), 0.0);
     editor.click("Game view");
     assert_eq!(seen(&editor), -1.0);
+}
+
+#[test]
+fn the_games_observers_never_hear_of_the_editors_entities() {
+    let mut editor = Harness::new(|app| {
+        app.add_plugins(game)
+            .init_resource::<Noticed>()
+            .add_observer(|_: On<Add, Camera>, mut all: ResMut<Noticed>| all.0.push("Add".into()))
+            .add_observer(|_: On<Insert, Transform>, mut all: ResMut<Noticed>| {
+                all.0.push("Insert".into())
+            })
+            .add_observer(|_: On<Remove, Camera>, mut all: ResMut<Noticed>| {
+                all.0.push("Remove".into())
+            });
+    });
+    editor.press(KeyCode::F1);
+    editor.move_to(editor.find("Scene view").rect.center());
+    editor.scroll(2.0);
+    editor.click("2D view");
+    editor.ctrl(KeyCode::KeyP);
+    editor.click("Scene tab");
+    editor.ctrl(KeyCode::KeyP);
+    assert!(!editor.shows("could not"));
+    editor.press(KeyCode::F1);
+    assert!(noticed(&mut editor).is_empty());
+
+    editor.world_mut().spawn(Camera2d).despawn();
+    assert_eq!(noticed(&mut editor), ["Add", "Insert", "Remove"]);
 }

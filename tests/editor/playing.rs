@@ -146,10 +146,7 @@ fn edit_here_makes_play_edits_permanent_but_not_gameplay() {
 #[test]
 fn a_delete_from_before_a_play_can_be_undone_after_it() {
     let mut editor = open_level();
-    editor.act(
-        "entity.delete",
-        json!({ "entities": ["Lamp"] }),
-    );
+    editor.act("entity.delete", json!({ "entities": ["Lamp"] }));
     editor.ctrl(KeyCode::KeyP);
     let hero = editor.entity("Hero");
     editor.world_mut().despawn(hero);
@@ -165,12 +162,18 @@ fn a_delete_from_before_a_play_can_be_undone_after_it() {
 fn play_edits_are_kept_in_the_scene_that_they_were_made_in() {
     let mut editor = open(|_| {});
     editor.write(LEVEL_FILE, LEVEL);
-    editor.write("next.scene.ron", r#"(version: 1, entities: [(id: "a", name: "Gate")])"#);
+    editor.write(
+        "next.scene.ron",
+        r#"(version: 1, entities: [(id: "a", name: "Gate")])"#,
+    );
     let first = spawn_file(&mut editor, LEVEL_FILE);
     editor.act("play.start", json!({}));
     editor.world_mut().despawn(first);
     let second = spawn_file(&mut editor, LEVEL_FILE);
-    editor.act("entity.rename", json!({ "entity": "Door", "name": "Hatch" }));
+    editor.act(
+        "entity.rename",
+        json!({ "entity": "Door", "name": "Hatch" }),
+    );
     editor.world_mut().despawn(second);
     spawn_file(&mut editor, "next.scene.ron");
     editor.act("entity.rename", json!({ "entity": "Gate", "name": "Arch" }));
@@ -182,7 +185,11 @@ fn play_edits_are_kept_in_the_scene_that_they_were_made_in() {
     assert!(editor.shows("open that scene") && editor.shows("Stop took back 2 edits"));
     editor.act("scene.open", json!({ "path": "next.scene.ron" }));
     editor.click("Keep");
-    assert!(editor.text().contains("Arch") && editor.text().contains("Torch") && !editor.shows("Stop took back"));
+    assert!(
+        editor.text().contains("Arch")
+            && editor.text().contains("Torch")
+            && !editor.shows("Stop took back")
+    );
 }
 
 #[test]
@@ -209,7 +216,9 @@ fn a_state_changed_by_hand_runs_its_transitions_while_frozen() {
     #[derive(States, Clone, Debug, Default, PartialEq, Eq, Hash)]
     struct Round(u8);
     let mut editor = open(|app| {
-        app.init_state::<Weather>().register_type_mutable_state::<Weather>().init_state::<Round>();
+        app.init_state::<Weather>()
+            .register_type_mutable_state::<Weather>()
+            .init_state::<Round>();
         app.add_systems(OnEnter(Weather::Stormy), |mut commands: Commands| {
             commands.spawn(Name::new("Cloud"));
         });
@@ -218,7 +227,16 @@ fn a_state_changed_by_hand_runs_its_transitions_while_frozen() {
     editor.click("Stormy");
     assert!(editor.shows("Cloud") && editor.shows("Round is not reflected"));
     assert_eq!(editor.mode().1, PlayState::Editing);
-    for (state, value) in [("Weather", json!("Foggy")), ("Round", json!([1])), ("PlayState", json!("Paused"))] {
-        assert!(editor.world_mut().run_action("state.set", json!({ "state": state, "value": value })).is_err());
+    for (state, value) in [
+        ("Weather", json!("Foggy")),
+        ("Round", json!([1])),
+        ("PlayState", json!("Paused")),
+    ] {
+        assert!(
+            editor
+                .world_mut()
+                .run_action("state.set", json!({ "state": state, "value": value }))
+                .is_err()
+        );
     }
 }

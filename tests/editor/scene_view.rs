@@ -156,3 +156,17 @@ fn flying_uses_real_time_while_paused_and_leaves_the_tool_alone() {
     editor.click("Step");
     assert_eq!(editor.position("Hero").x, 2.0);
 }
+
+#[test]
+fn a_new_camera_sees_what_the_view_does_and_is_active_only_if_it_is_the_first() {
+    let mut editor = Harness::new(|_| {});
+    editor.press(KeyCode::F1);
+    editor.act("create.camera", serde_json::Value::Null);
+    editor.act("create.camera", serde_json::Value::Null);
+    assert_eq!(editor.get::<Transform>("Camera"), &sight(&editor).eye());
+    editor.press(KeyCode::F1);
+    assert_eq!(
+        ["Camera", "Camera 2"].map(|it| editor.get::<Camera>(it).is_active),
+        [true, false]
+    );
+}

@@ -7,8 +7,13 @@ use backstage_testing::Harness;
 use bevy::{audio::Volume, prelude::*};
 
 fn play(editor: &mut Harness, name: &'static str, settings: PlaybackSettings) -> Entity {
-    let tone = editor.world_mut().add_asset(Pitch::new(440.0, Duration::from_secs(1)));
-    let entity = editor.world_mut().spawn((Name::new(name), AudioPlayer(tone), settings)).id();
+    let tone = editor
+        .world_mut()
+        .add_asset(Pitch::new(440.0, Duration::from_secs(1)));
+    let entity = editor
+        .world_mut()
+        .spawn((Name::new(name), AudioPlayer(tone), settings))
+        .id();
     editor.frames(2);
     entity
 }
@@ -18,7 +23,8 @@ fn sound_pauses_with_the_game_and_stop_puts_it_back() {
     let mut editor = Harness::new(|_| {});
     let music = play(&mut editor, "Music", PlaybackSettings::LOOP);
     play(&mut editor, "Held", PlaybackSettings::LOOP.paused());
-    let paused = |editor: &Harness| ["Music", "Held"].map(|it| editor.get::<AudioSink>(it).is_paused());
+    let paused =
+        |editor: &Harness| ["Music", "Held"].map(|it| editor.get::<AudioSink>(it).is_paused());
     assert_eq!(paused(&editor), [false, true]);
     editor.press(KeyCode::F1);
     assert_eq!(paused(&editor), [true, true]);

@@ -1,6 +1,9 @@
 //! The game's asset folder on disk, and the paths that stay inside it.
 
-use std::{fs, io, path::{Path, PathBuf}};
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
 
 use bevy::{asset::io::file::FileAssetReader, prelude::*};
 

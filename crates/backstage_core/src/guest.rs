@@ -5,8 +5,14 @@
 //! run condition, observer or picking backend meets them there, and neither does a clean-up that
 //! despawns everything.
 
-use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use std::collections::BTreeSet;
 
+use bevy::{
+    ecs::{component::Mutable, entity_disabling::Disabled},
+    prelude::*,
+};
+
+use crate::ownership::{Owner, Ownership};
 use crate::schedule::{EditorFrame, EditorReveal, EditorSystems, RevealSystems};
 
 /// Marks an entity as the editor's own: hidden from the game, never listed, saved or restored.
@@ -17,21 +23,87 @@ pub struct EditorOnly;
 
 /// Spawns an entity of the editor's own.
 pub fn spawn_editor_only(world: &mut World, bundle: impl Bundle) -> Entity {
-    // In two steps, because the observers that set up a camera do not find a disabled one.
-    let entity = world.spawn((EditorOnly, bundle)).id();
-    if let Ok(mut entity) = world.get_entity_mut(entity) {
-        entity.insert(Disabled);
+    unobserved(world, |world| {
+        // In two steps, because the observers that set up a camera do not find a disabled one.
+        let entity = world.spawn((EditorOnly, bundle)).id();
+        if let Ok(mut entity) = world.get_entity_mut(entity) {
+            entity.insert(Disabled);
+        }
+        entity
+    })
+}
+
+/// Gives an entity of the editor's own this component, or with none takes it away.
+pub fn set_on_editor_only<C: Component<Mutability = Mutable>>(
+    world: &mut World,
+    entity: Entity,
+    component: Option<C>,
+) {
+    match (world.get_mut::<C>(entity), component) {
+        (Some(mut old), Some(new)) => *old = new,
+        (None, None) => {}
+        (_, new) => unobserved(world, |world| match (world.get_entity_mut(entity), new) {
+            (Ok(mut entity), Some(new)) => _ = entity.insert(new),
+            (Ok(mut entity), None) => _ = entity.remove::<C>(),
+            (Err(_), _) => {}
+        }),
     }
-    entity
 }
 
 /// Despawns an entity of the editor's own, if it is still there.
 pub fn despawn_editor_only(world: &mut World, entity: Entity) {
-    if let Ok(mut entity) = world.get_entity_mut(entity) {
-        // The renderer would keep its twin of a disabled entity for ever.
-        entity.remove::<Disabled>();
-        entity.despawn();
+    unobserved(world, |world| {
+        if let Ok(mut entity) = world.get_entity_mut(entity) {
+            // The renderer would keep its twin of a disabled entity for ever.
+            entity.remove::<Disabled>();
+            entity.despawn();
+        }
+    });
+}
+
+/// Runs `change` with the game's observers of every `Add`, `Insert` and removal set aside.
+fn unobserved<R>(world: &mut World, change: impl FnOnce(&mut World) -> R) -> R {
+    use bevy::ecs::lifecycle::{ADD, DESPAWN, INSERT, REMOVE, REPLACE};
+    let mut observers = world.query::<(Entity, &Observer)>();
+    let would_hear = |observer: &Observer| {
+        let watched = observer.descriptor();
+        watched.entities().is_empty()
+            && watched
+                .event_keys()
+                .iter()
+                .all(|it| [ADD, INSERT, REPLACE, REMOVE, DESPAWN].contains(it))
+            && world
+                .resource::<Ownership>()
+                .of_name(&observer.system_name())
+                == Owner::Game
+    };
+    // Bevy clears an observer's list of components when it is taken from its entity.
+    let components =
+        |it: &Observer| BTreeSet::from_iter(it.descriptor().components().iter().copied());
+    let hearing = observers.iter(world).filter(|(_, it)| would_hear(it));
+    let hearing: Vec<_> = hearing
+        .map(|(entity, it)| (entity, components(it)))
+        .collect();
+    let take = |(entity, components): (Entity, _)| {
+        Some((
+            entity,
+            world
+                .entity_mut(entity)
+                .take::<Observer>()?
+                .with_components(components),
+        ))
+    };
+    let aside: Vec<_> = hearing.into_iter().filter_map(take).collect();
+    world.flush();
+    let result = change(world);
+    world.flush();
+    for (entity, observer) in aside {
+        if let Ok(mut entity) = world.get_entity_mut(entity) {
+            entity.insert(observer);
+        }
     }
+    world.flush();
+    result
 }
 
 #[derive(Resource, Default)]

@@ -1,7 +1,7 @@
 //! Where the editor runs in the game's frame.
 //!
 //! ```text
-//! EditorFrame, First, PreUpdate, .., Update, SpawnScene, EditorReveal, PostUpdate, Last, AfterFrame
+//! EditorFrame, First, PreUpdate, .., Update, SpawnScene, EditorReveal, PostUpdate, Last
 //! ```
 //!
 //! The editor works *between* two frames of the game, so an edit, a checkpoint or a restore never
@@ -20,14 +20,6 @@ pub struct EditorFrame;
 /// Runs just before `PostUpdate`, where the editor's cameras join the world to be rendered.
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct EditorReveal;
-
-/// Runs after `Last`, and so after anything in the game that may have asked to exit.
-#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct AfterFrame;
-
-/// The step of [`AfterFrame`] in which a Play takes an exit for Stop. One that is left is final.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct AfterFrameSystems;
 
 /// Runs when a checkpoint has just been taken.
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -79,7 +71,6 @@ pub(crate) fn plugin(app: &mut App) {
     for label in [
         EditorFrame.intern(),
         EditorReveal.intern(),
-        AfterFrame.intern(),
         OnCheckpoint.intern(),
         OnRestore.intern(),
         OnLaunched.intern(),
@@ -105,5 +96,4 @@ pub(crate) fn plugin(app: &mut App) {
     let mut order = app.world_mut().resource_mut::<MainScheduleOrder>();
     order.labels.insert(0, EditorFrame.intern());
     order.insert_before(PostUpdate, EditorReveal);
-    order.insert_after(Last, AfterFrame);
 }

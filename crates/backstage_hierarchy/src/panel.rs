@@ -151,7 +151,8 @@ impl Hierarchy {
             }
         };
         if was_toggled {
-            self.tree.set_open(&row.item, row.is_open == Some(false));
+            self.tree
+                .set_open(world, &row.item, row.is_open == Some(false));
         }
     }
 
@@ -331,7 +332,7 @@ impl Hierarchy {
             DragAndDrop::clear_payload(ui.ctx());
             destination.receive(world, &dragged.0);
             if let Destination::Into(parent) = destination {
-                self.tree.set_open(&Item::Entity(parent), true);
+                self.tree.set_open(world, &Item::Entity(parent), true);
             }
         }
     }

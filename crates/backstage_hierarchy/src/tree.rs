@@ -11,10 +11,11 @@ use std::{
 use backstage_core::entities::{
     ancestors, children, content, content_archetypes, is_content, is_scene_holder,
 };
+use backstage_core::ids::{RuntimeId, RuntimeIds};
 use backstage_scene::{RecordLink, SceneFileInstance};
 use backstage_ui::{kinds, widgets::matches_search};
 use backstage_undo::{DocumentId, Documents, Origin};
-use bevy::{ecs::entity::EntityHashSet, prelude::*};
+use bevy::prelude::*;
 
 /// A heading, under which top-level entities are listed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,7 +46,8 @@ pub(crate) struct Row {
 #[derive(Default)]
 pub(crate) struct Tree {
     rows: Vec<Row>,
-    unfolded: EntityHashSet,
+    /// By run-time id, so that they stay unfolded over a Stop.
+    unfolded: HashSet<RuntimeId>,
     folded_groups: HashSet<Group>,
     /// The shape that the rows were built for.
     shape: Option<u64>,
@@ -65,10 +67,10 @@ impl Tree {
             .position(|row| row.item == Item::Entity(entity))
     }
 
-    pub fn set_open(&mut self, item: &Item, is_open: bool) {
+    pub fn set_open(&mut self, world: &mut World, item: &Item, is_open: bool) {
         let is_changed = match item {
-            Item::Entity(entity) if is_open => self.unfolded.insert(*entity),
-            Item::Entity(entity) => self.unfolded.remove(entity),
+            Item::Entity(entity) if is_open => self.unfolded.insert(RuntimeId::of(world, *entity)),
+            Item::Entity(entity) => self.unfolded.remove(&RuntimeId::of(world, *entity)),
             Item::Group(group) if is_open => self.folded_groups.remove(group),
             Item::Group(group) => self.folded_groups.insert(*group),
             Item::Gone { .. } => false,
@@ -79,13 +81,14 @@ impl Tree {
     }
 
     /// Unfolds all that hides an entity.
-    pub fn reveal(&mut self, world: &World, entity: Entity) {
+    pub fn reveal(&mut self, world: &mut World, entity: Entity) {
         let mut top = entity;
-        for ancestor in ancestors(world, entity) {
-            self.set_open(&Item::Entity(ancestor), true);
+        for ancestor in ancestors(world, entity).collect::<Vec<_>>() {
+            self.set_open(world, &Item::Entity(ancestor), true);
             top = ancestor;
         }
-        self.set_open(&Item::Group(group_of(world, top)), true);
+        let group = group_of(world, top);
+        self.set_open(world, &Item::Group(group), true);
     }
 
     pub fn update(&mut self, world: &World, search: &str) {
@@ -112,7 +115,7 @@ impl Tree {
         for entity in self
             .unfolded
             .iter()
-            .filter_map(|it| world.get_entity(*it).ok())
+            .filter_map(|it| world.get_entity(it.entity(world)?).ok())
         {
             entity
                 .get_change_ticks::<Children>()
@@ -195,7 +198,12 @@ impl Tree {
             let mut is_open = None;
             if let Item::Entity(entity) = item
                 && (!children(world, entity).is_empty() || gone.contains_key(&entity))
-                && *is_open.insert(self.unfolded.contains(&entity))
+                && *is_open.insert(
+                    world
+                        .resource::<RuntimeIds>()
+                        .get(entity)
+                        .is_some_and(|it| self.unfolded.contains(&it)),
+                )
             {
                 let live = children(world, entity)
                     .iter()

@@ -131,7 +131,13 @@ struct Bar<'a> {
 
 impl<'a> Bar<'a> {
     fn open(title: &'a str) -> Self {
-        Self { title, key: title, note: String::new(), starts_open: Some(true), is_dim: false }
+        Self {
+            title,
+            key: title,
+            note: String::new(),
+            starts_open: Some(true),
+            is_dim: false,
+        }
     }
 
     fn folded(title: &'a str, count: usize) -> Self {
@@ -239,7 +245,13 @@ fn show_component(
         Ok(Some(value)) => {
             let id = egui::Id::new((RuntimeId::of(world, entity), kind.type_id()));
             let outcome = grid::show(ui, world, id, &title, value);
-            submit(world, entity, kind, outcome);
+            submit(
+                world,
+                entity,
+                kind,
+                outcome,
+                ui.ctx().wants_keyboard_input(),
+            );
         }
         Ok(None) => {}
         Err(problem) => drop(grid::note(ui, problem.message()).on_hover_text(problem.message())),
@@ -259,7 +271,13 @@ fn show_component(
 }
 
 /// A drag or a typed value is previewed as it goes, and becomes one step when it ends.
-fn submit(world: &mut World, entity: Entity, kind: &ComponentType, outcome: grid::Outcome) {
+fn submit(
+    world: &mut World,
+    entity: Entity,
+    kind: &ComponentType,
+    outcome: grid::Outcome,
+    is_typing: bool,
+) {
     if let Some(error) = outcome.error {
         world.resource_mut::<Notices>().error(error);
     }
@@ -271,7 +289,9 @@ fn submit(world: &mut World, entity: Entity, kind: &ComponentType, outcome: grid
             path: change.path,
             value: change.value.into(),
         };
-        if let Err(error) = preview(world, Transaction::new(label, [edit])) {
+        // On its way to 0.5, a number is 0 for a moment.
+        let is_final = !is_typing || outcome.ending.is_some();
+        if let (Err(error), true) = (preview(world, Transaction::new(label, [edit])), is_final) {
             world.resource_mut::<Notices>().error(error);
         }
     }

@@ -2,12 +2,23 @@
 
 use backstage_core::{
     capture::Rewritten,
-    schedule::{AfterFrame, AfterFrameSystems, EditorFrame, EditorSystems},
+    schedule::{EditorFrame, EditorSystems},
     state::{Mode, PlayState},
 };
-use bevy::{ecs::change_detection::Tick, prelude::*};
+use bevy::{
+    app::MainScheduleOrder,
+    ecs::{
+        change_detection::Tick,
+        schedule::{ExecutorKind, ScheduleLabel},
+    },
+    prelude::*,
+};
 
 use crate::{assets, clock, exit, freeze, messages, settle::Settling};
+
+/// Runs after `Last`.
+#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct AfterFrame;
 
 /// What a frame is to the game.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -103,7 +114,12 @@ fn end_frame(world: &mut World) {
 }
 
 pub(crate) fn plugin(app: &mut App) {
+    let mut after_frame = Schedule::new(AfterFrame);
+    after_frame.set_executor_kind(ExecutorKind::SingleThreaded);
     app.init_resource::<Transport>()
+        .add_schedule(after_frame)
         .add_systems(EditorFrame, begin_frame.in_set(EditorSystems::Freeze))
-        .add_systems(AfterFrame, end_frame.in_set(AfterFrameSystems));
+        .add_systems(AfterFrame, end_frame);
+    let mut order = app.world_mut().resource_mut::<MainScheduleOrder>();
+    order.insert_after(Last, AfterFrame);
 }

@@ -45,7 +45,10 @@ fn restart(world: &mut World, _: NoParams) -> Result<(), ActionError> {
             program.display()
         )));
     }
-    let folder = world.resource::<AssetFolder>().state_folder().map_err(|it| refuse(&it))?;
+    let folder = world
+        .resource::<AssetFolder>()
+        .state_folder()
+        .map_err(|it| refuse(&it))?;
     if Mode::of(world).has_checkpoint {
         world.run_action("play.stop", Value::Null)?;
     }

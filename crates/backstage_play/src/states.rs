@@ -41,7 +41,10 @@ pub fn game_states(world: &World) -> Vec<GameState> {
     let state = |name: String| {
         // Reflection leaves the function out of the path of a type that is declared inside one.
         let by_short_name = || types.get_with_short_type_path(&ShortName(&name).to_string());
-        let registration = types.get_with_type_path(&name).or_else(by_short_name).filter(|it| it.contains::<ReflectFreelyMutableState>());
+        let registration = types
+            .get_with_type_path(&name)
+            .or_else(by_short_name)
+            .filter(|it| it.contains::<ReflectFreelyMutableState>());
         let name = registration.map_or(name.clone(), |it| it.type_info().type_path().to_owned());
         let value = registration.and_then(|it| {
             it.data::<ReflectFromReflect>()?.from_reflect(

@@ -69,8 +69,8 @@ impl HarnessBuilder {
     /// Starts an app with `DefaultPlugins` and what `game` adds, which may be a part of the editor.
     pub fn start_without_editor(self, game: impl FnOnce(&mut App)) -> Harness {
         let folder = TempDir::new().expect("a temporary folder");
-let assets = folder.path().join("assets");
-fs::create_dir(&assets).expect("an asset folder");
+        let assets = folder.path().join("assets");
+        fs::create_dir(&assets).expect("an asset folder");
         for folder in &self.assets {
             copy_folder(folder, &assets)
                 .unwrap_or_else(|error| panic!("cannot copy {}: {error}", folder.display()));

@@ -239,5 +239,7 @@ impl Harness {
     fn let_a_second_pass(&mut self) {
         let mut real = self.world_mut().resource_mut::<Time<Real>>();
         real.update_with_duration(std::time::Duration::from_secs(1));
+        // The editor would take that for a slow frame, and allow for it.
+        real.update_with_duration(std::time::Duration::ZERO);
     }
 }

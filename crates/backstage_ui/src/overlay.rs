@@ -24,6 +24,27 @@ use crate::{GameInput, bars, dialogs, dock, input, shortcuts, theme, toasts};
 /// Above any camera of a game. Not the very top, since picking turns orders into `f32`s.
 const CAMERA_ORDER: isize = 1 << 20;
 
+/// Enough for a new camera's pipelines to be ready.
+const WIPE_FRAMES: u8 = 3;
+
+/// A camera that blanks the window of a game that has none.
+#[derive(Resource)]
+struct Wipe {
+    camera: Entity,
+    frames_left: u8,
+}
+
+fn finish_wipe(world: &mut World) {
+    let is_open = Mode::of(world).is_open();
+    let mut wipe = world.resource_mut::<Wipe>();
+    wipe.frames_left -= 1;
+    if (is_open || wipe.frames_left == 0)
+        && let Some(wipe) = world.remove_resource::<Wipe>()
+    {
+        despawn_editor_only(world, wipe.camera);
+    }
+}
+
 /// The editor's user interface. This resource exists while the editor is open.
 #[derive(Resource)]
 pub struct Overlay {
@@ -87,6 +108,19 @@ impl Overlay {
         backstage_undo::finish_gesture(world);
         self.show_cursor(world, egui::CursorIcon::Default);
         despawn_editor_only(world, self.camera);
+        if world.query::<&Camera>().iter(world).all(|it| !it.is_active) {
+            // Nothing else would draw, and the editor's last frame would stay in the window.
+            let black = Camera {
+                order: -CAMERA_ORDER,
+                clear_color: Color::BLACK.into(),
+                ..default()
+            };
+            let camera = spawn_editor_only(world, (Camera2d, black, RenderLayers::none()));
+            world.insert_resource(Wipe {
+                camera,
+                frames_left: WIPE_FRAMES,
+            });
+        }
         if let Some(mut textures) = world.get_resource_mut::<EguiManagedTextures>() {
             textures.retain(|(camera, _), _| *camera != self.camera);
         }
@@ -159,6 +193,9 @@ fn run_overlay(world: &mut World, windows: &mut QueryState<Entity, With<PrimaryW
     }
     let context = world.resource::<Overlay>().context.clone();
     let input = input::egui_input(world, window);
+    // Each press and release has a frame of its own, however slow frames are.
+    let frame = world.resource::<Time<Real>>().delta_secs_f64();
+    context.options_mut(|it| it.input_options.max_double_click_delay = 0.3 + 3.0 * frame.min(1.0));
     let output = context.run(input, |context| show(context, world));
     world.resource_scope(|world, mut overlay: Mut<Overlay>| overlay.present(world, output));
 }
@@ -188,6 +225,10 @@ fn is_egui_texture(world: &World, asset: UntypedAssetId) -> bool {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.keep_assets_at_stop(is_egui_texture)
-        .add_systems(EditorFrame, run_overlay.in_set(EditorSystems::Ui));
+    app.keep_assets_at_stop(is_egui_texture).add_systems(
+        EditorFrame,
+        (finish_wipe.run_if(resource_exists::<Wipe>), run_overlay)
+            .chain()
+            .in_set(EditorSystems::Ui),
+    );
 }

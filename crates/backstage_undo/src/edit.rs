@@ -106,9 +106,20 @@ impl Edit {
     /// changes one number in the file.
     pub fn transform(entity: RuntimeId, from: Transform, to: Transform) -> Vec<Self> {
         let (mut edits, to) = (Vec::new(), without_rounding(from, to));
-        for (field, from, to) in [("translation", from.translation, to.translation), ("scale", from.scale, to.scale)] {
-            for (index, axis) in ["x", "y", "z"].into_iter().enumerate().filter(|(it, _)| from[*it] != to[*it]) {
-                edits.push(Self::set::<Transform>(entity, &format!("{field}.{axis}"), to[index]));
+        for (field, from, to) in [
+            ("translation", from.translation, to.translation),
+            ("scale", from.scale, to.scale),
+        ] {
+            for (index, axis) in ["x", "y", "z"]
+                .into_iter()
+                .enumerate()
+                .filter(|(it, _)| from[*it] != to[*it])
+            {
+                edits.push(Self::set::<Transform>(
+                    entity,
+                    &format!("{field}.{axis}"),
+                    to[index],
+                ));
             }
         }
         if from.rotation != to.rotation {
@@ -123,12 +134,22 @@ pub(crate) fn without_rounding(from: Transform, to: Transform) -> Transform {
     const ROUNDING: f32 = 4.0 * f32::EPSILON;
     let keep = |from: Vec3, to: Vec3| {
         let size = from.abs().max(to.abs()).max_element().clamp(1.0, f32::MAX);
-        Vec3::select((from - to).abs().cmple(Vec3::splat(ROUNDING * size)), from, to)
+        Vec3::select(
+            (from - to).abs().cmple(Vec3::splat(ROUNDING * size)),
+            from,
+            to,
+        )
     };
-    let is_same_turn = [to.rotation, -to.rotation].iter().any(|it| from.rotation.abs_diff_eq(*it, ROUNDING));
+    let is_same_turn = [to.rotation, -to.rotation]
+        .iter()
+        .any(|it| from.rotation.abs_diff_eq(*it, ROUNDING));
     Transform {
         translation: keep(from.translation, to.translation),
-        rotation: if is_same_turn { from.rotation } else { to.rotation },
+        rotation: if is_same_turn {
+            from.rotation
+        } else {
+            to.rotation
+        },
         scale: keep(from.scale, to.scale),
     }
 }

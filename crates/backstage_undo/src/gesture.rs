@@ -79,13 +79,19 @@ fn take(world: &mut World) -> Option<(Transaction, Applied)> {
     edits.sort_by_key(|(count, _)| *count);
     let edits = edits.into_iter().map(|(_, edit)| edit);
     // What the game despawned in mid-drag drops out, and the rest still counts.
-    let is_live = |edit: &Edit| matches!(edit, Edit::Set { entity, .. } if entity.entity(world).is_some());
-    Some((Transaction::new(preview.label, edits.filter(is_live)), preview.applied))
+    let is_live =
+        |edit: &Edit| matches!(edit, Edit::Set { entity, .. } if entity.entity(world).is_some());
+    Some((
+        Transaction::new(preview.label, edits.filter(is_live)),
+        preview.applied,
+    ))
 }
 
 /// For a gesture whose changes are gone from the world already.
 pub(crate) fn abandon_gesture(world: &mut World) -> Option<Transaction> {
-    take(world).map(|(transaction, _)| transaction).filter(|it| !it.edits.is_empty())
+    take(world)
+        .map(|(transaction, _)| transaction)
+        .filter(|it| !it.edits.is_empty())
 }
 
 /// Commits the gesture that is going on, if any, as one step.

@@ -56,20 +56,33 @@ impl History {
 
     /// A sentence for each permanent edit that no file can hold. Some may repeat.
     pub fn unstored(&self) -> impl Iterator<Item = &str> {
-        self.unstored_steps().flat_map(|(_, sentences)| sentences).map(String::as_str)
+        self.unstored_steps()
+            .flat_map(|(_, sentences)| sentences)
+            .map(String::as_str)
     }
 
     /// The permanent steps with such edits, oldest first.
     pub(crate) fn unstored_steps(&self) -> impl Iterator<Item = (&Transaction, &[String])> {
         let permanent = self.before_play.as_ref().unwrap_or(&self.current);
-        let settled = self.settled.iter().map(|(transaction, sentences)| (transaction, &sentences[..]));
-        let undoable = permanent.done.iter().map(|it| (&it.transaction, &it.applied.unstored[..]));
-        settled.chain(undoable).filter(|(_, sentences)| !sentences.is_empty())
+        let settled = self
+            .settled
+            .iter()
+            .map(|(transaction, sentences)| (transaction, &sentences[..]));
+        let undoable = permanent
+            .done
+            .iter()
+            .map(|it| (&it.transaction, &it.applied.unstored[..]));
+        settled
+            .chain(undoable)
+            .filter(|(_, sentences)| !sentences.is_empty())
     }
 
     fn settle<'a>(&mut self, entries: impl IntoIterator<Item = &'a Entry>) {
-        let unstored = entries.into_iter().filter(|it| !it.applied.unstored.is_empty());
-        self.settled.extend(unstored.map(|it| (it.transaction.clone(), it.applied.unstored.clone())));
+        let unstored = entries
+            .into_iter()
+            .filter(|it| !it.applied.unstored.is_empty());
+        self.settled
+            .extend(unstored.map(|it| (it.transaction.clone(), it.applied.unstored.clone())));
     }
 
     pub(crate) fn begin_play(&mut self) {
@@ -103,7 +116,9 @@ impl History {
     pub(crate) fn clear(world: &mut World) {
         let Timeline { done, undone } = std::mem::take(&mut world.resource_mut::<Self>().current);
         // What was done to a scene goes with it, but the entities of the code stay as they were edited.
-        world.resource_mut::<Self>().settle(done.iter().filter(|it| it.applied.document().is_none()));
+        world
+            .resource_mut::<Self>()
+            .settle(done.iter().filter(|it| it.applied.document().is_none()));
         forget(world, done.into_iter().chain(undone));
     }
 
@@ -137,7 +152,10 @@ impl History {
         };
         let mut history = world.resource_mut::<Self>();
         let done = &mut history.current.done;
-        done.push_back(Entry { transaction, applied });
+        done.push_back(Entry {
+            transaction,
+            applied,
+        });
         let mut dropped: Vec<_> = done.drain(..done.len().saturating_sub(depth)).collect();
         history.settle(&dropped);
         dropped.append(&mut history.current.undone);

@@ -10,6 +10,7 @@ mod documents;
 mod edit;
 mod gesture;
 mod history;
+mod limits;
 mod play_edits;
 mod ui_roots;
 pub mod values;

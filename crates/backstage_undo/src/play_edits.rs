@@ -9,7 +9,8 @@ use backstage_core::{
 use bevy::prelude::*;
 
 use crate::{
-    Documents, EditError, History, Transaction, apply::Applied, documents, finish_gesture, gesture::abandon_gesture,
+    Documents, EditError, History, Transaction, apply::Applied, documents, finish_gesture,
+    gesture::abandon_gesture,
 };
 
 /// The edits that Stop took back, and that the user has neither kept nor discarded yet.
@@ -43,10 +44,16 @@ fn stop(world: &mut World) {
     // The world is back already, so a drag that was under way has nothing to take back.
     let unfinished = abandon_gesture(world).map(|it| (it, None));
     let documents = world.resource::<Documents>();
-    let edits = steps.into_iter().chain(unfinished).map(|(transaction, document)| PlayEdit {
-        transaction,
-        scene: documents.iter().find(|(id, _)| Some(*id) == document).and_then(|(_, it)| it.path().map(String::from)),
-    });
+    let edits = steps
+        .into_iter()
+        .chain(unfinished)
+        .map(|(transaction, document)| PlayEdit {
+            transaction,
+            scene: documents
+                .iter()
+                .find(|(id, _)| Some(*id) == document)
+                .and_then(|(_, it)| it.path().map(String::from)),
+        });
     let edits: Vec<_> = edits.collect();
     world.resource_mut::<PlayEdits>().0.extend(edits);
     world.resource_mut::<Documents>().end_play(true);
@@ -64,8 +71,14 @@ impl PlayEdit {
         let documents = world.resource::<Documents>();
         let active = documents.active();
         let home = match &self.scene {
-            Some(path) => (documents.with_path(path).filter(|it| Documents::live_root(world, *it).is_some()))
-                .ok_or_else(|| EditError::new(format!("it was made in {path}; open that scene, and keep it then")))?,
+            Some(path) => (documents
+                .with_path(path)
+                .filter(|it| Documents::live_root(world, *it).is_some()))
+            .ok_or_else(|| {
+                EditError::new(format!(
+                    "it was made in {path}; open that scene, and keep it then"
+                ))
+            })?,
             None => active,
         };
         // What it creates goes into the scene that it went into in the Play.
@@ -89,7 +102,9 @@ fn keep(world: &mut World, _: NoParams) -> Result<(), ActionError> {
             }
             Err(error) => {
                 let label = &edit.transaction.label;
-                world.resource_mut::<Notices>().warn(format!("Could not keep \"{label}\": {error}"));
+                world
+                    .resource_mut::<Notices>()
+                    .warn(format!("Could not keep \"{label}\": {error}"));
                 world.resource_mut::<PlayEdits>().0.push(edit);
             }
         }

@@ -55,10 +55,26 @@ pub(crate) fn field<'a>(
 
 /// `path`, or its start as far as an enum on the way that is of another variant in `a` than in `b`.
 /// Below that, one path means two different things.
-pub(crate) fn up_to_another_variant<'p>(a: &dyn Reflect, b: &dyn Reflect, path: &'p str) -> &'p str {
-    let variant = |whole: &dyn Reflect, path: &str| Some(whole.reflect_path(path).ok()?.reflect_ref().as_enum().ok()?.variant_index());
+pub(crate) fn up_to_another_variant<'p>(
+    a: &dyn Reflect,
+    b: &dyn Reflect,
+    path: &'p str,
+) -> &'p str {
+    let variant = |whole: &dyn Reflect, path: &str| {
+        Some(
+            whole
+                .reflect_path(path)
+                .ok()?
+                .reflect_ref()
+                .as_enum()
+                .ok()?
+                .variant_index(),
+        )
+    };
     let ends = std::iter::once(0).chain(path.match_indices(['.', '[']).map(|(end, _)| end));
-    ends.map(|end| &path[..end]).find(|it| variant(a, it) != variant(b, it)).unwrap_or(path)
+    ends.map(|end| &path[..end])
+        .find(|it| variant(a, it) != variant(b, it))
+        .unwrap_or(path)
 }
 
 /// The value at the longest start of `path` that exists.

@@ -2,7 +2,10 @@
 
 use std::any::TypeId;
 
-use backstage_core::action::{Action, ActionAppExt, ActionError, NoParams};
+use backstage_core::{
+    action::{Action, ActionAppExt, ActionError, Availability, NoParams},
+    guest::EditorOnly,
+};
 use backstage_scene::{Shape, add_shape};
 use backstage_undo::{Edit, Value, spawn_selected};
 use bevy::prelude::*;
@@ -21,14 +24,16 @@ enum Thing {
     PointLight,
     SpotLight,
     DirectionalLight,
+    Camera,
 }
 
 const SHAPE_COLOR: Color = Color::srgb(0.72, 0.74, 0.78);
 
 /// The end of the action's id, the name, the place in the menu, and the thing.
 #[rustfmt::skip]
-const MENU: [(&str, &str, u32, Thing); 11] = [
+const MENU: [(&str, &str, u32, Thing); 12] = [
     ("empty", "Empty", 0, Thing::Empty),
+    ("camera", "Camera", 1, Thing::Camera),
     ("cube", "Cube", 100, Thing::Solid(Shape::Cuboid { size: Vec3::ONE }, 0.5)),
     ("sphere", "Sphere", 101, Thing::Solid(Shape::Sphere { radius: 0.5 }, 0.5)),
     ("cylinder", "Cylinder", 102, Thing::Solid(Shape::Cylinder { radius: 0.5, height: 1.0 }, 0.5)),
@@ -49,7 +54,56 @@ fn add_material<M: Asset + From<Color>>(world: &mut World) -> Option<Handle<M>> 
     )
 }
 
+/// A camera that sees what the Scene view does. It starts switched off if the game has one already,
+/// since the two would draw over each other.
+fn camera(world: &mut World) -> (Transform, Components) {
+    let is_active = world
+        .query_filtered::<&Camera, Without<EditorOnly>>()
+        .iter(world)
+        .all(|it| !it.is_active);
+    let sight = world.resource::<SceneView>().sight();
+    let kind = if is_flat(world) {
+        Edit::component(Camera2d)
+    } else {
+        Edit::component(Camera3d::default())
+    };
+    (
+        sight.map(|it| it.eye()).unwrap_or_default(),
+        vec![
+            kind,
+            Edit::component(Camera {
+                is_active,
+                ..default()
+            }),
+        ],
+    )
+}
+
+fn is_flat(world: &World) -> bool {
+    world
+        .resource::<SceneView>()
+        .sight()
+        .is_some_and(|it| it.is_2d())
+}
+
 impl Thing {
+    /// Menus offer only what the Scene view would show.
+    fn offer(self) -> fn(&World) -> Availability {
+        match self {
+            Self::Empty | Self::Camera => |_| Ok(()),
+            Self::Flat(_) => |world| {
+                is_flat(world)
+                    .then_some(())
+                    .ok_or("the Scene view is in 3D")
+            },
+            _ => |world| {
+                (!is_flat(world))
+                    .then_some(())
+                    .ok_or("the Scene view is in 2D")
+            },
+        }
+    }
+
     /// None if the game lacks the plugin that draws it.
     fn components(self, world: &mut World, at: Vec3) -> Option<Components> {
         let raised = |height| Transform::from_translation(at + Vec3::Y * height);
@@ -71,6 +125,7 @@ impl Thing {
                     vec![Edit::component(mesh), Edit::component(material)],
                 )
             }
+            Self::Camera => camera(world),
             Self::PointLight => (raised(2.0), vec![Edit::component(PointLight::default())]),
             Self::SpotLight => (
                 raised(3.0).looking_to(Dir3::NEG_Y, Dir3::NEG_Z),
@@ -105,9 +160,10 @@ pub(crate) fn plugin(app: &mut App) {
                 create(world, name, thing)
             })
             .description(format!(
-                "Adds a new {name} to the active scene, in the middle of the Scene view"
+                "Adds a new {name} to the active scene, where the Scene view looks"
             ))
-            .menu("Create", order),
+            .menu("Create", order)
+            .offered_if(thing.offer()),
         );
     }
 }

@@ -107,7 +107,9 @@ fn a_restart_keeps_the_state_unsaved_edits_selection_camera_and_layout() {
     let mut game = desktop.launch(folder.path());
     game.click("Screen value");
     game.click("Ruins");
-    game.wait("the second level", |it| it.widgets.contains_key("ruins.scene.ron"));
+    game.wait("the second level", |it| {
+        it.widgets.contains_key("ruins.scene.ron")
+    });
     game.click("Player");
     game.click("Translation X");
     game.xdotool(&["type", "1.5"]);
@@ -115,16 +117,30 @@ fn a_restart_keeps_the_state_unsaved_edits_selection_camera_and_layout() {
     game.key("f");
     let splitter = game.settle().widgets["Scene tab"] + Vec2::new(-43.0, 100.0);
     game.drag(splitter, splitter + Vec2::X * 80.0);
-    let before = game.wait("the layout", |it| it.widgets["Scene tab"].x > splitter.x + 100.0);
+    let before = game.wait("the layout", |it| {
+        it.widgets["Scene tab"].x > splitter.x + 100.0
+    });
     assert_eq!((before.things["Player"].position.x, before.steps), (1.5, 1));
 
     game.key("ctrl+shift+r");
     // The history is the one thing that does not come along.
-    let after = game.wait("the new process", |it| it.steps == 0 && it.widgets.contains_key("X handle"));
-    assert_eq!((&after.selected, after.things["Player"].position.x), (&before.selected, 1.5));
+    let after = game.wait("the new process", |it| {
+        it.steps == 0 && it.widgets.contains_key("X handle")
+    });
+    assert_eq!(
+        (&after.selected, after.things["Player"].position.x),
+        (&before.selected, 1.5)
+    );
     for label in ["Unsaved", "ruins.scene.ron", "Scene tab"] {
-        assert_eq!(after.widgets.get(label), Some(&before.widgets[label]), "{label}");
+        assert_eq!(
+            after.widgets.get(label),
+            Some(&before.widgets[label]),
+            "{label}"
+        );
     }
     assert!(after.widgets["X handle"].distance(before.widgets["X handle"]) < 1.0);
-    assert_eq!(folder.path().join(".backstage").read_dir().unwrap().count(), 1);
+    assert_eq!(
+        folder.path().join(".backstage").read_dir().unwrap().count(),
+        1
+    );
 }

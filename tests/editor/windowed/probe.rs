@@ -75,7 +75,10 @@ pub fn run_game() {
         if std::io::stdin().read_line(&mut String::new()).unwrap() == 0 {
             std::process::exit(1);
         }
-        println!("\n{PREFIX}{}", serde_json::to_string(&report(world)).unwrap());
+        println!(
+            "\n{PREFIX}{}",
+            serde_json::to_string(&report(world)).unwrap()
+        );
     };
     // A test does not have the main thread.
     let winit = WinitPlugin {

@@ -156,10 +156,23 @@ pub(crate) fn show(
 }
 
 /// Edits a value in place, under its title. Returns whether it was changed.
-pub(crate) fn show_as_row(ui: &mut Ui, world: &World, id: egui::Id, title: &str, value: &mut dyn Reflect) -> bool {
+pub(crate) fn show_as_row(
+    ui: &mut Ui,
+    world: &World,
+    id: egui::Id,
+    title: &str,
+    value: &mut dyn Reflect,
+) -> bool {
     let types = world.resource::<AppTypeRegistry>().read();
     let mut grid = Grid::new(world, &types);
-    grid.property(ui, &Place { depth: 1, ..Place::top(id, title) }, value.as_partial_reflect_mut());
+    grid.property(
+        ui,
+        &Place {
+            depth: 1,
+            ..Place::top(id, title)
+        },
+        value.as_partial_reflect_mut(),
+    );
     !grid.changed.is_empty()
 }
 

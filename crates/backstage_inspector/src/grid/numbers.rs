@@ -141,7 +141,9 @@ impl Grid<'_> {
             .range(least..=most)
             .clamp_existing_to_range(false)
             .custom_formatter(|value, _| format(value))
-            .custom_parser(|text| parse(text, old))
+            .custom_parser(|text| {
+                parse(text, old).filter(|it| T::from_f64(*it).to_f64().is_finite())
+            })
             .prefix(options.map_or("", |it| &it.prefix))
             .suffix(options.map_or("", |it| &it.suffix));
         let response = layout::cell(ui, rect, place.id).add(field);

@@ -64,7 +64,7 @@ impl Grid<'_> {
     ) {
         let shown = handle.path().map(ToString::to_string).unwrap_or_default();
         let hint = if matches!(handle, UntypedHandle::Strong(_)) {
-            "Not from a file"
+            "Has no file of its own"
         } else {
             "No asset"
         };

@@ -68,7 +68,9 @@ fn at_stake(world: &World, goal: &Goal) -> Vec<String> {
         Goal::Open(path) => id == Documents::replaced_by_opening(world, path),
         Goal::Quit => true,
     };
-    let lost = documents.iter().filter(|(id, it)| it.is_unsaved() && is_replaced(*id));
+    let lost = documents
+        .iter()
+        .filter(|(id, it)| it.is_unsaved() && is_replaced(*id));
     lost.map(|(_, it)| it.title().to_owned()).collect()
 }
 
@@ -76,7 +78,10 @@ fn at_stake(world: &World, goal: &Goal) -> Vec<String> {
 fn beyond_saving(world: &World, goal: &Goal) -> Vec<String> {
     match goal {
         Goal::Restart => lost_at_restart(world),
-        Goal::Quit => BTreeSet::from_iter(world.resource::<History>().unstored()).into_iter().map(String::from).collect(),
+        Goal::Quit => BTreeSet::from_iter(world.resource::<History>().unstored())
+            .into_iter()
+            .map(String::from)
+            .collect(),
         _ => Vec::new(),
     }
 }
@@ -104,20 +109,29 @@ fn protect_scenes(world: &mut World, goal: Goal) {
 }
 
 fn save(world: &mut World, goal: Goal) {
-    if world.resource::<Documents>().iter().any(|(_, it)| it.is_homeless()) {
+    if world
+        .resource::<Documents>()
+        .iter()
+        .any(|(_, it)| it.is_homeless())
+    {
         world.run_action_or_notify("scene.activate", json!({ "path": null }));
     }
     let documents = world.resource::<Documents>();
     let active = &documents[documents.active()];
     let unsaved: Vec<_> = documents.iter().filter(|(_, it)| it.is_unsaved()).collect();
-    let changed = unsaved.iter().filter(|(id, _)| Documents::changed_on_disk(world, *id));
+    let changed = unsaved
+        .iter()
+        .filter(|(id, _)| Documents::changed_on_disk(world, *id));
     let changed: Vec<_> = changed.map(|(_, it)| it.title().to_owned()).collect();
     if active.path().is_none() && (active.is_unsaved() || unsaved.is_empty()) {
         let dialog = scene_files::SaveAsDialog::new(world);
         ask(world, Dialog::SaveAs(dialog, goal));
     } else if !changed.is_empty() {
         ask(world, Dialog::ChangedOnDisk(changed, goal));
-    } else if world.run_action_or_notify("scene.save", Value::Null).is_some() {
+    } else if world
+        .run_action_or_notify("scene.save", Value::Null)
+        .is_some()
+    {
         after_saving(world, goal);
     }
 }
@@ -168,11 +182,15 @@ pub fn open_scene(world: &mut World, path: &str) {
 /// Whether a window may close without a question.
 pub(crate) fn may_close(world: &mut World) -> impl Fn(Entity) -> bool + use<> {
     let is_answered = std::mem::take(&mut world.resource_mut::<Dialogs>().may_quit);
-    let is_asked = !is_answered && !world.resource::<Messages<WindowCloseRequested>>().is_empty();
+    let is_asked = !is_answered
+        && !world
+            .resource::<Messages<WindowCloseRequested>>()
+            .is_empty();
     if is_asked {
         backstage_undo::finish_gesture(world);
     }
-    let would_lose = is_asked && (play_edit_count(world) > 0 || Documents::has_unsaved_edits(world));
+    let would_lose =
+        is_asked && (play_edit_count(world) > 0 || Documents::has_unsaved_edits(world));
     let guarded = would_lose.then(|| primary_window(world)).flatten();
     move |window| guarded != Some(window)
 }
@@ -205,7 +223,9 @@ pub(crate) fn show(context: &egui::Context, world: &mut World) {
                 Dialog::Open(dialog) => dialog.show(ui, world),
                 Dialog::SaveAs(dialog, goal) => dialog.show(ui, world, goal),
                 Dialog::Unsaved(goal) => questions::unsaved(ui, world, goal),
-                Dialog::ChangedOnDisk(titles, goal) => questions::changed_on_disk(ui, world, titles, goal),
+                Dialog::ChangedOnDisk(titles, goal) => {
+                    questions::changed_on_disk(ui, world, titles, goal)
+                }
                 Dialog::PlayEdits(goal) => questions::play_edits(ui, world, goal),
                 Dialog::BeyondSaving(lost, goal) => questions::beyond_saving(ui, world, lost, goal),
             }

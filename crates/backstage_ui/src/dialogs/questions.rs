@@ -25,9 +25,17 @@ pub(super) fn unsaved(ui: &mut egui::Ui, world: &mut World, goal: &Goal) -> bool
     choice.is_some()
 }
 
-pub(super) fn changed_on_disk(ui: &mut egui::Ui, world: &mut World, titles: &[String], goal: &Goal) -> bool {
+pub(super) fn changed_on_disk(
+    ui: &mut egui::Ui,
+    world: &mut World,
+    titles: &[String],
+    goal: &Goal,
+) -> bool {
     ui.heading("The file has changed");
-    ui.label(format!("Another program has written to {}. Saving over that would lose its work.", titles.join(", ")));
+    ui.label(format!(
+        "Another program has written to {}. Saving over that would lose its work.",
+        titles.join(", ")
+    ));
     let choice = buttons(ui, &["Overwrite", "Save as…"]);
     match choice {
         Some("Save as…") => {
@@ -75,11 +83,20 @@ pub(super) fn play_edits(ui: &mut egui::Ui, world: &mut World, goal: &Goal) -> b
     choice.is_some()
 }
 
-pub(super) fn beyond_saving(ui: &mut egui::Ui, world: &mut World, lost: &[String], goal: &Goal) -> bool {
+pub(super) fn beyond_saving(
+    ui: &mut egui::Ui,
+    world: &mut World,
+    lost: &[String],
+    goal: &Goal,
+) -> bool {
     ui.heading("Go on without these edits?");
     ui.label("No file can hold them, so they end with this process.");
     ui.weak(widgets::shorten(&lost.join("\n"), 400));
-    let confirm = if *goal == Goal::Restart { "Restart anyway" } else { "Quit anyway" };
+    let confirm = if *goal == Goal::Restart {
+        "Restart anyway"
+    } else {
+        "Quit anyway"
+    };
     let choice = buttons(ui, &[confirm]);
     if choice == Some(confirm) {
         reach(world, goal.clone());

@@ -136,6 +136,9 @@ impl SaveAsDialog {
                 .margin(4);
             let response = ui.add(field);
             widgets::label_for_tools(&response, "File name");
+            if response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
+                response.request_focus();
+            }
             if response.changed() {
                 self.error = None;
             }

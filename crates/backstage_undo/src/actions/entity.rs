@@ -57,14 +57,19 @@ pub(super) struct FreeNames {
 
 impl FreeNames {
     pub fn of(world: &mut World) -> Self {
-        let used = world.query::<&Name>().iter(world).map(ToString::to_string).collect();
+        let used = world
+            .query::<&Name>()
+            .iter(world)
+            .map(ToString::to_string)
+            .collect();
         Self { used, ..default() }
     }
 
     /// `wanted` itself, or else "Crate 2" for "Crate", and "Crate 8" for "Crate 7".
     pub fn take(&mut self, wanted: &str) -> String {
         let numbered = wanted.rsplit_once(' ');
-        let numbered = numbered.and_then(|(stem, number)| Some((stem, number.parse::<u32>().ok()?)));
+        let numbered =
+            numbered.and_then(|(stem, number)| Some((stem, number.parse::<u32>().ok()?)));
         let (stem, least) = numbered.unwrap_or((wanted, 1));
         let number = self.last.entry(stem.to_owned()).or_default();
         let mut name = wanted.to_owned();
@@ -129,7 +134,11 @@ pub fn reparenting(
     parent: Option<Entity>,
 ) -> Transaction {
     let parent = parent.map(|it| RuntimeId::of(world, it));
-    let edit = |&(moved, index): &(Entity, Option<usize>)| Edit::Reparent { entity: RuntimeId::of(world, moved), parent, index };
+    let edit = |&(moved, index): &(Entity, Option<usize>)| Edit::Reparent {
+        entity: RuntimeId::of(world, moved),
+        parent,
+        index,
+    };
     let edits: Vec<_> = moves.iter().map(edit).collect();
     let entities: Vec<_> = moves.iter().map(|(entity, _)| *entity).collect();
     Transaction::new(step_label(world, "Reparent", &entities), edits)
@@ -166,7 +175,7 @@ mod tests {
     #[test]
     fn copies_count_up_past_the_names_in_use() {
         let used = ["Crate", "Crate 2", "Gem 7"].map(String::from).into();
-let mut names = FreeNames { used, ..default() };
+        let mut names = FreeNames { used, ..default() };
         assert_eq!(names.take("Crate"), "Crate 3");
         assert_eq!(names.take("Crate"), "Crate 4");
         assert_eq!(names.take("Gem 7"), "Gem 8");

@@ -66,7 +66,12 @@ fn save(world: &mut World, params: SaveParams) -> Result<Saved, ActionError> {
         .collect();
     let mut paths = Vec::new();
     if params.path.is_some() || others.is_empty() || documents[active].is_unsaved() {
-        paths.push(files::save(world, active, params.path.as_deref(), params.overwrite)?);
+        paths.push(files::save(
+            world,
+            active,
+            params.path.as_deref(),
+            params.overwrite,
+        )?);
     }
     for id in others {
         // Leave to replace the file that was named is no leave to replace others.
@@ -78,10 +83,16 @@ fn save(world: &mut World, params: SaveParams) -> Result<Saved, ActionError> {
     }
 
     let mut seen = HashSet::new();
-    let untitled = world.resource::<Documents>().iter().filter(|(_, it)| it.is_unsaved() && it.path().is_none());
+    let untitled = world
+        .resource::<Documents>()
+        .iter()
+        .filter(|(_, it)| it.is_unsaved() && it.path().is_none());
     let untitled = untitled.map(|_| "An untitled scene has no file yet");
     let unstored = world.resource::<History>().unstored().chain(untitled);
-    let unstored: Vec<String> = unstored.filter(|it| seen.insert(*it)).map(String::from).collect();
+    let unstored: Vec<String> = unstored
+        .filter(|it| seen.insert(*it))
+        .map(String::from)
+        .collect();
     let (files, mut notices) = (paths.join(", "), world.resource_mut::<Notices>());
     if unstored.is_empty() {
         notices.info(format!("Saved {files}"));
@@ -105,9 +116,12 @@ fn activate(world: &mut World, params: ActivateParams) -> Result<(), ActionError
     settle(world);
     let path = params.path.as_deref();
     let documents = world.resource::<Documents>().iter();
-    let is_there = |id, it: &Document| Documents::live_root(world, id).is_some() || it.is_homeless();
+    let is_there =
+        |id, it: &Document| Documents::live_root(world, id).is_some() || it.is_homeless();
     let candidates = documents.filter(|(id, it)| it.path() == path && is_there(*id, it));
-    let id = candidates.min_by_key(|(_, it)| !it.is_unsaved()).map(|(id, _)| id);
+    let id = candidates
+        .min_by_key(|(_, it)| !it.is_unsaved())
+        .map(|(id, _)| id);
     let name = path.unwrap_or("Untitled");
     let id = id.ok_or_else(|| ActionError::failed(format!("`{name}` is not in the world")))?;
     world.resource_mut::<Documents>().activate(id);

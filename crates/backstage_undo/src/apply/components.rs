@@ -7,7 +7,7 @@ use backstage_scene::{ComponentType, erase_component, read_component, write_comp
 use bevy::{ecs::component::ComponentId, prelude::*};
 
 use super::{Applied, Step, find};
-use crate::{EditError, values};
+use crate::{EditError, limits, values};
 
 impl Applied {
     pub(super) fn set(
@@ -32,6 +32,7 @@ impl Applied {
         let mut new = values::copy_or_refuse(old.as_partial_reflect(), &types.read())?;
         values::set_field(&mut *new, path, value, &types.read())?;
         let widened = values::keep_invariants(&mut *new)?;
+        limits::check(world, Some(entity), &*new)?;
         let path = widened.filter(|it| path.starts_with(it)).unwrap_or(path);
         let value = values::copy_or_refuse(values::field(&*new, path)?, &types.read())?;
 
@@ -109,6 +110,7 @@ impl Applied {
         let entity = find(world, id)?;
         let kind = editable(world, component)?;
         let value = checked_copy(world, value)?;
+        limits::check(world, Some(entity), &*value)?;
         self.insert_live(world, id, &kind, &*value)?;
         self.rewrite_record(world, entity, |world, root, text, record| {
             write_component(world, root, text, record, &kind, &*value)
@@ -163,7 +165,11 @@ impl Applied {
             )));
         }
         let transform = ComponentType::by_id(world, TypeId::of::<Transform>());
-        let is_implied = |world: &World| world.component_id::<Transform>().is_some_and(|it| required_by(world, entity, it).is_some());
+        let is_implied = |world: &World| {
+            world
+                .component_id::<Transform>()
+                .is_some_and(|it| required_by(world, entity, it).is_some())
+        };
         let was_implied = is_implied(world);
         let inverse = Step::restoring(world, id, entity, vec![own]);
         self.inverse.push(inverse);
@@ -172,7 +178,10 @@ impl Applied {
         let orphan = transform.filter(|_| was_implied && !is_implied(world));
         self.rewrite_record(world, entity, |world, root, text, record| {
             if let Some(transform) = orphan
-                && matches!(read_component(world, root, text, record, &transform), Ok(None))
+                && matches!(
+                    read_component(world, root, text, record, &transform),
+                    Ok(None)
+                )
             {
                 write_component(world, root, text, record, &transform, &Transform::IDENTITY)?;
             }
@@ -191,6 +200,7 @@ pub(super) fn checked_copy(
     let types = world.resource::<AppTypeRegistry>().read();
     let mut value = values::copy_or_refuse(value.as_partial_reflect(), &types)?;
     values::keep_invariants(&mut *value)?;
+    limits::check(world, None, &*value)?;
     Ok(value)
 }
 

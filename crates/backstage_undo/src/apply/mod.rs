@@ -122,8 +122,7 @@ impl Applied {
 
 /// The entity that an edit names. From now on its id follows its record through any respawn.
 fn find(world: &mut World, id: RuntimeId) -> Result<Entity, EditError> {
-    let entity = (id.entity(world))
-        .ok_or_else(|| EditError::new(format!("the entity {id} no longer exists")))?;
+    let entity = (id.entity(world)).ok_or_else(|| EditError::new("the entity no longer exists"))?;
     if !is_content(world, entity) {
         return Err(EditError::new(format!(
             "entity {entity} is a window, a device or an observer, which the editor leaves alone"

@@ -166,7 +166,7 @@ impl Applied {
         let id = record.id().to_owned();
         let position = text(world, home).position_for(parent, None);
         self.insert_records(world, home, position, [record]);
-link(world, home, entity, &id);
+        link(world, home, entity, &id);
     }
 
     /// Writes a component into a new record, unless loading would add the same value anyway.

@@ -33,11 +33,18 @@ fn authored_place(world: &mut World, home: Home, id: &str) -> Option<(Transform,
     Documents::lend_text(world, home.document, |world, text| {
         let line = std::iter::successors(Some(id), |it| text.get(it)?.parent()).take(text.len());
         let mut transforms = line.map(|it| {
-            let authored = read_component(world, home.root, text, it, &kind).ok().flatten();
-            authored.and_then(|it| it.take::<Transform>().ok()).unwrap_or_default()
+            let authored = read_component(world, home.root, text, it, &kind)
+                .ok()
+                .flatten();
+            authored
+                .and_then(|it| it.take::<Transform>().ok())
+                .unwrap_or_default()
         });
         let own = transforms.next()?;
-        Some((own, transforms.fold(GlobalTransform::IDENTITY, |below, above| above * below)))
+        Some((
+            own,
+            transforms.fold(GlobalTransform::IDENTITY, |below, above| above * below),
+        ))
     })
 }
 
@@ -117,10 +124,16 @@ impl Applied {
         }
     }
 
-
-    fn keep_live_place(&mut self, world: &mut World, id: RuntimeId, entity: Entity, old_frame: GlobalTransform) {
+    fn keep_live_place(
+        &mut self,
+        world: &mut World,
+        id: RuntimeId,
+        entity: Entity,
+        old_frame: GlobalTransform,
+    ) {
         let local = world.get::<Transform>(entity).copied();
-        if let Some(moved) = local.and_then(|it| rebased(it, old_frame, live_frame(world, entity))) {
+        if let Some(moved) = local.and_then(|it| rebased(it, old_frame, live_frame(world, entity)))
+        {
             let step = Step::Field {
                 entity: id,
                 component: TypeId::of::<Transform>(),
@@ -132,10 +145,19 @@ impl Applied {
     }
 
     /// Worked out from the records alone, so that a crate that has fallen keeps its authored height.
-    fn keep_authored_place(&mut self, world: &mut World, entity: Entity, old: (Transform, GlobalTransform), new_frame: GlobalTransform) {
-        let kind = ComponentType::by_id(world, TypeId::of::<Transform>()).filter(|it| it.contains(world, entity));
+    fn keep_authored_place(
+        &mut self,
+        world: &mut World,
+        entity: Entity,
+        old: (Transform, GlobalTransform),
+        new_frame: GlobalTransform,
+    ) {
+        let kind = ComponentType::by_id(world, TypeId::of::<Transform>())
+            .filter(|it| it.contains(world, entity));
         if let Some((kind, moved)) = kind.zip(rebased(old.0, old.1, new_frame)) {
-            self.rewrite_record(world, entity, |world, root, text, record| write_component(world, root, text, record, &kind, &moved));
+            self.rewrite_record(world, entity, |world, root, text, record| {
+                write_component(world, root, text, record, &kind, &moved)
+            });
         }
     }
 }

@@ -186,7 +186,12 @@ impl Applied {
         Ok(())
     }
 
-    pub(super) fn note_parent_without_record(&mut self, world: &World, home: Home, parent: Option<Entity>) {
+    pub(super) fn note_parent_without_record(
+        &mut self,
+        world: &World,
+        home: Home,
+        parent: Option<Entity>,
+    ) {
         if let Some(parent) =
             parent.filter(|it| *it != home.root && record_of(world, *it).is_none())
         {
@@ -200,8 +205,14 @@ impl Applied {
 
 /// The entities that the `SceneRoot`s in a tree have spawned, and will spawn again on loading.
 fn model_parts(world: &World, tree: &[Entity]) -> EntityHashSet {
-    let instances = tree.iter().filter_map(|it| world.get::<SceneInstance>(*it).zip(world.get_resource::<SceneSpawner>()));
-    instances.flat_map(|(instance, spawner)| spawner.iter_instance_entities(**instance)).collect()
+    let instances = tree.iter().filter_map(|it| {
+        world
+            .get::<SceneInstance>(*it)
+            .zip(world.get_resource::<SceneSpawner>())
+    });
+    instances
+        .flat_map(|(instance, spawner)| spawner.iter_instance_entities(**instance))
+        .collect()
 }
 
 fn is_scene_root(world: &World, entity: Entity) -> bool {

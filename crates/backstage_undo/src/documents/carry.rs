@@ -174,7 +174,10 @@ fn repeatable(world: &World, edit: &Edit) -> Option<String> {
 /// The labels of the steps that a Restart would lose: those that no file holds, unless they only
 /// set fields of entities that have a name of their own.
 pub fn lost_at_restart(world: &World) -> Vec<String> {
-    let steps = world.resource::<History>().unstored_steps().map(|(it, _)| it);
+    let steps = world
+        .resource::<History>()
+        .unstored_steps()
+        .map(|(it, _)| it);
     steps
         .filter(|it| {
             it.edits

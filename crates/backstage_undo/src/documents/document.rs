@@ -43,7 +43,7 @@ impl Document {
             file_hash: None,
             before_play: None,
             roots: BTreeSet::new(),
-was_edited: false,
+            was_edited: false,
             own_root: None,
             known: HashMap::new(),
         }
@@ -74,7 +74,10 @@ was_edited: false,
         Self {
             path,
             text,
-            revision, file_hash, was_edited: true, ..Self::untitled()
+            revision,
+            file_hash,
+            was_edited: true,
+            ..Self::untitled()
         }
     }
 
@@ -149,7 +152,6 @@ was_edited: false,
         }
         self.text = text;
     }
-
 
     /// Makes a record be `new` at its position, or be absent, and returns what it was.
     pub(crate) fn swap_record(

@@ -147,7 +147,10 @@ impl Documents {
     /// The document that opening a file replaces: its own if that is in the world, else the active one.
     pub fn replaced_by_opening(world: &World, path: &str) -> DocumentId {
         let documents = world.resource::<Self>();
-        documents.with_path(path).filter(|it| Self::live_root(world, *it).is_some()).unwrap_or(documents.active)
+        documents
+            .with_path(path)
+            .filter(|it| Self::live_root(world, *it).is_some())
+            .unwrap_or(documents.active)
     }
 
     /// Whether a document's file has other contents than when it was last read or written.

@@ -11,12 +11,13 @@ mod roots;
 use std::{collections::BTreeMap, ops::Index};
 
 use backstage_core::{
-    schedule::{AfterFrame, AfterFrameSystems, EditorFrame, EditorSystems},
-    state::Mode,
+    asset_folder::AssetFolder,
+    schedule::{EditorFrame, EditorSystems},
+    state::{EditorState, Mode},
 };
 use backstage_format::SceneText;
 use backstage_scene::UnsavedScenes;
-use bevy::{asset::AssetPath, prelude::*};
+use bevy::{asset::AssetPath, ecs::entity::EntityHashSet, prelude::*};
 
 pub use carry::lost_at_restart;
 pub use document::Document;
@@ -43,6 +44,9 @@ pub struct Documents {
     counter: u64,
     /// While there is a checkpoint, the document that was active when it was taken.
     active_before_play: Option<DocumentId>,
+    /// The roots of the game that cannot be opened, and have been reported.
+    unopened: EntityHashSet,
+    rescue_folder: Option<AssetFolder>,
 }
 
 impl Default for Documents {
@@ -53,6 +57,8 @@ impl Default for Documents {
             active,
             counter: 0,
             active_before_play: None,
+            unopened: default(),
+            rescue_folder: None,
         }
     }
 }
@@ -173,15 +179,11 @@ fn is_tracking(mode: Res<Mode>, documents: Res<Documents>) -> bool {
     mode.is_open() || documents.open.values().any(Document::has_own_root)
 }
 
-fn is_exiting(exits: Res<Messages<AppExit>>) -> bool {
-    !exits.is_empty()
-}
-
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Documents>()
         .init_resource::<drift::Verdicts>()
         .add_plugins(carry::plugin)
-        .add_systems(AfterFrame, rescue::rescue_unsaved.run_if(is_exiting).after(AfterFrameSystems))
+        .add_systems(OnEnter(EditorState::Open), rescue::arm)
         .insert_resource(UnsavedScenes(edited_text))
         .add_systems(
             EditorFrame,

@@ -50,7 +50,10 @@ pub(crate) fn respawn(world: &mut World, id: DocumentId, root: Entity) {
     if let Some(instance) = world.get::<SceneFileInstance>(root) {
         let ids = world.resource::<RuntimeIds>();
         let known = text.records().filter_map(|record| {
-            Some((ids.get(instance.entity(record.id())?)?, record.id().to_owned()))
+            Some((
+                ids.get(instance.entity(record.id())?)?,
+                record.id().to_owned(),
+            ))
         });
         let known: Vec<_> = known.collect();
         if let Some(document) = world.resource_mut::<Documents>().get_mut(id) {
@@ -95,7 +98,9 @@ fn rebind(world: &mut World, id: DocumentId, root: Entity) {
 /// After Stop: what was edited in a level that the game had respawned now means the level that is back.
 pub(crate) fn rebind_all(world: &mut World) {
     let documents = world.resource::<Documents>().iter();
-    let live: Vec<_> = documents.filter_map(|(id, _)| Some((id, Documents::live_root(world, id)?))).collect();
+    let live: Vec<_> = documents
+        .filter_map(|(id, _)| Some((id, Documents::live_root(world, id)?)))
+        .collect();
     for (id, root) in live {
         rebind(world, id, root);
     }
@@ -105,9 +110,15 @@ pub(crate) fn rebind_all(world: &mut World) {
 fn forget_despawned_roots(world: &mut World) {
     world.resource_scope(|world, mut documents: Mut<Documents>| {
         let ids = world.resource::<RuntimeIds>();
-        let exists = |root: &RuntimeId| ids.bound_to(*root).is_some_and(|it| world.get_entity(it).is_ok());
+        let exists = |root: &RuntimeId| {
+            ids.bound_to(*root)
+                .is_some_and(|it| world.get_entity(it).is_ok())
+        };
         if documents.active_before_play.is_none() {
-            documents.open.values_mut().for_each(|it| it.roots.retain(exists));
+            documents
+                .open
+                .values_mut()
+                .for_each(|it| it.roots.retain(exists));
         }
     });
 }
@@ -130,7 +141,14 @@ pub(crate) fn sync(world: &mut World) {
     new.retain(|root| Documents::of_root(world, *root).is_none());
     new.sort_by_key(|root| root.index_u32());
     for root in new {
-        adopt(world, root);
+        if adopt(world, root).is_none() && world.resource_mut::<Documents>().unopened.insert(root) {
+            let problems = world
+                .get::<SceneFileInstance>(root)
+                .map_or(&[][..], SceneFileInstance::problems);
+            for problem in problems.to_vec() {
+                world.resource_mut::<Notices>().error(problem);
+            }
+        }
     }
     forget_despawned_roots(world);
     choose_active(world);
@@ -179,7 +197,10 @@ fn choose_active(world: &mut World) {
     let documents = world.resource::<Documents>();
     let is_live = |id| Documents::live_root(world, id).is_some();
     let active = &documents[documents.active];
-    if is_live(documents.active) || active.is_homeless() || (active.has_own_root() && !active.is_blank()) {
+    if is_live(documents.active)
+        || active.is_homeless()
+        || (active.has_own_root() && !active.is_blank())
+    {
         return;
     }
     let live = documents.iter().map(|(id, _)| id).find(|id| is_live(*id));

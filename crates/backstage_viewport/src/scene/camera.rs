@@ -1,7 +1,7 @@
 //! The camera that renders the Scene view into a texture.
 
 use backstage_core::{
-    guest::{despawn_editor_only, spawn_editor_only},
+    guest::{despawn_editor_only, set_on_editor_only, spawn_editor_only},
     schedule::{EditorFrame, EditorSystems},
     state::Mode,
 };
@@ -9,6 +9,7 @@ use bevy::{
     anti_alias::fxaa::Fxaa,
     camera::{Exposure, ImageRenderTarget, RenderTarget, visibility::RenderLayers},
     core_pipeline::{Skybox, tonemapping::Tonemapping},
+    ecs::component::Mutable,
     light::ShadowFilteringMethod,
     prelude::*,
     render::render_resource::TextureFormat,
@@ -147,9 +148,10 @@ pub(super) fn aim(
         handle,
         scale_factor,
     });
-    world
-        .entity_mut(entity)
-        .insert((sight.eye, projection, layers, target));
+    set_on_editor_only(world, entity, Some(sight.eye));
+    set_on_editor_only(world, entity, Some(projection));
+    set_on_editor_only(world, entity, Some(layers));
+    set_on_editor_only(world, entity, Some(target));
     let model = cameras_for(world, is_2d).first().copied();
     take_look_of(world, model, entity);
     Some(texture)
@@ -168,23 +170,25 @@ fn target_of_size(world: &mut World, size_px: UVec2) -> Option<Handle<Image>> {
         Image::new_target_texture(size_px.x, size_px.y, TextureFormat::Rgba8UnormSrgb, None);
     (image.data, image.copy_on_resize) = (None, false);
     let handle = world.get_resource_mut::<Assets<Image>>()?.add(image);
-    let old = world.resource_mut::<SceneCamera>().target.replace((handle.clone(), size_px));
+    let old = world
+        .resource_mut::<SceneCamera>()
+        .target
+        .replace((handle.clone(), size_px));
     forget_texture(world, old);
     Some(handle)
 }
 
 /// Copies what decides how the game's camera lights and grades the world.
 fn take_look_of(world: &mut World, model: Option<Entity>, camera: Entity) {
-    fn copy<C: Component + Clone>(
+    fn copy<C: Component<Mutability = Mutable> + Clone>(
         world: &mut World,
         model: Option<Entity>,
         camera: Entity,
         is_optional: bool,
     ) {
-        match model.and_then(|it| world.get::<C>(it)).cloned() {
-            Some(component) => drop(world.entity_mut(camera).insert(component)),
-            None if is_optional => drop(world.entity_mut(camera).remove::<C>()),
-            None => {}
+        let component = model.and_then(|it| world.get::<C>(it)).cloned();
+        if component.is_some() || is_optional {
+            set_on_editor_only(world, camera, component);
         }
     }
     copy::<Msaa>(world, model, camera, false);
@@ -194,10 +198,14 @@ fn take_look_of(world: &mut World, model: Option<Entity>, camera: Entity) {
     copy::<ShadowFilteringMethod>(world, model, camera, false);
     copy::<AmbientLight>(world, model, camera, true);
     copy::<EnvironmentMapLight>(world, model, camera, true);
-    copy::<Skybox>(world, model, camera, true);
-    let clear = model
-        .and_then(|it| world.get::<Camera>(it))
-        .map(|it| it.clear_color);
+    // Lines alone are hard to see against a bright sky.
+    let shows_world = world.resource::<SceneView>().shows_world;
+    copy::<Skybox>(world, model.filter(|_| shows_world), camera, true);
+    let clear = if shows_world {
+        (model.and_then(|it| world.get::<Camera>(it))).map(|it| it.clear_color)
+    } else {
+        Some(backstage_ui::theme::to_bevy(backstage_ui::theme::RAISED).into())
+    };
     if let Some(mut camera) = world.get_mut::<Camera>(camera) {
         camera.order = ORDER;
         camera.clear_color = clear
@@ -214,7 +222,9 @@ fn remove(world: &mut World) {
 }
 
 fn forget_texture(world: &mut World, target: Option<(Handle<Image>, UVec2)>) {
-    if let (Some((handle, _)), Some(mut textures)) = (target, world.get_resource_mut::<EguiUserTextures>()) {
+    if let (Some((handle, _)), Some(mut textures)) =
+        (target, world.get_resource_mut::<EguiUserTextures>())
+    {
         textures.remove_image(&handle);
     }
 }

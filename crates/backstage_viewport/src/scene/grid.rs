@@ -1,13 +1,18 @@
 //! The grid. Its spacing is a power of ten that suits the zoom, and the finer lines fade away.
 
-use backstage_core::{guest::{despawn_editor_only, spawn_editor_only}, schedule::{EditorFrame, EditorSystems}};
+use backstage_core::{
+    guest::{despawn_editor_only, set_on_editor_only, spawn_editor_only},
+    schedule::{EditorFrame, EditorSystems},
+};
 use backstage_ui::theme;
 use bevy::{camera::visibility::RenderLayers, prelude::*};
 use egui::{Color32, Stroke};
 
 use super::{SceneView, Sight, camera::EDITOR_LAYER};
 
-const LINE_OPACITY: f32 = 0.1;
+const LINE_OPACITY: f32 = 0.45;
+/// Lighter than a dark background, and darker than a sky.
+const LINE_COLOR: Color32 = Color32::from_gray(125);
 const AXIS_OPACITY: f32 = 0.7;
 
 /// The spacing of the finest lines that are at least `least` apart, and how strongly they show.
@@ -30,7 +35,7 @@ fn lines(from: f32, to: f32, spacing: f32, fine: f32) -> impl Iterator<Item = (f
 
 fn color(opacity: Option<f32>, axis: usize) -> Color32 {
     match opacity {
-        Some(opacity) => Color32::WHITE.gamma_multiply(opacity),
+        Some(opacity) => LINE_COLOR.gamma_multiply(opacity),
         None => theme::AXES[axis].gamma_multiply(AXIS_OPACITY),
     }
 }
@@ -42,10 +47,7 @@ pub(super) fn paint_flat(painter: &egui::Painter, sight: &Sight) {
         sight.ray(rect.right_top()).origin,
     );
     let (spacing, fine) = spacing_for(10.0 * sight.units_per_px(Vec3::ZERO));
-    // egui's faint colours come out far fainter than those of Bevy's gizmos.
-    let stroke = |opacity: Option<f32>, axis| {
-        Stroke::new(1.0, color(opacity.map(|it| it.sqrt() * 0.8), axis))
-    };
+    let stroke = |opacity, axis| Stroke::new(1.0, color(opacity, axis));
     for (x, opacity) in lines(min.x, max.x, spacing, fine * 0.7) {
         if let Some(at) = sight.project(Vec3::X * x) {
             painter.vline(at.x, rect.y_range(), stroke(opacity, 1));
@@ -97,22 +99,32 @@ fn ground_grid(sight: &Sight) -> GizmoAsset {
 /// moves. A group of immediate gizmos would cost a closed editor six systems in every frame.
 fn update_ground_grid(world: &mut World, mut shown: Local<Option<(Entity, Sight)>>) {
     let view = world.resource::<SceneView>();
-    let wanted = view.sight().filter(|_| view.is_drawn && view.shows_grid && !view.is_2d);
+    let wanted = view
+        .sight()
+        .filter(|_| view.is_drawn && view.shows_grid && !view.is_2d);
     if wanted == shown.map(|(_, sight)| sight) {
         return;
     }
-    if let Some((entity, _)) = shown.take() {
-        despawn_editor_only(world, entity);
-    }
-    if let (Some(sight), Some(mut assets)) = (wanted, world.get_resource_mut::<Assets<GizmoAsset>>()) {
-        let gizmo = Gizmo {
-            handle: assets.add(ground_grid(&sight)),
-            line_config: GizmoLineConfig { width: 1.0, ..default() },
-            // Just in front of a floor at the same height.
-            depth_bias: -0.001,
-        };
-        *shown = Some((spawn_editor_only(world, (gizmo, RenderLayers::layer(EDITOR_LAYER))), sight));
-    }
+    let entity = shown.take().map(|(entity, _)| entity);
+    let (Some(sight), Some(mut assets)) = (wanted, world.get_resource_mut::<Assets<GizmoAsset>>())
+    else {
+        return entity
+            .into_iter()
+            .for_each(|it| despawn_editor_only(world, it));
+    };
+    let gizmo = Gizmo {
+        handle: assets.add(ground_grid(&sight)),
+        line_config: GizmoLineConfig {
+            width: 1.0,
+            ..default()
+        },
+        // Just in front of a floor at the same height.
+        depth_bias: -0.001,
+    };
+    let entity =
+        entity.unwrap_or_else(|| spawn_editor_only(world, RenderLayers::layer(EDITOR_LAYER)));
+    set_on_editor_only(world, entity, Some(gizmo));
+    *shown = Some((entity, sight));
 }
 
 pub(super) fn plugin(app: &mut App) {

@@ -218,7 +218,8 @@ fn resume(world: &mut World) {
 
 pub(crate) fn plugin(app: &mut App) {
     session::keep(app, "camera", describe);
-    app.init_resource::<SceneView>().add_systems(Startup, resume)
+    app.init_resource::<SceneView>()
+        .add_systems(Startup, resume)
         .init_resource::<Tools>()
         .init_resource::<Pickers>()
         .add_plugins((camera::plugin, grid::plugin))
