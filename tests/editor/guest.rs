@@ -382,3 +382,40 @@ fn the_games_observers_never_hear_of_the_editors_entities() {
     editor.world_mut().spawn(Camera2d).despawn();
     assert_eq!(noticed(&mut editor), ["Add", "Insert", "Remove"]);
 }
+
+#[test]
+fn the_game_view_shows_all_of_a_2d_game_which_does_not_notice() {
+    let mut editor = Harness::new(|app| {
+        let check = |projection: Single<&Projection>, ui: Res<UiScale>| {
+            assert!(
+                matches!(*projection, Projection::Orthographic(it) if it.scale == 1.0)
+                    && ui.0 == 1.0
+            );
+        };
+        app.add_systems(Update, check)
+            .world_mut()
+            .spawn((Name::new("Eye"), Camera2d));
+        app.world_mut().spawn((
+            Name::new("Bar"),
+            Node {
+                width: px(1280),
+                flex_shrink: 0.0,
+                ..default()
+            },
+        ));
+    });
+    editor.press(KeyCode::F1);
+    editor.ctrl(KeyCode::KeyP);
+    let view = editor.find("Game view").rect;
+    for (area, is_closed) in [(view, false), (Rect::new(0.0, 0.0, 1280.0, 720.0), true)] {
+        if is_closed {
+            editor.press(KeyCode::F1);
+        }
+        let edge = editor
+            .get::<Camera>("Eye")
+            .world_to_viewport(&default(), Vec3::X * 640.0)
+            .unwrap();
+        assert!((edge.x - area.max.x).abs() <= 1.0, "{edge} in {area:?}");
+        assert!((editor.get::<ComputedNode>("Bar").size().x - area.width()).abs() <= 1.0);
+    }
+}

@@ -143,5 +143,10 @@ pub(crate) fn plugin(app: &mut App) {
             EditorFrame,
             (conceal, withdraw).in_set(EditorSystems::Withdraw),
         )
-        .add_systems(EditorReveal, reveal.in_set(RevealSystems));
+        .add_systems(
+            EditorReveal,
+            reveal
+                .run_if(crate::state::editor_is_awake)
+                .in_set(RevealSystems),
+        );
 }

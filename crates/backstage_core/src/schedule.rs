@@ -13,6 +13,8 @@ use bevy::{
     prelude::*,
 };
 
+use crate::state::editor_is_awake;
+
 /// Runs before each frame of the game. Holds the [`EditorSystems`].
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct EditorFrame;
@@ -50,6 +52,8 @@ pub enum LaunchedSystems {
 pub struct RevealSystems;
 
 /// The steps of [`EditorFrame`], in order.
+///
+/// `Withdraw`, `Ui` and `Apply` run only while the editor [is awake](editor_is_awake).
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum EditorSystems {
@@ -61,8 +65,10 @@ pub enum EditorSystems {
     Input,
     /// Panels are drawn, and run their actions and edits.
     Ui,
-    /// What the panels decided reaches the game: its share of the input, its viewport.
+    /// What the panels decided reaches the world, such as the game's viewport.
     Apply,
+    /// The game is left its share of the input.
+    Gate,
     /// The game is frozen or released for the frame that follows.
     Freeze,
 }
@@ -84,11 +90,12 @@ pub(crate) fn plugin(app: &mut App) {
     app.configure_sets(
         EditorFrame,
         (
-            EditorSystems::Withdraw,
+            EditorSystems::Withdraw.run_if(editor_is_awake),
             EditorSystems::Sync,
             EditorSystems::Input,
-            EditorSystems::Ui,
-            EditorSystems::Apply,
+            EditorSystems::Ui.run_if(editor_is_awake),
+            EditorSystems::Apply.run_if(editor_is_awake),
+            EditorSystems::Gate,
             EditorSystems::Freeze,
         )
             .chain(),

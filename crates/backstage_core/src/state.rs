@@ -60,6 +60,7 @@ impl Mode {
         let mut mode = Self::of(world);
         change(&mut mode);
         *world.resource_mut::<Self>() = mode;
+        world.resource_mut::<Drowsy>().0 = DROWSY_FRAMES;
         follow(world, mode.editor);
         follow(world, mode.play);
     }
@@ -82,6 +83,23 @@ impl Mode {
 /// A run condition: true while the editor is showing.
 pub fn editor_is_open(mode: Res<Mode>) -> bool {
     mode.is_open()
+}
+
+/// How long the editor stays awake after it has closed, to clear away its cameras.
+const DROWSY_FRAMES: u8 = 8;
+
+/// The frames for which the editor [stays awake](editor_is_awake) in any case.
+#[derive(Resource, Debug, Default)]
+pub struct Drowsy(u8);
+
+/// A run condition: false while the game runs as if there were no editor, which should then cost
+/// it next to nothing.
+pub fn editor_is_awake(mode: Res<Mode>, drowsy: Res<Drowsy>) -> bool {
+    *mode != Mode::default() || drowsy.0 > 0
+}
+
+fn doze(mut drowsy: ResMut<Drowsy>) {
+    drowsy.0 = drowsy.0.saturating_sub(1);
 }
 
 /// The value that a state has, or is about to take.
@@ -116,6 +134,8 @@ pub(crate) fn plugin(app: &mut App) {
         schedule.set_executor_kind(ExecutorKind::SingleThreaded);
     });
     app.init_resource::<Mode>()
+        .init_resource::<Drowsy>()
+        .add_systems(EditorFrame, doze.in_set(EditorSystems::Apply))
         .init_state::<EditorState>()
         .init_state::<PlayState>()
         .add_systems(

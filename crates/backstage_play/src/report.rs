@@ -2,7 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use backstage_core::{capture::Loss, notices::Notices};
+use backstage_core::{
+    capture::{Loss, LossKind},
+    notices::Notices,
+};
 use bevy::prelude::*;
 
 /// What the last Stop could not put back.
@@ -17,7 +20,12 @@ impl StopReport {
 
     /// One line for each kind of loss, as all of its types have the same fix.
     fn text(&self) -> String {
-        let mut text = String::from("Stop could not put everything back");
+        let is_only_a_doubt = self.0.iter().all(|it| it.kind == LossKind::StaleEntity);
+        let mut text = String::from(if is_only_a_doubt {
+            "Stop put everything back, some entities under new ids"
+        } else {
+            "Stop could not put everything back"
+        });
         for losses in self.0.chunk_by(|a, b| a.kind == b.kind) {
             let names: Vec<_> = losses.iter().map(|it| format!("`{}`", it.name)).collect();
             let kind = losses[0].kind;

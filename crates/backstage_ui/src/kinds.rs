@@ -67,21 +67,25 @@ pub fn kind(world: &World, entity: Entity) -> Kind {
     found.map_or(OTHER, |&(_, icon, name)| Kind { icon, name })
 }
 
-/// An entity's name. One without is called after its first component that is the game's own, as
-/// in "Brick", or else after its kind.
+/// An entity's name. One without is called after the most telling of its components that are the
+/// game's own, as in "Brick", or else after its kind.
 pub fn label(world: &World, entity: Entity) -> Cow<'_, str> {
     if let Some(name) = world.get::<Name>(entity).filter(|it| !it.is_empty()) {
         return name.as_str().into();
     }
-    let components = world
-        .inspect_entity(entity)
-        .into_iter()
-        .flatten()
-        .map(|it| it.name());
-    let mut own =
-        components.filter(|name| !name.starts_with("bevy_") && !name.starts_with("backstage_"));
-    match own.next() {
-        Some(name) => name.shortname().to_string().into(),
+    let components = world.inspect_entity(entity).into_iter().flatten();
+    let own = components
+        .filter(|it| !it.name().starts_with("bevy_") && !it.name().starts_with("backstage_"));
+    // `Brick` says more than the `Collider` that walls have too.
+    let spread = |id| {
+        world
+            .archetypes()
+            .component_index()
+            .get(&id)
+            .map(|it| it.len())
+    };
+    match own.min_by_key(|it| spread(it.id())) {
+        Some(component) => component.name().shortname().to_string().into(),
         None => kind(world, entity).name.into(),
     }
 }

@@ -40,6 +40,7 @@ impl Plugin for OverlayPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<toasts::Toasts>().add_plugins((
             overlay::plugin,
+            renderer::plugin,
             input::plugin,
             dock::plugin,
             bars::plugin,

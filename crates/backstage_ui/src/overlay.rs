@@ -11,7 +11,7 @@ use backstage_core::{
 use backstage_play::PlayAppExt;
 use bevy::{
     asset::UntypedAssetId,
-    camera::{CameraMainTextureUsages, CameraOutputMode, visibility::RenderLayers},
+    camera::{CameraMainTextureUsages, CameraOutputMode, MsaaWriteback, visibility::RenderLayers},
     core_pipeline::tonemapping::{DebandDither, Tonemapping},
     prelude::*,
     render::render_resource::{BlendState, TextureUsages},
@@ -22,7 +22,7 @@ use bevy_egui::{EguiClipboard, EguiContextSettings, EguiManagedTextures, EguiRen
 use crate::{GameInput, bars, dialogs, dock, input, shortcuts, theme, toasts};
 
 /// Above any camera of a game. Not the very top, since picking turns orders into `f32`s.
-const CAMERA_ORDER: isize = 1 << 20;
+pub(crate) const CAMERA_ORDER: isize = 1 << 20;
 
 /// Enough for a new camera's pipelines to be ready.
 const WIPE_FRAMES: u8 = 3;
@@ -77,6 +77,7 @@ impl Overlay {
             Camera2d,
             Camera {
                 order: CAMERA_ORDER,
+                msaa_writeback: MsaaWriteback::Off,
                 clear_color: ClearColorConfig::Custom(Color::NONE),
                 output_mode: CameraOutputMode::Write {
                     blend_state: Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),

@@ -65,11 +65,11 @@ impl Desktop {
     }
 
     /// Runs this program again, as the game.
-    pub fn launch(&self, folder: &Path) -> Game<'_> {
+    pub fn launch(&self, name: &str, folder: &Path) -> Game<'_> {
         let mut process = Process(
             Command::new(std::env::current_exe().unwrap())
                 .args([HOST_TEST, "--exact", "--ignored", "--nocapture"])
-                .env(VARIABLE, "1")
+                .env(VARIABLE, name)
                 .env("DISPLAY", &self.display)
                 .env("BEVY_ASSET_ROOT", folder)
                 .env("RUST_LOG", "error")

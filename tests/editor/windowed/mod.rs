@@ -34,7 +34,7 @@ fn a_level_is_edited_played_stopped_saved_and_reopened() {
         || std::fs::read_to_string(folder.path().join("assets/levels/meadow.scene.ron")).unwrap();
     let (desktop, first_text) = (Desktop::start(), level());
 
-    let mut game = desktop.launch(folder.path());
+    let mut game = desktop.launch("playground", folder.path());
     let start = game
         .wait("the editor", |it| it.widgets.contains_key("Scene view"))
         .things[CRATE]
@@ -94,7 +94,7 @@ fn a_level_is_edited_played_stopped_saved_and_reopened() {
     );
     game.quit();
 
-    let mut game = desktop.launch(folder.path());
+    let mut game = desktop.launch("playground", folder.path());
     let reopened = game.wait("the editor", |it| it.widgets.contains_key("Scene view"));
     assert_near(reopened.things[CRATE].position, edited, 1e-4);
     game.quit();
@@ -104,7 +104,7 @@ fn a_level_is_edited_played_stopped_saved_and_reopened() {
 #[ignore = "needs Xvfb, xdotool and a Vulkan driver"]
 fn a_restart_keeps_the_state_unsaved_edits_selection_camera_and_layout() {
     let (folder, desktop) = (game_folder(), Desktop::start());
-    let mut game = desktop.launch(folder.path());
+    let mut game = desktop.launch("playground", folder.path());
     game.click("Screen value");
     game.click("Ruins");
     game.wait("the second level", |it| {
@@ -143,4 +143,24 @@ fn a_restart_keeps_the_state_unsaved_edits_selection_camera_and_layout() {
         folder.path().join(".backstage").read_dir().unwrap().count(),
         1
     );
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and a Vulkan driver"]
+fn a_2d_game_with_multisampling_is_drawn_in_both_views() {
+    let (folder, desktop) = (game_folder(), Desktop::start());
+    let mut game = desktop.launch("flat", folder.path());
+    let ship = game
+        .wait("the editor", |it| it.widgets.contains_key("Scene view"))
+        .things["Ship"]
+        .on_screen;
+    game.click_at(ship.unwrap());
+    game.wait("the selection", |it| it.selected == ["Ship"]);
+    game.key("ctrl+p");
+    game.wait("the Game view", |it| it.widgets.contains_key("Game view"));
+    game.key("F1");
+    game.wait("the editor to close", |it| it.widgets.is_empty());
+    game.key("F1");
+    game.wait("the editor", |it| it.widgets.contains_key("Paused"));
+    game.quit();
 }

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{common, game, playground::FIRST_LEVEL};
 
-/// Set for the copy of the test program that is to be the game.
+/// Set for the copy of the test program that is to be the game: `playground` or `flat`.
 pub const VARIABLE: &str = "BACKSTAGE_TEST_IS_GAME";
 /// What sets a report apart from the other output.
 pub const PREFIX: &str = "report: ";
@@ -69,7 +69,24 @@ fn report(world: &mut World) -> Report {
     }
 }
 
+/// A 2D camera with multisampling, which the overlay has to share a depth texture with.
+fn flat_game(app: &mut App) {
+    app.insert_resource(EditorSettings::default().opening_at_launch());
+    app.world_mut().spawn((Camera2d, Msaa::Sample4));
+    app.world_mut()
+        .spawn((Name::new("Ship"), Sprite::sized(Vec2::splat(80.0))));
+}
+
+fn playground(app: &mut App) {
+    app.add_plugins(game::plugin).open_editor_in(FIRST_LEVEL);
+}
+
 pub fn run_game() {
+    let game = if std::env::var(VARIABLE).unwrap() == "flat" {
+        flat_game
+    } else {
+        playground
+    };
     let answer = |world: &mut World| {
         // Blocking, so the game runs just the frames that the test asks for. It ends with the test.
         if std::io::stdin().read_line(&mut String::new()).unwrap() == 0 {
@@ -87,11 +104,10 @@ pub fn run_game() {
     let exit = App::new()
         .add_plugins((
             DefaultPlugins.set(winit),
-            game::plugin,
+            game,
             EditorPlugins,
             WidgetTreePlugin,
         ))
-        .open_editor_in(FIRST_LEVEL)
         .add_systems(EditorFrame, answer.in_set(EditorSystems::Sync))
         .run();
     assert!(exit.is_success());

@@ -111,7 +111,8 @@ impl<'a> Grid<'a> {
         layout::paint_text(ui, arrow, icons::CARET_DOWN, theme::TEXT_DIM);
 
         let mut chosen = None;
-        egui::Popup::menu(&response).width(rect.width()).show(|ui| {
+        egui::Popup::menu(&response).show(|ui| {
+            ui.set_min_width((rect.width() - 10.0).max(0.0));
             egui::ScrollArea::vertical()
                 .max_height(320.0)
                 .show(ui, |ui| {

@@ -93,7 +93,16 @@ impl Plugin for RapierScenePlugin {
 struct SystemsPlugin;
 
 impl Plugin for SystemsPlugin {
-    fn build(&self, app: &mut App) {
+    fn build(&self, _: &mut App) {}
+
+    /// Late, when it is known whether the game uses Rapier at all.
+    fn finish(&self, app: &mut App) {
+        if !app
+            .world()
+            .contains_resource::<bevy_rapier3d::plugin::RapierContextInitialization>()
+        {
+            return;
+        }
         let before_rapier = (
             joint::undo_self_joints,
             mesh_collider::take_back_colliders,

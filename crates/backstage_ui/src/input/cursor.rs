@@ -1,6 +1,10 @@
 //! Frees a cursor that the game has locked or hidden, and gives it back.
 
-use backstage_core::{guest::on_withdraw, schedule::EditorReveal, state::Mode};
+use backstage_core::{
+    guest::on_withdraw,
+    schedule::EditorReveal,
+    state::{Mode, editor_is_awake},
+};
 use bevy::{
     prelude::*,
     window::{CursorGrabMode, CursorOptions},
@@ -58,6 +62,6 @@ fn give_cursor_back(world: &mut World) {
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<FreedCursor>()
-        .add_systems(EditorReveal, free_cursor);
+        .add_systems(EditorReveal, free_cursor.run_if(editor_is_awake));
     on_withdraw(app, give_cursor_back);
 }

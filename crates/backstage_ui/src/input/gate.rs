@@ -223,16 +223,6 @@ fn sift_input(world: &mut World) {
     world.insert_resource(plain);
 }
 
-/// Most frames of a game with a closed editor have no input, and then cost next to nothing.
-fn has_work(
-    mode: Res<Mode>,
-    events: Res<Inbox<WindowEvent>>,
-    keys: Res<Inbox<KeyboardInput>>,
-    closes: Res<Messages<WindowCloseRequested>>,
-) -> bool {
-    *mode != Mode::default() || !events.is_empty() || !keys.is_empty() || !closes.is_empty()
-}
-
 /// The game's own setting, while picking is suspended.
 #[derive(Resource, Default)]
 struct SuspendedPicking(Option<bool>);
@@ -263,7 +253,12 @@ pub(super) fn plugin(app: &mut App) {
         .init_resource::<SuspendedPicking>()
         .add_systems(
             EditorFrame,
-            (sift_input.run_if(has_work), suspend_picking).in_set(EditorSystems::Apply),
+            (
+                suspend_picking.in_set(EditorSystems::Apply),
+                sift_input
+                    .run_if(super::has_work)
+                    .in_set(EditorSystems::Gate),
+            ),
         );
     on_withdraw(app, resume_picking);
 }

@@ -24,10 +24,6 @@ impl<M: Message + Clone> Inbox<M> {
             .map_or(&[], |inbox| &inbox.arrived)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.arrived.is_empty()
-    }
-
     /// Adds the messages that are new to those that wait to be [sifted](Self::sift).
     pub fn collect(world: &mut World) {
         world.init_resource::<Self>();

@@ -16,7 +16,11 @@ use backstage_core::{
     settings::EditorSettings,
     state::{Mode, PlayState},
 };
-use bevy::{input::keyboard::KeyboardInput, prelude::*, window::WindowEvent};
+use bevy::{
+    input::keyboard::KeyboardInput,
+    prelude::*,
+    window::{WindowCloseRequested, WindowEvent},
+};
 
 pub(crate) use events::egui_input;
 use inbox::Inbox;
@@ -81,6 +85,21 @@ fn toggle_on_key(world: &mut World) {
     }
 }
 
+/// Whether there is anything to read or to sift. In many frames of a running game there is not.
+fn has_work(
+    mode: Res<Mode>,
+    events: Res<Messages<WindowEvent>>,
+    keys: Res<Messages<KeyboardInput>>,
+    closes: Res<Messages<WindowCloseRequested>>,
+    pressed: Res<ButtonInput<KeyCode>>,
+) -> bool {
+    *mode != Mode::default()
+        || !events.is_empty()
+        || !keys.is_empty()
+        || !closes.is_empty()
+        || pressed.get_just_pressed().len() > 0
+}
+
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<GameInput>()
         .init_resource::<events::Translator>()
@@ -94,6 +113,7 @@ pub(crate) fn plugin(app: &mut App) {
                 events::translate,
             )
                 .chain()
+                .run_if(has_work)
                 .in_set(EditorSystems::Input),
         );
 }

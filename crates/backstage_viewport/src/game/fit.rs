@@ -21,13 +21,19 @@ const LEAST_SIZE_PX: u32 = 16;
 const MOST_ASPECT: u32 = 8;
 
 #[derive(Resource, Default)]
-struct Fitted {
+pub(super) struct Fitted {
     /// Each camera's own viewport, and the area that it was given.
     viewports: EntityHashMap<(Option<Viewport>, URect)>,
     /// The active cameras that were switched off because nobody would see them.
     rested: Vec<Entity>,
     /// Where the view was last shown. A Play keeps that size, and its layout, behind another tab.
-    view: Option<egui::Rect>,
+    pub view: Option<egui::Rect>,
+}
+
+impl Fitted {
+    pub fn cameras(&self) -> impl Iterator<Item = Entity> {
+        self.viewports.keys().copied()
+    }
 }
 
 fn area(viewport: &Viewport) -> URect {
@@ -160,7 +166,9 @@ pub(super) fn plugin(app: &mut App) {
         )
         .add_systems(
             EditorReveal,
-            (fit_cameras, rest_unseen_cameras).run_if(editor_is_open),
+            (fit_cameras, super::shrink::shrink, rest_unseen_cameras)
+                .chain()
+                .run_if(editor_is_open),
         );
     on_withdraw(app, give_cameras_back);
 }

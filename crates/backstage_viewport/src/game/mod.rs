@@ -1,6 +1,7 @@
 //! The Game view: a hole in the overlay, through which the game's own cameras show.
 
 mod fit;
+mod shrink;
 
 use backstage_core::{
     schedule::{EditorFrame, EditorSystems},
@@ -90,6 +91,6 @@ pub(crate) fn plugin(app: &mut App) {
         show,
     );
     app.add_panel(panel.see_through())
-        .add_plugins(fit::plugin)
+        .add_plugins((fit::plugin, shrink::plugin))
         .add_systems(EditorFrame, follow_play.in_set(EditorSystems::Sync));
 }
