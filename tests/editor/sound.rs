@@ -9,7 +9,7 @@ use bevy::{audio::Volume, prelude::*};
 fn play(editor: &mut Harness, name: &'static str, settings: PlaybackSettings) -> Entity {
     let tone = editor
         .world_mut()
-        .add_asset(Pitch::new(440.0, Duration::from_secs(1)));
+        .add_asset::<Pitch>(Pitch::new(440.0, Duration::from_secs(1)));
     let entity = editor
         .world_mut()
         .spawn((Name::new(name), AudioPlayer(tone), settings))

@@ -90,7 +90,9 @@ impl Plugin for SceneFilePlugin {
             )
             .add_systems(
                 SpawnScene,
-                waiting::spawn_loaded_scenes.in_set(SceneFileSystems),
+                waiting::spawn_loaded_scenes
+                    .run_if(any_with_component::<SceneFile>)
+                    .in_set(SceneFileSystems),
             );
         opaque::register(app);
         assets::load::register_engine_assets(app);

@@ -145,8 +145,12 @@ pub(crate) fn sync(world: &mut World) {
             let problems = world
                 .get::<SceneFileInstance>(root)
                 .map_or(&[][..], SceneFileInstance::problems);
-            for problem in problems.to_vec() {
-                world.resource_mut::<Notices>().error(problem);
+            if let Some(text) = problems
+                .iter()
+                .map(ToString::to_string)
+                .reduce(|all, one| format!("{all}\n{one}"))
+            {
+                world.resource_mut::<Notices>().error(text);
             }
         }
     }
