@@ -21,6 +21,8 @@ use crate::{frame::Transport, states::STATES};
 /// A game needs a frame to notice that its assets are there, and another to change its state.
 const QUIET_FRAMES: u32 = 3;
 const MAX_WAIT: Duration = Duration::from_secs(20);
+/// Loading takes frames as well as time, so where frames are slow the wait is longer.
+const LEAST_FRAMES: u32 = 120;
 
 type Transition = Box<dyn FnOnce(&mut World) + Send + Sync>;
 
@@ -30,6 +32,7 @@ pub(crate) struct Launch {
     pub transitions: Vec<Transition>,
     waiting_since: Option<Instant>,
     quiet_frames: u32,
+    frames: u32,
 }
 
 type NewScenes = Or<(
@@ -54,11 +57,13 @@ fn open_when_loaded(world: &mut World, new_scenes: &mut QueryState<(), NewScenes
         .waiting_since
         .get_or_insert_with(Instant::now)
         .elapsed()
-        > MAX_WAIT;
+        > MAX_WAIT
+        && launch.frames > LEAST_FRAMES;
+    launch.frames += 1;
     if launch.quiet_frames < QUIET_FRAMES && !has_timed_out {
         return;
     }
-    (launch.quiet_frames, launch.waiting_since) = (0, None);
+    (launch.quiet_frames, launch.frames, launch.waiting_since) = (0, 0, None);
     let transition = (!launch.transitions.is_empty()).then(|| launch.transitions.remove(0));
     if has_timed_out {
         let seconds = MAX_WAIT.as_secs();

@@ -9,6 +9,7 @@ use std::{
 };
 
 use bevy::prelude::*;
+use tempfile::TempDir;
 
 use super::probe::{PREFIX, Report, VARIABLE};
 
@@ -32,10 +33,13 @@ impl Drop for Process {
 pub struct Desktop {
     _server: Process,
     display: String,
+    /// Where the server keeps its screen, as an XWD file.
+    screen: TempDir,
 }
 
 impl Desktop {
     pub fn start() -> Self {
+        let screen = TempDir::new().unwrap();
         let arguments = [
             "-displayfd",
             "1",
@@ -49,6 +53,8 @@ impl Desktop {
         let mut server = Process(
             Command::new("Xvfb")
                 .args(arguments)
+                .arg("-fbdir")
+                .arg(screen.path())
                 .stdout(Stdio::piped())
                 .spawn()
                 .expect("Xvfb is installed"),
@@ -61,7 +67,18 @@ impl Desktop {
         Self {
             _server: server,
             display: format!(":{number}"),
+            screen,
         }
+    }
+
+    /// The red, green and blue that the screen shows at a position.
+    pub fn pixel(&self, at: Vec2) -> [u8; 3] {
+        let file = std::fs::read(self.screen.path().join("Xvfb_screen0")).unwrap();
+        let field =
+            |index: usize| u32::from_be_bytes(*file[4 * index..].first_chunk().unwrap()) as usize;
+        let (header, row, colors) = (field(0), field(12), field(19));
+        let start = header + 12 * colors + row * at.y as usize + 4 * at.x as usize;
+        [file[start + 2], file[start + 1], file[start]]
     }
 
     /// Runs this program again, as the game.
@@ -73,6 +90,7 @@ impl Desktop {
                 .env("DISPLAY", &self.display)
                 .env("BEVY_ASSET_ROOT", folder)
                 .env("RUST_LOG", "error")
+                .env("XDG_RUNTIME_DIR", folder)
                 .env_remove("WAYLAND_DISPLAY")
                 .env_remove("BACKSTAGE")
                 .stdin(Stdio::piped())

@@ -6,6 +6,7 @@
 mod desktop;
 mod probe;
 
+use backstage_ui::theme;
 use bevy::prelude::*;
 
 use crate::{
@@ -147,20 +148,33 @@ fn a_restart_keeps_the_state_unsaved_edits_selection_camera_and_layout() {
 
 #[test]
 #[ignore = "needs Xvfb, xdotool and a Vulkan driver"]
-fn a_2d_game_with_multisampling_is_drawn_in_both_views() {
+fn scene_game_and_panels_are_all_drawn_without_trails_with_any_camera() {
     let (folder, desktop) = (game_folder(), Desktop::start());
-    let mut game = desktop.launch("flat", folder.path());
-    let ship = game
-        .wait("the editor", |it| it.widgets.contains_key("Scene view"))
-        .things["Ship"]
-        .on_screen;
-    game.click_at(ship.unwrap());
-    game.wait("the selection", |it| it.selected == ["Ship"]);
-    game.key("ctrl+p");
-    game.wait("the Game view", |it| it.widgets.contains_key("Game view"));
-    game.key("F1");
-    game.wait("the editor to close", |it| it.widgets.is_empty());
-    game.key("F1");
-    game.wait("the editor", |it| it.widgets.contains_key("Paused"));
-    game.quit();
+    let is_red = |[red, green, blue]: [u8; 3]| red > 150 && green < 100 && blue < 100;
+    // Where the View menu hangs over the views, clear of the grid, and an empty spot of a panel.
+    let (in_view, in_panel) = (Vec2::new(300.0, 93.0), Vec2::new(100.0, 450.0));
+    let is_panel = |pixel: [u8; 3]| {
+        pixel
+            .iter()
+            .zip(theme::PANEL.to_array())
+            .all(|(a, b)| a.abs_diff(b) <= 2)
+    };
+    for camera in ["2d msaa", "2d hdr", "3d hdr msaa", "3d"] {
+        let mut game = desktop.launch(camera, folder.path());
+        for tab in ["Scene tab", "Game tab"] {
+            game.click(tab);
+            game.wait(&format!("the {tab} with {camera}"), |_| {
+                is_red(desktop.pixel(in_view)) && is_panel(desktop.pixel(in_panel))
+            });
+            game.click("View");
+            game.wait("the menu", |_| !is_red(desktop.pixel(in_view)));
+            game.key("Escape");
+            game.wait("the menu to go", |_| is_red(desktop.pixel(in_view)));
+        }
+        game.key("F1");
+        game.wait("the whole window", |_| is_red(desktop.pixel(in_panel)));
+        game.key("F1");
+        game.wait("the editor", |it| it.widgets.contains_key("Editing"));
+        game.quit();
+    }
 }

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{common, game, playground::FIRST_LEVEL};
 
-/// Set for the copy of the test program that is to be the game: `playground` or `flat`.
+/// Set for the copy of the test program that is to be the game: `playground`, or words such as `2d hdr`.
 pub const VARIABLE: &str = "BACKSTAGE_TEST_IS_GAME";
 /// What sets a report apart from the other output.
 pub const PREFIX: &str = "report: ";
@@ -69,12 +69,24 @@ fn report(world: &mut World) -> Report {
     }
 }
 
-/// A 2D camera with multisampling, which the overlay has to share a depth texture with.
-fn flat_game(app: &mut App) {
-    app.insert_resource(EditorSettings::default().opening_at_launch());
-    app.world_mut().spawn((Camera2d, Msaa::Sample4));
-    app.world_mut()
-        .spawn((Name::new("Ship"), Sprite::sized(Vec2::splat(80.0))));
+/// Only a camera that clears to red, of the kind that [`VARIABLE`] has the words for.
+fn red_screen(app: &mut App) {
+    let words = std::env::var(VARIABLE).unwrap();
+    app.insert_resource(EditorSettings::default().opening_at_launch())
+        .insert_resource(ClearColor(Color::srgb(1.0, 0.0, 0.0)));
+    let mut camera = app.world_mut().spawn(if words.contains("msaa") {
+        Msaa::Sample4
+    } else {
+        Msaa::Off
+    });
+    if words.contains("2d") {
+        camera.insert(Camera2d);
+    } else {
+        camera.insert(Camera3d::default());
+    }
+    if words.contains("hdr") {
+        camera.insert(bevy::render::view::Hdr);
+    }
 }
 
 fn playground(app: &mut App) {
@@ -82,10 +94,10 @@ fn playground(app: &mut App) {
 }
 
 pub fn run_game() {
-    let game = if std::env::var(VARIABLE).unwrap() == "flat" {
-        flat_game
-    } else {
+    let game = if std::env::var(VARIABLE).unwrap() == "playground" {
         playground
+    } else {
+        red_screen
     };
     let answer = |world: &mut World| {
         // Blocking, so the game runs just the frames that the test asks for. It ends with the test.
