@@ -1,6 +1,9 @@
-//! What a tool needs to edit the values inside components: fresh values, and asset handles.
+//! What a tool needs to edit the values inside components: copies, fresh values, and asset handles.
 
-use bevy::{prelude::*, reflect::TypeInfo};
+use bevy::{
+    prelude::*,
+    reflect::{ReflectFromReflect, TypeInfo, TypeRegistry},
+};
 
 use crate::{
     Problem, assets,
@@ -9,6 +12,14 @@ use crate::{
         handle::{self, HandleType},
     },
 };
+
+/// A concrete copy of a value, which may be a dynamic stand-in for its type.
+pub fn copy(value: &dyn PartialReflect, types: &TypeRegistry) -> Option<Box<dyn Reflect>> {
+    value.reflect_clone().ok().or_else(|| {
+        let type_id = value.get_represented_type_info()?.type_id();
+        (types.get_type_data::<ReflectFromReflect>(type_id)?).from_reflect(value)
+    })
+}
 
 /// A value of any reflected type to start editing from: its default, or one built from the
 /// defaults of its fields.

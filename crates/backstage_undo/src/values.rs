@@ -3,18 +3,12 @@
 
 use bevy::{
     prelude::*,
-    reflect::{ReflectFromReflect, ReflectMut, ReflectRef, TypeRegistry},
+    reflect::{ReflectMut, ReflectRef, TypeRegistry},
 };
 
-use crate::EditError;
+pub use backstage_scene::reflection::copy;
 
-/// A concrete copy of a value, which may be a dynamic stand-in for its type.
-pub fn copy(value: &dyn PartialReflect, types: &TypeRegistry) -> Option<Box<dyn Reflect>> {
-    value.reflect_clone().ok().or_else(|| {
-        let type_id = value.get_represented_type_info()?.type_id();
-        (types.get_type_data::<ReflectFromReflect>(type_id)?).from_reflect(value)
-    })
-}
+use crate::EditError;
 
 pub(crate) fn copy_or_refuse(
     value: &dyn PartialReflect,

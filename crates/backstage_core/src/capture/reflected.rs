@@ -5,15 +5,12 @@ use std::any::TypeId;
 use bevy::{
     ecs::reflect::ReflectMapEntities,
     prelude::*,
-    reflect::{ReflectFromReflect, ReflectMut, ReflectRef, TypeInfo, TypeRegistry, VariantInfo},
+    reflect::{ReflectMut, ReflectRef, TypeInfo, TypeRegistry, VariantInfo},
 };
 
 /// A copy of a value: exact if its type allows, or else with defaults in its ignored fields.
 pub(super) fn copy(value: &dyn Reflect, registry: &TypeRegistry) -> Option<Box<dyn Reflect>> {
-    value.reflect_clone().ok().or_else(|| {
-        let rebuild = registry.get_type_data::<ReflectFromReflect>(value.as_any().type_id())?;
-        rebuild.from_reflect(value.as_partial_reflect())
-    })
+    backstage_scene::reflection::copy(value.as_partial_reflect(), registry)
 }
 
 /// Writes the reflected fields of `saved` over those of `live`, and leaves its ignored ones.
