@@ -22,8 +22,10 @@
 //!
 //! The format is specified in `docs/scene-format.md`.
 
+mod decode;
 mod encoding;
 mod error;
+mod merge;
 mod parser;
 mod read;
 mod record;
@@ -38,7 +40,9 @@ mod tests;
 mod value;
 mod write;
 
+pub use decode::decode;
 pub use error::{FormatError, FormatErrorKind, Location};
+pub use merge::{Merged, merge};
 pub use record::{Record, new_id};
 pub use reference::Reference;
 pub use rewrite::rewrite;
