@@ -2,6 +2,7 @@
 
 mod actions;
 mod assets;
+mod bevy_scenes;
 mod common;
 mod files;
 mod gizmos;

@@ -40,6 +40,7 @@ pub use backdate::Rewritten;
 pub use components::ComponentsSnapshot;
 pub use duplicate::{Duplicate, duplicate};
 pub use loss::{Loss, LossKind};
+pub use reflected::map_entities;
 pub use rules::CaptureAppExt;
 pub use shelf::Shelf;
 pub use world::{Restored, WorldSnapshot};

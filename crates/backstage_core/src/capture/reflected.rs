@@ -42,7 +42,7 @@ pub(super) fn overwrite_fields(live: &mut dyn PartialReflect, saved: &dyn Partia
 }
 
 /// Passes every `Entity` in a value through `mapper`, which must leave a mapped one as it is.
-pub(super) fn map_entities(
+pub fn map_entities(
     value: &mut dyn Reflect,
     registry: &TypeRegistry,
     mapper: &mut dyn EntityMapper,

@@ -1,5 +1,6 @@
 //! The actions on entities, scenes and the history.
 
+mod bevy_scene;
 mod component;
 pub(crate) mod entity;
 mod json;
@@ -79,5 +80,6 @@ pub(crate) fn plugin(app: &mut App) {
         component::plugin,
         spawn::plugin,
         scene::plugin,
+        bevy_scene::plugin,
     ));
 }

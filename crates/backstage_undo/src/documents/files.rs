@@ -165,7 +165,7 @@ impl Documents {
 }
 
 /// Replaces a file in one step: whatever happens, it holds all of the old bytes or all of the new.
-pub(super) fn write_atomically(file: &Path, bytes: &[u8]) -> io::Result<()> {
+pub(crate) fn write_atomically(file: &Path, bytes: &[u8]) -> io::Result<()> {
     // Renaming onto a link would replace the link, not the file behind it.
     let file = file.canonicalize().unwrap_or_else(|_| file.to_owned());
     let folder = file.parent().ok_or(io::ErrorKind::InvalidInput)?;
