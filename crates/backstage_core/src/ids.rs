@@ -64,6 +64,11 @@ impl RuntimeIds {
         self.entities.get(&id).copied()
     }
 
+    /// Every entity that has an id, whether or not it still exists.
+    pub fn iter(&self) -> impl Iterator<Item = (RuntimeId, Entity)> {
+        self.ids.iter().map(|(entity, id)| (*id, *entity))
+    }
+
     /// A new id, for an entity that does not exist yet.
     pub fn reserve(&mut self) -> RuntimeId {
         self.last += 1;

@@ -67,6 +67,12 @@ pub struct Targets {
     entities: Option<Vec<EntityRef>>,
 }
 
+impl From<Option<Vec<EntityRef>>> for Targets {
+    fn from(entities: Option<Vec<EntityRef>>) -> Self {
+        Self { entities }
+    }
+}
+
 impl Targets {
     /// The entities that were named, or else the selection, which then must not be empty.
     pub fn find(&self, world: &World) -> Result<Vec<Entity>, ActionError> {

@@ -26,6 +26,9 @@ mod decode;
 mod encoding;
 mod error;
 mod merge;
+mod fields;
+mod header;
+mod instances;
 mod parser;
 mod read;
 mod record;
@@ -37,12 +40,15 @@ mod string;
 mod table;
 #[cfg(test)]
 mod tests;
+mod ties;
 mod value;
 mod write;
 
 pub use decode::decode;
 pub use error::{FormatError, FormatErrorKind, Location};
 pub use merge::{Merged, merge};
+pub use fields::field_paths;
+pub use instances::{OverrideScope, Renamed, chain, local_id};
 pub use record::{Record, new_id};
 pub use reference::Reference;
 pub use rewrite::rewrite;

@@ -30,9 +30,13 @@ pub(crate) fn read_scene(source: &str) -> Result<SceneText, Fault> {
         .map_err(|fault| explain(source, fault))?;
     check_version(&root)?;
     check_unique(&root)?;
-    let entities = (root.get("entities")).ok_or_else(|| {
-        Fault::syntax(root.start, format!("the file has no `entities`; {EXAMPLE}"))
-    })?;
+    // A world file holds nothing but resources.
+    let no_entities = Parser::new("[]", 1, 1).whole()?;
+    let entities = (root.get("entities"))
+        .or(root.get("resources").map(|_| &no_entities))
+        .ok_or_else(|| {
+            Fault::syntax(root.start, format!("the file has no `entities`; {EXAMPLE}"))
+        })?;
     if entities.kind != ValueKind::List {
         return Err(Fault::syntax(
             entities.start,
@@ -49,36 +53,36 @@ pub(crate) fn read_scene(source: &str) -> Result<SceneText, Fault> {
     let mut scene = SceneText {
         charset: Default::default(),
         framing: Default::default(),
-        types: table(TableKind::Types)?,
-        assets: table(TableKind::Assets)?,
+        types: table(TableKind::Types)?.into(),
+        assets: table(TableKind::Assets)?.into(),
         frame: Arc::new(Frame::new(source, &root)),
         undeclared: Arc::default(),
-        order: Vec::with_capacity(entities.items.len()),
-        index: HashMap::with_capacity(entities.items.len()),
+        order: Arc::default(),
+        index: Arc::default(),
     };
 
+    let mut order = Vec::with_capacity(entities.items.len());
+    let mut index = HashMap::with_capacity(entities.items.len());
     let records = each_item(source, entities, |text, origin| {
         Record::parse(text, Some(origin))
     });
     for (near, record) in records.enumerate() {
         let record = record?;
-        scene.order.push(record.clone());
-        if let Some(first) = scene
-            .index
-            .insert(record.shared_id(), Slot { record, near })
-        {
+        order.push(record.clone());
+        if let Some(first) = index.insert(record.shared_id(), Slot { record, near }) {
             return Err(Fault {
                 offset: entities.items[near].value.start,
                 kind: FormatErrorKind::DuplicateId(first.record.id().to_owned()),
             });
         }
     }
+    (scene.order, scene.index) = (order.into(), index.into());
     check_cycles(&scene, entities)?;
 
     let Usage { types, assets } = Usage::of(&scene);
     let types: HashSet<Box<str>> = types.into_iter().map(Into::into).collect();
-    scene.assets.pin(|id| !assets.contains(id));
-    scene.types.pin(|name| !types.contains(name));
+    Arc::make_mut(&mut scene.assets).pin(|id| !assets.contains(id));
+    Arc::make_mut(&mut scene.types).pin(|name| !types.contains(name));
     scene.undeclared = Arc::new(
         types
             .into_iter()
@@ -94,7 +98,8 @@ pub(crate) fn each_item<T>(
     list: &Value,
     parse: impl Fn(&str, Location) -> Result<T, Fault>,
 ) -> impl Iterator<Item = Result<T, Fault>> {
-    let mut next = Location::START.after(&source[..list.inner_start]);
+    let start = list.items.first().map_or(0, |item| item.start);
+    let mut next = Location::START.after(&source[..start]);
     list.items.iter().map(move |item| {
         let text = &source[item.start..item.end];
         let origin = next;

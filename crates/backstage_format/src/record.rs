@@ -9,11 +9,27 @@ use crate::{
     quote,
     read::check_unique,
     splice::{self, INDENT},
+    ties::Ties,
     write::Entry,
 };
 
 /// A record's parentheses and the braces of its components.
 pub(crate) const RECORD_NESTING: usize = 2;
+
+/// The fields of a record, in the order in which they are written.
+const FIELDS: [&str; 11] = [
+    "id",
+    "instance",
+    "node",
+    "target",
+    "with",
+    "parent",
+    "name",
+    "prefab",
+    "removed",
+    "without",
+    "components",
+];
 
 /// A random id of 8 characters, so that additions on two branches do not collide.
 pub fn new_id() -> String {
@@ -35,6 +51,8 @@ struct Parsed {
     parent: Option<Box<str>>,
     name: Option<Box<str>>,
     components: Box<[(Box<str>, Range<usize>)]>,
+    /// Boxed, as most records have none.
+    ties: Option<Box<Ties>>,
     /// Where the text started in the file that it was read from.
     origin: Option<Location>,
 }
@@ -74,6 +92,7 @@ impl Record {
                 .map(list_components)
                 .transpose()?
                 .unwrap_or_default(),
+            ties: Ties::read(record),
             origin,
         })))
     }
@@ -91,7 +110,7 @@ impl Record {
     /// Sets or clears the parent.
     pub fn set_parent(&mut self, parent: Option<&str>) {
         if self.parent() != parent {
-            self.set_string("parent", parent, &["id"]);
+            self.set_field("parent", parent.map(quote));
         }
     }
 
@@ -103,7 +122,7 @@ impl Record {
     /// Sets or clears the name.
     pub fn set_name(&mut self, name: Option<&str>) {
         if self.name() != name {
-            self.set_string("name", name, &["id", "parent"]);
+            self.set_field("name", name.map(quote));
         }
     }
 
@@ -160,26 +179,57 @@ impl Record {
     /// A copy under another id. Its parent and its entity references follow `ids`, from old id to
     /// new, and stay as they are where `ids` has no entry.
     pub fn duplicate(&self, new_id: impl AsRef<str>, ids: &HashMap<String, String>) -> Self {
+        let mut copy = self.with_ids(|id| ids.get(id).cloned());
+        copy.set_field("id", Some(quote(new_id.as_ref())));
+        copy.without_origin()
+    }
+
+    /// A copy in which `rename` has had its say on every id: the record's own, its parent's, its
+    /// instance's, and those that its values refer to. `None` leaves an id as it is.
+    pub fn with_ids(&self, rename: impl Fn(&str) -> Option<String>) -> Self {
         let mut copy = self.clone();
-        copy.edit(|source, record| {
-            let (mut text, mut copied) = (String::new(), 0);
-            Reference::Entity.find(record, &mut |id, literal| {
-                if let Some(new) = ids.get(&*id) {
-                    text.push_str(&source[copied..literal.start]);
-                    text.push_str(&quote(new));
-                    copied = literal.end;
-                }
-            });
-            Some(text + &source[copied..])
+        copy.replace_references(Reference::Entity, |id| {
+            Some(Reference::Entity.write(&rename(id)?))
         });
-        copy.set_string("id", Some(new_id.as_ref()), &[]);
-        if let Some(parent) = self.parent().and_then(|parent| ids.get(parent)) {
-            copy.set_parent(Some(parent));
-        }
-        if let Some(parsed) = Arc::get_mut(&mut copy.0) {
-            parsed.origin = None;
+        for (field, id) in [
+            ("id", Some(self.id())),
+            ("parent", self.parent()),
+            ("instance", self.instance()),
+        ] {
+            if let Some(new) = id.and_then(&rename) {
+                copy.set_field(field, Some(quote(&new)));
+            }
         }
         copy
+    }
+
+    /// Replaces each reference for whose id `replace` gives a text.
+    pub(crate) fn replace_references(
+        &mut self,
+        kind: Reference,
+        replace: impl FnMut(&str) -> Option<String>,
+    ) {
+        if self.text().contains(kind.keyword()) {
+            self.edit(|source, record| kind.replace(source, record, replace));
+        }
+    }
+
+    /// The ids that its values refer to as `Entity("id")`.
+    pub fn references(&self) -> Vec<String> {
+        let values = self.components().map(|(_, value)| value);
+        values.flat_map(|it| Reference::Entity.ids(it)).collect()
+    }
+
+    /// For a record that goes into another file.
+    pub(crate) fn without_origin(self) -> Self {
+        match self.0.origin {
+            Some(_) => Self::parse(self.text(), None).unwrap_or(self),
+            None => self,
+        }
+    }
+
+    pub(crate) fn ties(&self) -> &Ties {
+        self.0.ties.as_deref().unwrap_or(Ties::NONE)
     }
 
     /// Where the record stood in the file that it was read from.
@@ -221,29 +271,10 @@ impl Record {
         &self.0.entry.text
     }
 
-    fn set_string(&mut self, field: &str, value: Option<&str>, follows: &[&str]) {
-        self.edit(|source, record| {
-            Some(match (record.index_of(field), value.map(quote)) {
-                (Some(index), Some(value)) => {
-                    let old = &record.items[index].value;
-                    splice::replace(source, old.start..old.end(), &value)
-                }
-                (Some(index), None) => splice::remove_keeping_comments(source, record, index),
-                (None, value) => {
-                    let last = follows
-                        .iter()
-                        .filter_map(|name| record.index_of(name))
-                        .max()?;
-                    splice::insert(
-                        source,
-                        record,
-                        last + 1,
-                        &format!("{field}: {}", value?),
-                        None,
-                    )
-                }
-            })
-        });
+    /// Gives a field this text, or takes it away. A new one goes to its place in [`FIELDS`].
+    pub(crate) fn set_field(&mut self, field: &str, value: Option<String>) {
+        let earlier = &FIELDS[..FIELDS.iter().take_while(|it| **it != field).count()];
+        self.edit(|source, record| splice::set_field(source, record, field, value, earlier));
     }
 
     /// Every change goes through the text and is parsed again, so the two cannot disagree.

@@ -41,15 +41,44 @@ impl Reference {
         }
     }
 
-    /// Visits every reference in `value` in source order, with the range of its id's literal.
+    /// The ids that the text of a value refers to.
+    pub fn ids(self, text: &str) -> Vec<String> {
+        let mut ids = Vec::new();
+        if text.contains(self.keyword())
+            && let Ok(value) = Value::parse(text)
+        {
+            self.find(&value, &mut |id, _| ids.push(id.into_owned()));
+        }
+        ids
+    }
+
+    /// `source` with each reference in `value` replaced for whose id `replace` gives a text.
+    /// `None` if there was no such reference.
+    pub(crate) fn replace(
+        self,
+        source: &str,
+        value: &Value,
+        mut replace: impl FnMut(&str) -> Option<String>,
+    ) -> Option<String> {
+        let (mut text, mut copied) = (String::new(), 0);
+        self.find(value, &mut |id, reference| {
+            if let Some(new) = replace(&id) {
+                text.push_str(&source[copied..reference.start]);
+                text.push_str(&new);
+                copied = reference.end;
+            }
+        });
+        (copied > 0).then(|| text + &source[copied..])
+    }
+
+    /// Visits every reference in `value` in source order, with its range.
     pub(crate) fn find<'a>(
         self,
         value: &Value<'a>,
         visit: &mut impl FnMut(Cow<'a, str>, Range<usize>),
     ) {
         if let Some(id) = self.read(value) {
-            let literal = &value.items[0].value;
-            return visit(id, literal.start..literal.end());
+            return visit(id, value.start..value.end());
         }
         for item in &value.items {
             if let Some(key) = &item.key {

@@ -3,7 +3,7 @@
 use std::{
     collections::{HashMap, HashSet},
     fmt,
-    sync::Arc,
+    sync::{Arc, LazyLock},
 };
 
 use crate::{
@@ -18,17 +18,18 @@ use crate::{
 /// The text of a scene file: its records in file order, and everything around them.
 ///
 /// Putting back the records that were removed or replaced gives back the first bytes exactly.
+/// A clone shares its contents until one of the two is changed.
 #[derive(Clone, Debug)]
 pub struct SceneText {
     pub(crate) charset: Charset,
     pub(crate) framing: Framing,
     pub(crate) frame: Arc<Frame>,
-    pub(crate) types: Table,
-    pub(crate) assets: Table,
+    pub(crate) types: Arc<Table>,
+    pub(crate) assets: Arc<Table>,
     /// The type names that the file used without a row in `types` when it was read.
     pub(crate) undeclared: Arc<HashSet<Box<str>>>,
-    pub(crate) order: Vec<Record>,
-    pub(crate) index: HashMap<Arc<str>, Slot>,
+    pub(crate) order: Arc<Vec<Record>>,
+    pub(crate) index: Arc<HashMap<Arc<str>, Slot>>,
 }
 
 #[derive(Clone, Debug)]
@@ -41,10 +42,11 @@ pub(crate) struct Slot {
 
 impl Default for SceneText {
     fn default() -> Self {
-        Self::parse(&format!(
-            "(\n    version: {VERSION},\n    entities: [\n    ],\n)\n"
-        ))
-        .expect("the empty scene is valid")
+        static EMPTY: LazyLock<SceneText> = LazyLock::new(|| {
+            let text = format!("(\n    version: {VERSION},\n    entities: [\n    ],\n)\n");
+            SceneText::parse(&text).expect("the empty scene is valid")
+        });
+        EMPTY.clone()
     }
 }
 
@@ -69,6 +71,14 @@ impl SceneText {
     /// The file, in the encoding and with the line ends that it was read with.
     pub fn to_bytes(&self) -> Vec<u8> {
         self.charset.encode(self.framing.restore(write_scene(self)))
+    }
+
+    /// Whether the two are clones, neither of which has been changed since.
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.order, &other.order)
+            && Arc::ptr_eq(&self.frame, &other.frame)
+            && Arc::ptr_eq(&self.types, &other.types)
+            && Arc::ptr_eq(&self.assets, &other.assets)
     }
 
     /// The records in file order, which is also the order of siblings.
@@ -115,6 +125,7 @@ impl SceneText {
         if let Some(position) = before_sibling.and_then(|id| self.position(id)) {
             return position;
         }
+        let parent = parent.and_then(|id| self.owner(id)).map(Record::id);
         let Some(first) = parent.and_then(|id| self.position(id)) else {
             return self.len();
         };
@@ -122,13 +133,12 @@ impl SceneText {
         let later = &self.order[first..];
         let last_child = later
             .iter()
-            .rposition(|record| record.parent() == parent)
+            .rposition(|record| self.holder(record) == parent)
             .unwrap_or(0);
         let mut family = HashSet::from([later[0].id(), later[last_child].id()]);
         let descendants = later[last_child + 1..].iter().take_while(|record| {
-            record
-                .parent()
-                .is_some_and(|parent| family.contains(parent))
+            self.holder(record)
+                .is_some_and(|holder| family.contains(holder))
                 && family.insert(record.id())
         });
         first + last_child + 1 + descendants.count()
@@ -149,8 +159,9 @@ impl SceneText {
         if position > self.len() {
             return refuse(FormatErrorKind::PositionOutOfRange(position));
         }
-        self.order.insert(position, record.clone());
-        self.index.insert(
+        self.make_room_for_records();
+        Arc::make_mut(&mut self.order).insert(position, record.clone());
+        Arc::make_mut(&mut self.index).insert(
             record.shared_id(),
             Slot {
                 record,
@@ -163,15 +174,15 @@ impl SceneText {
     /// Removes one record, but not its children, and returns it with its position.
     pub fn remove(&mut self, id: &str) -> Option<(usize, Record)> {
         let position = self.position(id)?;
-        self.index.remove(id);
-        Some((position, self.order.remove(position)))
+        Arc::make_mut(&mut self.index).remove(id);
+        Some((position, Arc::make_mut(&mut self.order).remove(position)))
     }
 
     /// Replaces the record that has the same id and returns it. Without one, nothing changes.
     pub fn replace(&mut self, record: Record) -> Option<Record> {
         let position = self.position(record.id())?;
-        self.order[position] = record.clone();
-        let slot = self.index.get_mut(record.id())?;
+        Arc::make_mut(&mut self.order)[position] = record.clone();
+        let slot = Arc::make_mut(&mut self.index).get_mut(record.id())?;
         slot.near = position;
         Some(std::mem::replace(&mut slot.record, record))
     }
@@ -190,7 +201,7 @@ impl SceneText {
             && !self.undeclared.contains(short)
             && let Ok(row) = Row::new(TableKind::Types, short, &quote(full))
         {
-            self.types.add(row);
+            Arc::make_mut(&mut self.types).add(row);
         }
     }
 
@@ -219,7 +230,7 @@ impl SceneText {
             Value::parse(value)?.text
         );
         let row = Row::new(TableKind::Assets, id, &asset).map_err(|fault| fault.locate(&asset))?;
-        self.assets.add(row);
+        Arc::make_mut(&mut self.assets).add(row);
         Ok(())
     }
 }

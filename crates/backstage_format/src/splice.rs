@@ -44,6 +44,29 @@ pub(crate) fn insert(
     replace(source, at..at, &text)
 }
 
+/// Gives a field of `group` this text, or takes it away. A new one goes after the last of `follows`.
+/// `None` if there is nothing to do.
+pub(crate) fn set_field(
+    source: &str,
+    group: &Value,
+    field: &str,
+    value: Option<String>,
+    follows: &[&str],
+) -> Option<String> {
+    Some(match (group.index_of(field), value) {
+        (Some(index), Some(value)) => {
+            let old = &group.items[index].value;
+            replace(source, old.start..old.end(), &value)
+        }
+        (Some(index), None) => remove_keeping_comments(source, group, index),
+        (None, value) => {
+            let last = follows.iter().filter_map(|it| group.index_of(it)).max()?;
+            let item = format!("{field}: {}", value?);
+            insert(source, group, last + 1, &item, None)
+        }
+    })
+}
+
 fn insert_first(source: &str, group: &Value, item: &str, outer_indent: Option<&str>) -> String {
     let close = group.end() - 1;
     let inside = &source[group.inner_start..close];

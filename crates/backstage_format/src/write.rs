@@ -3,8 +3,8 @@
 use std::{collections::HashSet, ops::Range};
 
 use crate::{
-    Item, Record, Reference, SceneText, Value, parser::Parser, read::FILE_NESTING, splice::INDENT,
-    table::TableKind,
+    Item, Record, Reference, SceneText, Value, header::Header, parser::Parser, read::FILE_NESTING,
+    splice::INDENT, table::TableKind,
 };
 
 /// The text of one item of a list, from the end of the previous one to the end of its own line.
@@ -31,8 +31,9 @@ impl Entry {
 #[derive(Debug)]
 pub(crate) struct Frame {
     parts: Vec<Part>,
-    /// What the top-level fields that this version does not know refer to.
+    /// The embedded assets that the other top-level fields refer to.
     assets: Vec<String>,
+    pub header: Header,
 }
 
 #[derive(Debug)]
@@ -62,18 +63,21 @@ impl Frame {
             parts.push(part);
             copied = range.end;
         };
+        let after_tables = root.get("entities").map_or("resources", |_| "entities");
         for item in &root.items {
             let (field, items) = (
                 item.label().unwrap_or_default(),
                 item.value.inner_start..item.value.items_end(),
             );
-            if field == "entities" {
+            if field == after_tables {
                 for kind in TABLES
                     .into_iter()
                     .filter(|kind| root.get(kind.field()).is_none())
                 {
                     cut(item.start..item.start, Part::NewTable(kind));
                 }
+            }
+            if field == "entities" {
                 cut(items, Part::Records);
             } else if let Some(kind) = TABLES.into_iter().find(|kind| kind.field() == field) {
                 cut(items, Part::Rows(kind));
@@ -82,7 +86,28 @@ impl Frame {
             }
         }
         parts.push(Part::Text(source[copied..].into()));
-        Self { parts, assets }
+        Self {
+            parts,
+            assets,
+            header: Header::read(source, root),
+        }
+    }
+
+    pub fn has_records(&self) -> bool {
+        self.parts.iter().any(|part| matches!(part, Part::Records))
+    }
+
+    /// The file with its lists empty, from which [`Self::new`] makes this frame again.
+    pub fn skeleton(&self) -> String {
+        let mut writer = Writer::default();
+        for part in &self.parts {
+            match part {
+                Part::Text(text) => writer.push(text),
+                Part::OpenComment => writer.in_comment = true,
+                _ => {}
+            }
+        }
+        writer.text
     }
 }
 
@@ -103,6 +128,7 @@ impl<'a> Usage<'a> {
                 .filter(|row| row.pinned)
                 .map(|row| row.key.to_string()),
         );
+        types.extend(scene.resources().map(|(name, _)| name));
         let has_assets = scene.assets.rows().next().is_some();
         for record in scene.records() {
             types.extend(record.components().map(|(name, _)| name));
@@ -165,6 +191,7 @@ pub(crate) fn write_scene(scene: &SceneText) -> String {
 
 /// Joins entries that may not have been neighbours. Whatever that takes, a comma or a line end, is
 /// added only here, so that it is gone again when the entries are back in their places.
+#[derive(Default)]
 struct Writer {
     text: String,
     in_comment: bool,

@@ -19,8 +19,10 @@
 
 #[cfg(feature = "rapier")]
 pub mod rapier;
+mod tags;
 
 pub use backstage_scene as scene;
+pub use tags::Tags;
 
 use bevy::{app::PluginGroupBuilder, prelude::*};
 
@@ -31,9 +33,9 @@ pub mod prelude {
         SceneFileReady,
     };
 
-    pub use crate::RuntimePlugins;
     #[cfg(feature = "rapier")]
     pub use crate::rapier::{CollisionLayerNames, MeshCollider};
+    pub use crate::{RuntimePlugins, Tags};
 }
 
 /// Loads and spawns authored files. Add it after `DefaultPlugins`, in every build of the game.
@@ -44,7 +46,9 @@ pub struct RuntimePlugins;
 
 impl PluginGroup for RuntimePlugins {
     fn build(self) -> PluginGroupBuilder {
-        let group = PluginGroupBuilder::start::<Self>().add(backstage_scene::SceneFilePlugin);
+        let group = PluginGroupBuilder::start::<Self>()
+            .add(backstage_scene::SceneFilePlugin)
+            .add(tags::TagsPlugin);
         #[cfg(feature = "rapier")]
         let group = group.add(rapier::RapierScenePlugin);
         group

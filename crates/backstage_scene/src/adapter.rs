@@ -3,13 +3,16 @@
 use std::any::TypeId;
 
 use bevy::{
-    platform::collections::HashSet,
+    platform::collections::{HashMap, HashSet},
     prelude::*,
-    reflect::{Reflectable, TypeInfo},
+    reflect::{GetTypeRegistration, Reflectable, TypeInfo},
     utils::TypeIdMap,
 };
 
-use crate::assets::load::register_loadable;
+use crate::{
+    ResourceAdapter, assets::load::register_loadable, names::shorten,
+    resource_type::ReflectResourceAdapter,
+};
 
 /// A reflected description that stands in for a component which is not, or not fully, reflected.
 ///
@@ -45,6 +48,21 @@ pub trait SceneFileAppExt {
     /// Without this, a scene that names an `A` by path spawns only once that asset has loaded.
     /// Meshes, images and Bevy's scenes are registered already.
     fn register_scene_asset<A: Asset>(&mut self) -> &mut Self;
+
+    /// Lets a scene set something that is not a plain reflected resource, as an `A`.
+    fn register_resource_adapter<A: ResourceAdapter>(&mut self) -> &mut Self;
+
+    /// Has files that name a component or resource by its `former` name, short or full, load as `T`.
+    ///
+    /// A type that has only moved to another module needs no such call.
+    fn register_renamed_type<T: 'static>(&mut self, former: &str) -> &mut Self;
+
+    /// Has files that give a field of `T` by its `former` name load it as the field `current`.
+    fn register_renamed_field<T: GetTypeRegistration>(
+        &mut self,
+        former: &str,
+        current: &str,
+    ) -> &mut Self;
 }
 
 impl SceneFileAppExt for App {
@@ -67,6 +85,35 @@ impl SceneFileAppExt for App {
         register_loadable::<A>(self);
         self
     }
+
+    fn register_resource_adapter<A: ResourceAdapter>(&mut self) -> &mut Self {
+        self.register_type::<A>()
+            .register_type_data::<A, ReflectResourceAdapter>()
+    }
+
+    fn register_renamed_type<T: 'static>(&mut self, former: &str) -> &mut Self {
+        let mut catalog = self.world_mut().get_resource_or_init::<Catalog>();
+        catalog.renamed.insert(shorten(former), TypeId::of::<T>());
+        self
+    }
+
+    fn register_renamed_field<T: GetTypeRegistration>(
+        &mut self,
+        former: &str,
+        current: &str,
+    ) -> &mut Self {
+        self.register_type::<T>();
+        let registry = self.world().resource::<AppTypeRegistry>().clone();
+        if let Some(registration) = registry.write().get_mut(TypeId::of::<T>()) {
+            let mut fields = registration
+                .data::<FormerFields>()
+                .cloned()
+                .unwrap_or_default();
+            fields.0.insert(former.to_owned(), current.to_owned());
+            registration.insert(fields);
+        }
+        self
+    }
 }
 
 /// What was registered through [`SceneFileAppExt`].
@@ -74,7 +121,13 @@ impl SceneFileAppExt for App {
 pub(crate) struct Catalog {
     pub adapters: TypeIdMap<Adapter>,
     pub derived: HashSet<TypeId>,
+    /// By the short name that each once had.
+    pub renamed: HashMap<String, TypeId>,
 }
+
+/// Type data: the present name of each field that had another.
+#[derive(Clone, Default)]
+pub(crate) struct FormerFields(pub HashMap<String, String>);
 
 /// A [`ComponentAdapter`] without its types.
 #[derive(Clone, Copy)]

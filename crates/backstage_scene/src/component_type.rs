@@ -158,6 +158,16 @@ impl ComponentType {
         world: &World,
         entity: Entity,
     ) -> Result<Option<Box<dyn Reflect>>, Problem> {
+        self.copy_from(world, entity, &world.resource::<AppTypeRegistry>().read())
+    }
+
+    /// [`try_get`](Self::try_get) for a world that has no type registry, such as a model's.
+    pub(crate) fn copy_from(
+        &self,
+        world: &World,
+        entity: Entity,
+        registry: &TypeRegistry,
+    ) -> Result<Option<Box<dyn Reflect>>, Problem> {
         let Ok(holder) = world.get_entity(entity) else {
             return Ok(None);
         };
@@ -172,10 +182,8 @@ impl ComponentType {
         };
         let uncopyable =
             || self.problem("it cannot be copied; derive `Clone` and add `#[reflect(Clone)]`");
-        live.map(|live| {
-            defaults::copy(live, &world.resource::<AppTypeRegistry>().read()).ok_or_else(uncopyable)
-        })
-        .transpose()
+        live.map(|live| defaults::copy(live.as_partial_reflect(), registry).ok_or_else(uncopyable))
+            .transpose()
     }
 
     /// The type's reflected `Default`. Without one, a value made of the defaults of its fields,

@@ -20,9 +20,10 @@ use crate::{
         handle::HandleType,
     },
     names::find_registered,
+    shared_files::Bundled,
 };
 
-/// A loaded `*.scene.ron` file. Spawn it with a [`SceneFile`](crate::SceneFile).
+/// A loaded `*.scene.ron` or `*.prefab.ron` file. Spawn it with a [`SceneFile`](crate::SceneFile).
 ///
 /// The assets that it names are its dependencies, so `AssetServer::is_loaded_with_dependencies`
 /// tells a loading screen when the whole level is there.
@@ -35,6 +36,8 @@ pub struct SceneDocument {
     /// The named assets that have no handle of their own type until they have loaded.
     #[dependency]
     awaited: Vec<Handle<LoadedUntypedAsset>>,
+    /// The prefabs and the world file that it uses, however indirectly.
+    pub(crate) shared: Arc<Bundled>,
 }
 
 impl SceneDocument {
@@ -44,6 +47,7 @@ impl SceneDocument {
             text: Arc::new(text),
             handles: Vec::new(),
             awaited: Vec::new(),
+            shared: Arc::default(),
         }
     }
 
@@ -97,12 +101,16 @@ impl AssetLoader for SceneDocumentLoader {
             .read_to_end(&mut bytes)
             .await?;
         let mut document = SceneDocument::new(SceneText::from_bytes(&bytes)?);
-        request_dependencies(&mut document, &self.registry.read(), context);
+        document.shared = Bundled::read(&document.text, context).await.into();
+        let (own, shared) = (document.text.clone(), document.shared.clone());
+        for text in shared.texts().chain([&*own]) {
+            request_dependencies(&mut document, text, &self.registry.read(), context);
+        }
         Ok(document)
     }
 
     fn extensions(&self) -> &[&str] {
-        &["scene.ron"]
+        &["scene.ron", "prefab.ron"]
     }
 }
 
@@ -110,13 +118,12 @@ impl AssetLoader for SceneDocumentLoader {
 /// wrong with them is reported when they spawn.
 fn request_dependencies(
     document: &mut SceneDocument,
+    text: &SceneText,
     registry: &TypeRegistry,
     context: &mut LoadContext,
 ) {
     let SceneDocument {
-        text,
-        handles,
-        awaited,
+        handles, awaited, ..
     } = document;
     let components = text.records().flat_map(|record| record.components());
     let assets = text
@@ -129,7 +136,7 @@ fn request_dependencies(
         awaited,
     };
     let mut seen = HashSet::new();
-    for (name, value) in components.chain(assets) {
+    for (name, value) in components.chain(assets).chain(text.resources()) {
         if value.contains('"')
             && seen.insert((name, value))
             && let Some(info) = find_registered(registry, text, name)

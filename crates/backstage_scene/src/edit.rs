@@ -1,22 +1,31 @@
-//! Reading and changing the components of records.
+//! Reading and changing the components of records, and the resources of a file.
 
 use std::any::TypeId;
 
-use backstage_format::{Record, SceneText, rewrite};
-use bevy::{prelude::*, reflect::TypeRegistry};
+use backstage_format::{FormatError, Record, SceneText, Value, rewrite};
+use bevy::{
+    prelude::*,
+    reflect::{TypeInfo, TypeRegistry},
+};
 
 use crate::{
-    ComponentType, Problem, SceneFile, SceneFileInstance,
-    codec::encode::encode,
+    ComponentType, Problem, ResourceType, SceneFile, SceneFileInstance,
+    codec::{
+        encode::encode,
+        patch::{differences, encode_fields},
+    },
     engine,
-    names::{key_in, new_key},
+    names::{key_in, means, new_key},
+    prefab::{find_part, parts::Part},
     resolve::{NewAsset, Reader, Writer},
+    values::Values,
 };
 
 /// The value that a record gives a component, with left-out fields at their defaults, or `None` if
 /// the record does not have it. `Name` is the record's `name`.
 ///
-/// Entities and assets are those of the scene spawned on `root`.
+/// Entities and assets are those of the scene spawned on `root`. For the part of a prefab instance
+/// or of a model, it is that part's value with the overrides on it.
 pub fn read_component(
     world: &mut World,
     root: Entity,
@@ -24,31 +33,47 @@ pub fn read_component(
     record_id: &str,
     ty: &ComponentType,
 ) -> Result<Option<Box<dyn Reflect>>, Problem> {
-    let record = find_record(text, record_id)?;
+    let part = find(world, text, record_id)?;
+    read(world, root, text, &part, ty)
+}
+
+/// What [`read_component`] would give without the scene's overrides: the prefab's or the model's value.
+pub fn read_inherited(
+    world: &mut World,
+    root: Entity,
+    text: &SceneText,
+    record_id: &str,
+    ty: &ComponentType,
+) -> Result<Option<Box<dyn Reflect>>, Problem> {
+    let part = find(world, text, record_id)?.base();
+    read(world, root, text, &part, ty)
+}
+
+fn read(
+    world: &mut World,
+    root: Entity,
+    text: &SceneText,
+    part: &Part,
+    ty: &ComponentType,
+) -> Result<Option<Box<dyn Reflect>>, Problem> {
     if is_name(ty)
-        && let Some(name) = record.name()
+        && let Some(name) = part.name()
     {
         return Ok(Some(Box::new(Name::new(name.to_owned()))));
     }
-    let key = key_in(world, text, record, ty);
-    let Some((key, source)) = key
-        .as_deref()
-        .and_then(|key| Some((key, record.component(key)?)))
-    else {
-        return Ok(None);
-    };
     let instance = instance_of(world, root);
     let registry = world.resource::<AppTypeRegistry>().clone();
-    match Reader::new(world, &registry.read(), text, &instance).read(source, ty.value_info()) {
-        Ok((value, _)) => Ok(Some(value)),
-        Err(fault) => Err(ty
-            .problem(fault.message)
-            .at(record_id, record.locate(key, fault.offset))),
-    }
+    let registry = registry.read();
+    let mut values = Values::new(world, &registry, text, &instance);
+    let value = values.one(part, ty);
+    values.errors.pop().map_or(Ok(value), Err)
 }
 
 /// Makes a record hold `value`, rewriting only the fields that differ from what it holds now.
 /// Assets without a path are embedded. On an error the text is unchanged.
+///
+/// The part of a prefab instance or of a model gets an override with the fields in which `value`
+/// differs from what it inherits.
 pub fn write_component(
     world: &mut World,
     root: Entity,
@@ -57,71 +82,81 @@ pub fn write_component(
     ty: &ComponentType,
     value: &dyn Reflect,
 ) -> Result<(), Problem> {
-    let mut record = find_record(text, record_id)?.clone();
+    let part = find(world, text, record_id)?;
+    let mut record = own_record(text, record_id)?;
     let unplaced = |problem: Problem| problem.at(record_id, None);
     ty.check_storable()
         .and_then(|()| ty.check_value(value))
         .map_err(unplaced)?;
     let key = key_in(world, text, &record, ty);
+    let base = match part.has_base() {
+        true => read(world, root, text, &part.base(), ty).ok().flatten(),
+        false => None,
+    };
+    set_without(world, text, &mut record, ty, false);
     if let Some(name) = value.downcast_ref::<Name>() {
-        record.set_name(Some(name));
+        let is_inherited = base.is_some_and(|it| it.downcast_ref() == Some(name));
+        record.set_name((!is_inherited).then_some(name));
         if let Some(key) = key {
             record.remove_component(&key);
         }
-        text.replace(record);
+        text.put(record);
         return Ok(());
     }
 
-    let registry = world.resource::<AppTypeRegistry>().clone();
-    let registry = registry.read();
-    let instance = instance_of(world, root);
-    let mut scene = Scene {
-        world,
-        registry: &registry,
-        root,
-        instance: &instance,
-        text,
-    };
-    let (canonical, new_assets) = scene
-        .encode(value)
-        .map_err(|why| unplaced(ty.problem(why)))?;
-    // Parsing can still refuse a value that nests too deep, so it goes before any change.
-    let invalid = |error: backstage_format::FormatError| {
-        unplaced(ty.problem(format!("it cannot be saved: {}", error.kind())))
-    };
-    for source in new_assets
-        .iter()
-        .map(|asset| &asset.text)
-        .chain([&canonical])
-    {
-        backstage_format::Value::parse(source).map_err(invalid)?;
-    }
-    for asset in new_assets {
-        scene.embed(asset).map_err(invalid)?;
-    }
-
-    match key {
-        Some(key) => {
-            let rewritten = record
-                .component(&key)
-                .and_then(|source| scene.rewrite(source, ty, &canonical));
+    let source = key.as_deref().and_then(|key| record.component(key));
+    let written = Scene::with(world, root, text, |scene| {
+        scene.write(source, ty.value_info(), base.as_deref(), value)
+    });
+    match (written.map_err(|why| unplaced(ty.problem(why)))?, key) {
+        (Some(written), key) => {
+            let key =
+                key.unwrap_or_else(|| declare(text, new_key(world, text, ty), ty.full_name()));
             record
-                .set_component(&key, rewritten.as_ref().unwrap_or(&canonical))
-                .map_err(invalid)?;
+                .set_component(&key, &written)
+                .map_err(|it| unplaced(ty.problem(invalid(it))))?;
         }
-        None => {
-            let key = new_key(world, text, ty);
-            record.set_component(key, &canonical).map_err(invalid)?;
-            declare(text, key, ty.full_name());
-        }
+        (None, key) => drop(key.map(|it| record.remove_component(&it))),
     }
-    text.replace(record);
+    text.put(record);
     Ok(())
 }
 
-/// Takes a component out of a record, if the record exists and has it.
+/// Makes a record give the fields of `value` at `paths`, beside those that it gives already. It is
+/// for a record that changes an entity of which nothing else is known, as a tweak does.
+pub fn write_fields(
+    world: &mut World,
+    text: &mut SceneText,
+    record_id: &str,
+    ty: &ComponentType,
+    value: &dyn Reflect,
+    paths: &[&str],
+) -> Result<(), Problem> {
+    let mut record = own_record(text, record_id)?;
+    ty.check_storable()?;
+    set_without(world, text, &mut record, ty, false);
+    if let Some(name) = value.downcast_ref::<Name>() {
+        record.set_name(Some(name));
+    } else {
+        let patch = Scene::with(world, Entity::PLACEHOLDER, text, |scene| {
+            let encoded = scene.encode(value, Some(paths))?;
+            scene.embed(encoded)
+        });
+        let patch = patch.map_err(|why| ty.problem(why))?;
+        let key = key_in(world, text, &record, ty);
+        let key = key.unwrap_or_else(|| declare(text, new_key(world, text, ty), ty.full_name()));
+        record
+            .patch_component(&key, &patch)
+            .map_err(|it| ty.problem(invalid(it)))?;
+    }
+    text.put(record);
+    Ok(())
+}
+
+/// Takes a component out of a record, if the record exists and has it. One that the entity would
+/// inherit, or get from the game's code, is listed in the record's `without`.
 pub fn erase_component(world: &World, text: &mut SceneText, record_id: &str, ty: &ComponentType) {
-    let Some(mut record) = text.get(record_id).cloned() else {
+    let Some(mut record) = text.record_or_override(record_id) else {
         return;
     };
     if is_name(ty) {
@@ -131,17 +166,98 @@ pub fn erase_component(world: &World, text: &mut SceneText, record_id: &str, ty:
     while let Some(key) = key_in(world, text, &record, ty) {
         record.remove_component(&key);
     }
-    text.replace(record);
+    let is_tweak = record.target().is_some() || !record.with().is_empty();
+    let is_inherited = find_part(world, text, record_id).is_some_and(|part| {
+        let mut inherited = part
+            .layers()
+            .filter_map(|(source, it)| Some((&source?.file.text, it)));
+        part.node().is_some() || inherited.any(|(text, it)| key_in(world, text, it, ty).is_some())
+    });
+    set_without(world, text, &mut record, ty, is_tweak || is_inherited);
+    text.put(record);
 }
 
-fn find_record<'t>(text: &'t SceneText, id: &str) -> Result<&'t Record, Problem> {
-    text.get(id)
-        .ok_or_else(|| Problem::new(format!("the scene has no entity with the id `{id}`")))
+/// The name under which a file itself holds a resource of this type.
+pub fn resource_key(world: &World, text: &SceneText, ty: &ResourceType) -> Option<String> {
+    let names = text.resources().map(|(name, _)| name);
+    let means = |name: &&str| ResourceType::in_file(world, text, name).is_ok_and(|it| it == *ty);
+    names.filter(means).last().map(String::from)
+}
+
+/// Makes a file hold a resource, as [`write_component`] does for a component.
+pub fn write_resource(
+    world: &mut World,
+    root: Entity,
+    text: &mut SceneText,
+    ty: &ResourceType,
+    value: &dyn Reflect,
+) -> Result<(), Problem> {
+    let (key, before) = (resource_key(world, text, ty), text.clone());
+    let source = before
+        .resources()
+        .filter(|(name, _)| Some(*name) == key.as_deref())
+        .last();
+    let written = Scene::with(world, root, text, |scene| {
+        scene.write(source.map(|(_, source)| source), ty.info(), None, value)
+    });
+    let written = written.map_err(|why| ty.problem(why))?.unwrap_or_default();
+    let key = key.unwrap_or_else(|| {
+        let is_clear =
+            ResourceType::in_file(world, text, ty.short_name()).is_ok_and(|it| it == *ty);
+        declare(
+            text,
+            if is_clear {
+                ty.short_name()
+            } else {
+                ty.full_name()
+            },
+            ty.full_name(),
+        )
+    });
+    text.set_resource(&key, &written)
+        .map_err(|it| ty.problem(invalid(it)))
+}
+
+fn unknown(id: &str) -> Problem {
+    Problem::new(format!("the scene has no entity with the id `{id}`"))
+}
+
+fn find(world: &World, text: &SceneText, id: &str) -> Result<Part, Problem> {
+    find_part(world, text, id).ok_or_else(|| unknown(id))
+}
+
+fn own_record(text: &SceneText, id: &str) -> Result<Record, Problem> {
+    text.record_or_override(id).ok_or_else(|| unknown(id))
+}
+
+fn invalid(error: FormatError) -> String {
+    format!("it cannot be saved: {}", error.kind())
+}
+
+fn set_without(
+    world: &World,
+    text: &SceneText,
+    record: &mut Record,
+    ty: &ComponentType,
+    is_listed: bool,
+) {
+    let listed: Vec<_> = record
+        .without()
+        .iter()
+        .filter(|it| means(world, text, it, ty))
+        .cloned()
+        .collect();
+    if is_listed && listed.is_empty() {
+        record.set_without(new_key(world, text, ty), true);
+    }
+    for name in listed {
+        record.set_without(&name, is_listed);
+    }
 }
 
 /// Records outlive their root, and can be edited before it has spawned. Giving a waiting root an
 /// instance would say that it has.
-fn instance_of(world: &mut World, root: Entity) -> SceneFileInstance {
+pub(crate) fn instance_of(world: &mut World, root: Entity) -> SceneFileInstance {
     let waiting =
         world.get::<SceneFile>(root).is_some() && world.get::<SceneFileInstance>(root).is_none();
     if waiting {
@@ -154,11 +270,16 @@ fn is_name(ty: &ComponentType) -> bool {
     ty.type_id() == TypeId::of::<Name>()
 }
 
-fn declare(text: &mut SceneText, key: &str, full_name: &str) {
+/// Notes in the file what a name stands for, and returns the name.
+fn declare(text: &mut SceneText, key: &str, full_name: &str) -> String {
     if key != full_name && !engine::owns(full_name) {
         text.declare_type(key, full_name);
     }
+    key.to_owned()
 }
+
+/// A value's text, and the assets that it needs in the file.
+type Encoded = (String, Vec<NewAsset>);
 
 /// A scene's text together with its spawned instance.
 struct Scene<'a> {
@@ -170,7 +291,25 @@ struct Scene<'a> {
 }
 
 impl Scene<'_> {
-    fn encode(&self, value: &dyn Reflect) -> Result<(String, Vec<NewAsset>), String> {
+    fn with<T>(
+        world: &mut World,
+        root: Entity,
+        text: &mut SceneText,
+        work: impl FnOnce(&mut Scene) -> T,
+    ) -> T {
+        let registry = world.resource::<AppTypeRegistry>().clone();
+        let instance = &instance_of(world, root);
+        work(&mut Scene {
+            world,
+            registry: &registry.read(),
+            root,
+            instance,
+            text,
+        })
+    }
+
+    /// The whole value, or its fields at `paths`.
+    fn encode(&self, value: &dyn Reflect, paths: Option<&[&str]>) -> Result<Encoded, String> {
         let mut writer = Writer::new(
             self.world,
             self.registry,
@@ -178,39 +317,93 @@ impl Scene<'_> {
             self.root,
             self.instance,
         );
-        Ok((
-            encode(value.as_partial_reflect(), self.registry, &mut writer)?,
-            writer.new_assets,
-        ))
+        let text = match paths {
+            Some(paths) => encode_fields(
+                value.as_partial_reflect(),
+                paths,
+                self.registry,
+                &mut writer,
+            ),
+            None => encode(value.as_partial_reflect(), self.registry, &mut writer),
+        };
+        Ok((text?, writer.new_assets))
     }
 
-    fn embed(
-        &mut self,
-        NewAsset {
+    /// What the editor writes for a value: the fields that differ from `base`, and nothing if none does.
+    fn canonical(
+        &self,
+        base: Option<&dyn Reflect>,
+        value: &dyn Reflect,
+    ) -> Result<Option<Encoded>, String> {
+        let paths = base.map(|it| {
+            differences(
+                it.as_partial_reflect(),
+                value.as_partial_reflect(),
+                self.registry,
+            )
+        });
+        match paths
+            .as_ref()
+            .map(|it| it.iter().map(String::as_str).collect::<Vec<_>>())
+        {
+            Some(paths) if paths.is_empty() => Ok(None),
+            paths => self.encode(value, paths.as_deref()).map(Some),
+        }
+    }
+
+    /// Adds the assets that a value needs, and returns its text.
+    fn embed(&mut self, (value, assets): Encoded) -> Result<String, String> {
+        // Parsing can still refuse a value that nests too deep, so it goes before any change.
+        for source in assets.iter().map(|asset| &asset.text).chain([&value]) {
+            Value::parse(source).map_err(invalid)?;
+        }
+        for NewAsset {
             id,
             ty,
             handle,
             text,
-        }: NewAsset,
-    ) -> Result<(), backstage_format::FormatError> {
-        // The handle that refers to an asset gives its type, so the short name is never in doubt.
-        self.text.add_asset(&id, ty.asset.short_path(), &text)?;
-        self.instance.embedded().link(id, handle);
-        Ok(())
+        } in assets
+        {
+            // The handle that refers to an asset gives its type, so the short name is never in doubt.
+            self.text
+                .add_asset(&id, ty.asset.short_path(), &text)
+                .map_err(invalid)?;
+            self.instance.embedded().link(id, handle);
+        }
+        Ok(value)
     }
 
-    /// What the editor would write for the value that `source` stands for.
-    fn canonical(&mut self, source: &str, ty: &ComponentType) -> Option<String> {
-        let mut reader = Reader::new(self.world, self.registry, self.text, self.instance);
-        let (value, _) = reader.read(source, ty.value_info()).ok()?;
-        Some(self.encode(&*value).ok()?.0)
-    }
-
-    /// `source`, changed as little as it takes to mean `after`.
-    fn rewrite(&mut self, source: &str, ty: &ComponentType, after: &str) -> Option<String> {
-        let rewritten = rewrite(source, &self.canonical(source, ty)?, after).ok()?;
-        // The rewrite knows no types, and people spell values in many ways: keeping their spelling
-        // is never worth a wrong value.
-        (self.canonical(&rewritten, ty)? == after).then_some(rewritten)
+    /// `source`, changed as little as it takes to mean `value`. `None` if nothing needs saying.
+    fn write(
+        &mut self,
+        source: Option<&str>,
+        info: &'static TypeInfo,
+        base: Option<&dyn Reflect>,
+        value: &dyn Reflect,
+    ) -> Result<Option<String>, String> {
+        let after = self
+            .canonical(base, value)?
+            .map(|it| self.embed(it))
+            .transpose()?;
+        let wanted = after.as_deref().unwrap_or("()");
+        // What the editor would write for the value that a text stands for.
+        let mut meaning = |source: &str| {
+            let mut reader = Reader::new(self.world, self.registry, self.text, self.instance);
+            let read = match base {
+                Some(base) => reader.read_over(source, base),
+                None => reader.read(source, info),
+            };
+            let canonical = self.canonical(base, &*read.ok()?.0).ok()?;
+            Some(canonical.map_or_else(|| "()".to_owned(), |(text, _)| text))
+        };
+        let rewritten = source.and_then(|source| {
+            let rewritten = rewrite(source, &meaning(source)?, wanted).ok()?;
+            // The rewrite knows no types, and people spell values in many ways: keeping their
+            // spelling is never worth a wrong value.
+            (meaning(&rewritten)? == wanted).then_some(rewritten)
+        });
+        Ok(rewritten
+            .filter(|it| after.is_some() || it != "()")
+            .or(after))
     }
 }

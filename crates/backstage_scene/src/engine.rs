@@ -40,7 +40,15 @@ const CRATES: &[&str] = &[
 
 /// The components that are computed from others, by crate and name.
 pub(crate) const DERIVED: &[(&str, &[&str])] = &[
-    ("backstage_scene", &["RecordLink", "SceneFileInstance"]),
+    (
+        "backstage_scene",
+        &[
+            "PrefabInstance",
+            "RecordLink",
+            "SceneFileInstance",
+            "Tweaked",
+        ],
+    ),
     (
         "bevy_camera",
         &[

@@ -2,9 +2,10 @@
 
 use std::{
     fmt,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
 };
 
+use backstage_format::SceneText;
 use bevy::{
     ecs::{
         entity::{EntityHashMap, EntityHashSet},
@@ -15,7 +16,12 @@ use bevy::{
     prelude::*,
 };
 
-use crate::{Problem, SceneDocument, assets::embedded::EmbeddedHandles};
+use crate::{
+    Problem, SceneDocument, SharedFiles,
+    assets::embedded::EmbeddedHandles,
+    models::Models,
+    resources::{self, Held},
+};
 
 /// Spawns a scene file once it has loaded, with this entity as its root.
 ///
@@ -81,6 +87,23 @@ pub struct SceneFileInstance {
     pub(crate) source: Option<AssetId<SceneDocument>>,
     /// The file could not be loaded, so it spawns if a reload succeeds.
     pub(crate) failed: bool,
+    pub(crate) shown: Arc<Shown>,
+    pub(crate) resources: Held,
+}
+
+/// The records that a root's entities stand for.
+#[derive(Default)]
+pub(crate) struct Shown {
+    pub text: SceneText,
+    /// Worked out when the first model is ready.
+    pub models: OnceLock<Models>,
+}
+
+impl Shown {
+    pub fn of(text: &SceneText) -> Arc<Self> {
+        let (text, models) = (text.clone(), OnceLock::new());
+        Arc::new(Self { text, models })
+    }
 }
 
 impl SceneFileInstance {
@@ -111,6 +134,7 @@ impl SceneFileInstance {
     /// A handle to the instance on `root`, which gets one if it has none.
     pub(crate) fn of(world: &mut World, root: Entity) -> Result<Self, Problem> {
         world.init_resource::<Links>();
+        world.init_resource::<SharedFiles>();
         let mut holder = (world.get_entity_mut(root))
             .map_err(|_| Problem::new(format!("the scene's root {root} does not exist")))?;
         if !holder.contains::<Self>() {
@@ -135,7 +159,7 @@ impl fmt::Debug for SceneFileInstance {
 
 type Table = Arc<Mutex<HashMap<String, Entity>>>;
 
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -195,8 +219,12 @@ fn adopt_links(mut world: DeferredWorld, HookContext { entity, .. }: HookContext
 }
 
 fn despawn_linked(mut world: DeferredWorld, HookContext { entity: root, .. }: HookContext) {
+    let held = world
+        .get::<SceneFileInstance>(root)
+        .map(|it| it.resources.clone());
     world.commands().queue(move |world: &mut World| {
         despawn_entities(world, root);
+        resources::release(world, root, &held.unwrap_or_default());
         if let Some(links) = world.get_resource::<Links>() {
             lock(&links.0).remove(&root);
         }

@@ -31,14 +31,23 @@ mod document;
 mod edit;
 mod engine;
 mod instance;
+mod models;
 mod names;
 mod opaque;
+mod prefab;
 mod problem;
 pub mod reflection;
+mod refresh;
+mod report;
 mod resolve;
+mod resource_type;
+mod resources;
+mod shared_files;
 mod spawn;
 #[cfg(test)]
 mod tests;
+mod tweaks;
+mod values;
 mod waiting;
 
 pub use adapter::{ComponentAdapter, SceneFileAppExt};
@@ -46,14 +55,25 @@ pub use assets::shape::{Shape, add_shape};
 pub use backstage_format::{Record, SceneText};
 pub use component_type::ComponentType;
 pub use document::{SceneDocument, UnsavedScenes};
-pub use edit::{erase_component, read_component, write_component};
+pub use edit::{
+    erase_component, read_component, read_inherited, resource_key, write_component, write_fields,
+    write_resource,
+};
 pub use instance::{RecordLink, SceneFile, SceneFileInstance, SceneFileReady};
+pub use models::{model_nodes, model_of};
+pub use prefab::{PrefabInstance, Provenance, check_prefab};
 pub use problem::Problem;
+pub use refresh::{mark_refreshed, refresh_instances, refresh_scene};
+pub use resource_type::{ResourceAdapter, ResourceType};
+pub use resources::{FixedTimestep, read_resource};
+pub use shared_files::SharedFiles;
 pub use spawn::spawn_scene;
+pub use tweaks::{TWEAKS_FILE, Tweaked, Tweaks};
 
 use bevy::{prelude::*, scene::SceneSpawnerSystems};
 
-/// Loads `*.scene.ron` files, and spawns them for entities that have a [`SceneFile`].
+/// Loads `*.scene.ron` and `*.prefab.ron` files, spawns them for entities that have a [`SceneFile`],
+/// and applies the game's [`Tweaks`].
 ///
 /// It needs Bevy's `AssetPlugin`. Adding it more than once does no harm.
 #[derive(Default)]
@@ -76,6 +96,10 @@ impl Plugin for SceneFilePlugin {
             .init_asset_loader::<document::SceneDocumentLoader>()
             .init_resource::<instance::Links>()
             .init_resource::<assets::shape::Recipes>()
+            .init_resource::<SharedFiles>()
+            .init_resource::<resources::Originals>()
+            .register_resource_adapter::<FixedTimestep>()
+            .register_type::<PrefabInstance>()
             .register_type::<SceneFile>()
             .register_type::<SceneFileInstance>()
             .register_type::<RecordLink>()
@@ -94,6 +118,7 @@ impl Plugin for SceneFilePlugin {
                     .run_if(any_with_component::<SceneFile>)
                     .in_set(SceneFileSystems),
             );
+        app.add_plugins((models::plugin, tweaks::plugin, assets::missing::plugin));
         opaque::register(app);
         assets::load::register_engine_assets(app);
     }

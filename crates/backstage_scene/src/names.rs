@@ -82,6 +82,12 @@ pub(crate) fn find(world: &World, name: &str) -> Result<ComponentType, Problem> 
     only(name, candidates(world, name), world)
 }
 
+/// The type that the game says once had this name.
+pub(crate) fn renamed(world: &World, former: &str) -> Option<std::any::TypeId> {
+    let catalog = world.get_resource::<Catalog>()?;
+    catalog.renamed.get(&shorten(former)).copied()
+}
+
 fn candidates_in_file(world: &World, text: &SceneText, name: &str) -> Vec<ComponentType> {
     let declared = text.full_type_name(name).unwrap_or(name);
     let mut types = candidates(world, declared);
@@ -89,6 +95,9 @@ fn candidates_in_file(world: &World, text: &SceneText, name: &str) -> Vec<Compon
         // The type may have moved to another module since the file was written.
         types = candidates(world, &shorten(declared));
         types.retain(|ty| engine::owns(ty.full_name()) == engine::owns(declared));
+        if types.is_empty() {
+            types.extend(renamed(world, declared).and_then(|id| ComponentType::by_id(world, id)));
+        }
     } else if types.len() > 1 && types.iter().any(|ty| engine::owns(ty.full_name())) {
         // The editor declares every type but Bevy's, so a game that later defines a `Node` of its
         // own does not change what its files mean.
@@ -118,7 +127,7 @@ pub(crate) fn find_registered(
     Some(registration.type_info())
 }
 
-fn means(world: &World, text: &SceneText, name: &str, ty: &ComponentType) -> bool {
+pub(crate) fn means(world: &World, text: &SceneText, name: &str, ty: &ComponentType) -> bool {
     matches!(&candidates_in_file(world, text, name)[..], [only] if only == ty)
 }
 

@@ -44,6 +44,14 @@ impl Problem {
         self.record.as_deref()
     }
 
+    pub(crate) fn in_file(self, file: Option<&str>, location: Option<Location>) -> Self {
+        Self {
+            file: file.map(String::from),
+            location,
+            ..self
+        }
+    }
+
     pub(crate) fn at(self, record: &str, location: Option<Location>) -> Self {
         Self {
             record: Some(record.to_owned()),

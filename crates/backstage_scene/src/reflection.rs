@@ -2,7 +2,7 @@
 
 use bevy::{
     prelude::*,
-    reflect::{ReflectFromReflect, TypeInfo, TypeRegistry},
+    reflect::{TypeInfo, TypeRegistry},
 };
 
 use crate::{
@@ -15,10 +15,7 @@ use crate::{
 
 /// A concrete copy of a value, which may be a dynamic stand-in for its type.
 pub fn copy(value: &dyn PartialReflect, types: &TypeRegistry) -> Option<Box<dyn Reflect>> {
-    value.reflect_clone().ok().or_else(|| {
-        let type_id = value.get_represented_type_info()?.type_id();
-        (types.get_type_data::<ReflectFromReflect>(type_id)?).from_reflect(value)
-    })
+    defaults::copy(value, types)
 }
 
 /// A value of any reflected type to start editing from: its default, or one built from the

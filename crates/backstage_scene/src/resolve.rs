@@ -1,26 +1,34 @@
 //! What the ids and paths in a scene's values stand for in one world, in both directions.
 
+use std::sync::MutexGuard;
+
 use backstage_format::{Location, SceneText, Value, new_id};
 use bevy::{
     asset::AssetPath,
+    platform::collections::HashSet,
     prelude::*,
     reflect::{TypeInfo, TypeRegistry},
 };
 
 use crate::{
     RecordLink, SceneFileInstance,
-    assets::{embedded, load::load},
+    assets::{
+        embedded::{self, EmbeddedHandles},
+        load::load,
+    },
     codec::{
         Fault,
         decode::{Decoder, Resolver},
         encode::Namer,
         handle::HandleType,
     },
+    instance::lock,
     names::{shorten, suggestion},
+    prefab::parts::Source,
 };
 
 /// How long a chain of embedded assets that hold each other's handles may be. It also ends cycles.
-const MAX_ASSET_CHAIN: usize = 16;
+pub(crate) const MAX_ASSET_CHAIN: usize = 16;
 
 fn too_deep() -> String {
     format!("embedded assets refer to each other in a circle, or more than {MAX_ASSET_CHAIN} deep")
@@ -32,6 +40,10 @@ pub(crate) struct Reader<'a> {
     registry: &'a TypeRegistry,
     text: &'a SceneText,
     instance: &'a SceneFileInstance,
+    /// The prefab that the values come from, unless they are the scene's own.
+    pub source: Option<Source>,
+    /// The ids of the nodes of models, whose entities may be yet to come.
+    pub awaited: HashSet<String>,
     depth: usize,
     /// What was wrong in embedded assets that loaded all the same.
     pub asset_warnings: Vec<(Option<Location>, String)>,
@@ -49,6 +61,8 @@ impl<'a> Reader<'a> {
             registry,
             text,
             instance,
+            source: None,
+            awaited: HashSet::new(),
             depth: 0,
             asset_warnings: Vec::new(),
         }
@@ -64,8 +78,30 @@ impl<'a> Reader<'a> {
         Ok((decoder.read(source, info)?, decoder.warnings))
     }
 
+    /// A copy of `base` with the fields that `source` gives, and the warnings about those.
+    pub fn read_over(
+        &mut self,
+        source: &str,
+        base: &dyn Reflect,
+    ) -> Result<(Box<dyn Reflect>, Vec<Fault>), Fault> {
+        let mut decoder = Decoder::new(self.registry, self);
+        Ok((decoder.read_over(source, base)?, decoder.warnings))
+    }
+
+    /// The text that the values come from.
+    pub fn text(&self) -> &SceneText {
+        self.source.as_ref().map_or(self.text, |it| &it.file.text)
+    }
+
+    fn handles(&self) -> MutexGuard<'_, EmbeddedHandles> {
+        match &self.source {
+            Some(source) => lock(&source.file.embedded),
+            None => self.instance.embedded(),
+        }
+    }
+
     fn build_asset(&mut self, ty: HandleType, id: &str) -> Result<UntypedHandle, String> {
-        let text = self.text;
+        let text = self.text().clone();
         let Some(asset) = text.asset(id) else {
             let hint = suggestion(id, text.assets().take(1000).map(|asset| asset.id()));
             return Err(format!("the file has no asset `{id}`{hint}"));
@@ -101,8 +137,14 @@ impl<'a> Reader<'a> {
 
 impl Resolver for Reader<'_> {
     fn entity(&mut self, id: &str) -> Result<Entity, String> {
-        self.instance
-            .entity(id)
+        let chain = self.source.as_ref().map(|it| it.id_in_scene(id));
+        let in_scene = chain.as_deref().unwrap_or(id);
+        (self.instance.entity(in_scene))
+            .or_else(|| {
+                self.awaited
+                    .contains(in_scene)
+                    .then_some(Entity::PLACEHOLDER)
+            })
             .ok_or_else(|| format!("the scene has no entity with the id `{id}`"))
     }
 
@@ -111,12 +153,12 @@ impl Resolver for Reader<'_> {
     }
 
     fn embedded(&mut self, ty: HandleType, id: &str) -> Result<UntypedHandle, String> {
-        let known = self.instance.embedded().handle(id);
+        let known = self.handles().handle(id);
         if let Some(handle) = known.filter(|handle| handle.type_id() == ty.asset.id()) {
             return Ok(handle);
         }
         let handle = self.build_asset(ty, id)?;
-        self.instance.embedded().link(id.to_owned(), handle.clone());
+        self.handles().link(id.to_owned(), handle.clone());
         Ok(handle)
     }
 }

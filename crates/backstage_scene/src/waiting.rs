@@ -9,9 +9,8 @@ use bevy::{
 };
 
 use crate::{
-    Problem, RecordLink, SceneDocument, SceneFile, SceneFileInstance, UnsavedScenes,
-    instance::despawn_entities,
-    spawn::{finish, spawn_scene},
+    Problem, RecordLink, SceneDocument, SceneFile, SceneFileInstance, SharedFiles, UnsavedScenes,
+    instance::despawn_entities, report::finish, spawn::spawn_scene,
 };
 
 /// How deep a [`SceneFile`] in a scene file may nest.
@@ -54,6 +53,9 @@ fn loaded_text(
     let state = server.load_state(file.id());
     if document.map_or(state.is_loading(), |document| !document.can_spawn(server)) {
         return Ok(None);
+    }
+    if let Some(document) = document {
+        world.resource::<SharedFiles>().offer(&document.shared);
     }
     let unsaved = world.get_resource::<UnsavedScenes>().zip(file.0.path());
     if let Some(text) = unsaved.and_then(|(UnsavedScenes(find), path)| find(world, path)) {

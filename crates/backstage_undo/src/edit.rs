@@ -3,6 +3,7 @@
 use std::{any::TypeId, sync::Arc};
 
 use backstage_core::{action::ActionError, ids::RuntimeId};
+use backstage_format::OverrideScope;
 use bevy::prelude::*;
 
 /// A concrete reflected value inside an [`Edit`].
@@ -72,6 +73,55 @@ pub enum Edit {
         /// Its place among its new siblings, or none for the last.
         index: Option<usize>,
     },
+    /// Makes an instance of a prefab, in its parent's document or else in the active one.
+    Instantiate {
+        /// A reserved id for its root.
+        entity: RuntimeId,
+        /// Its parent, if any.
+        parent: Option<RuntimeId>,
+        /// The prefab's asset path.
+        prefab: String,
+    },
+    /// Changes how an instance relates to its prefab or model.
+    Override {
+        /// The instance, or one of its parts.
+        entity: RuntimeId,
+        /// The id in the scene that is meant, if it is not the entity's own: that of a part that
+        /// has been removed, or of an override whose part is gone.
+        part: Option<String>,
+        /// What to do.
+        change: OverrideEdit,
+    },
+    /// Sets one field of a resource, also in the file that holds it.
+    SetResource {
+        /// The resource, or its adapter.
+        resource: TypeId,
+        /// A reflection path, or empty for the whole.
+        path: String,
+        /// The new value, of the field's type.
+        value: Value,
+    },
+    /// Has the active scene hold a resource with its present value, or no longer hold it.
+    StoreResource {
+        /// The resource, or its adapter.
+        resource: TypeId,
+        /// Whether it is held afterwards.
+        is_stored: bool,
+    },
+}
+
+/// What an [`Edit::Override`] does.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OverrideEdit {
+    /// Takes overrides back.
+    Revert(OverrideScope),
+    /// Moves overrides into the prefab, and so to all its instances.
+    Apply(OverrideScope),
+    /// Replaces the instance by plain records. Instances inside it stay instances.
+    Unpack,
+    /// Points the override `part` at the entity.
+    Retarget,
 }
 
 impl Edit {

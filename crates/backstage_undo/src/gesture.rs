@@ -19,12 +19,12 @@ impl Gesture {
 struct Preview {
     label: String,
     /// The latest edit of each field, with a count that keeps them in order.
-    latest: HashMap<(RuntimeId, TypeId, String), (u64, Edit)>,
+    latest: HashMap<(Option<RuntimeId>, TypeId, String), (u64, Edit)>,
     count: u64,
     applied: Applied,
 }
 
-/// Shows [`Edit::Set`]s in the live world, as part of a gesture that is still going on.
+/// Shows [`Edit::Set`]s and [`Edit::SetResource`]s in the live world, as part of a gesture that is still going on.
 ///
 /// End it with [`finish_gesture`] or [`cancel_gesture`]. Any other commit, an undo, or a preview
 /// with another label finishes it too, so its work is never lost.
@@ -46,18 +46,20 @@ pub fn preview(world: &mut World, transaction: Transaction) -> Result<(), EditEr
 
 impl Preview {
     fn show(&mut self, world: &mut World, edit: Edit) -> Result<(), EditError> {
-        let Edit::Set {
-            entity,
-            component,
-            path,
-            ..
-        } = &edit
-        else {
-            return Err(EditError::new(
-                "only the setting of fields can be previewed",
-            ));
+        let field = match &edit {
+            Edit::Set {
+                entity,
+                component,
+                path,
+                ..
+            } => (Some(*entity), *component, path.clone()),
+            Edit::SetResource { resource, path, .. } => (None, *resource, path.clone()),
+            _ => {
+                return Err(EditError::new(
+                    "only the setting of fields can be previewed",
+                ));
+            }
         };
-        let field = (*entity, *component, path.clone());
         let applied = Applied::live_only().all(world, std::slice::from_ref(&edit))?;
         // Only a field's first change knows its value from before the gesture.
         if !self.latest.contains_key(&field) {
@@ -80,7 +82,7 @@ fn take(world: &mut World) -> Option<(Transaction, Applied)> {
     let edits = edits.into_iter().map(|(_, edit)| edit);
     // What the game despawned in mid-drag drops out, and the rest still counts.
     let is_live =
-        |edit: &Edit| matches!(edit, Edit::Set { entity, .. } if entity.entity(world).is_some());
+        |edit: &Edit| !matches!(edit, Edit::Set { entity, .. } if entity.entity(world).is_none());
     Some((
         Transaction::new(preview.label, edits.filter(is_live)),
         preview.applied,

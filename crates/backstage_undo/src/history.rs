@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use backstage_core::state::Mode;
 use bevy::prelude::*;
 
-use crate::{DocumentId, EditError, Transaction, apply::Applied, documents, finish_gesture};
+use crate::{DocumentId, Edit, EditError, Transaction, apply::Applied, documents, finish_gesture};
 
 /// How many steps can be undone.
 const DEPTH: usize = 1000;
@@ -13,6 +13,21 @@ const DEPTH: usize = 1000;
 struct Entry {
     transaction: Transaction,
     applied: Applied,
+}
+
+impl Entry {
+    /// Whether this step has put into a file all that an earlier one did to entities of the code.
+    fn absorbs(&self, earlier: &Transaction) -> bool {
+        let absorbed = &self.applied.absorbed;
+        !absorbed.is_empty()
+            && earlier.edits.iter().all(|edit| match edit {
+                Edit::Set { entity, .. }
+                | Edit::Insert { entity, .. }
+                | Edit::Remove { entity, .. } => absorbed.iter().any(|(it, _)| it == entity),
+                Edit::Reparent { entity, .. } => absorbed.contains(&(*entity, true)),
+                _ => false,
+            })
+    }
 }
 
 /// The steps that can be undone and redone in one stretch of time.
@@ -64,25 +79,68 @@ impl History {
     /// The permanent steps with such edits, oldest first.
     pub(crate) fn unstored_steps(&self) -> impl Iterator<Item = (&Transaction, &[String])> {
         let permanent = self.before_play.as_ref().unwrap_or(&self.current);
+        let absorbing = permanent
+            .done
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| !it.applied.absorbed.is_empty());
+        let absorbing: Vec<_> = absorbing.collect();
         let settled = self
             .settled
             .iter()
-            .map(|(transaction, sentences)| (transaction, &sentences[..]));
-        let undoable = permanent
-            .done
-            .iter()
-            .map(|it| (&it.transaction, &it.applied.unstored[..]));
+            .map(|(transaction, sentences)| (0, transaction, &sentences[..]));
+        let undoable = permanent.done.iter().enumerate();
         settled
-            .chain(undoable)
-            .filter(|(_, sentences)| !sentences.is_empty())
+            .chain(
+                undoable.map(|(index, it)| (index + 1, &it.transaction, &it.applied.unstored[..])),
+            )
+            .filter(move |(next, transaction, sentences)| {
+                let mut later = absorbing.iter().filter(|(index, _)| index >= next);
+                !sentences.is_empty() && !later.any(|(_, it)| it.absorbs(transaction))
+            })
+            .map(|(_, transaction, sentences)| (transaction, sentences))
     }
 
-    fn settle<'a>(&mut self, entries: impl IntoIterator<Item = &'a Entry>) {
-        let unstored = entries
-            .into_iter()
-            .filter(|it| !it.applied.unstored.is_empty());
-        self.settled
-            .extend(unstored.map(|it| (it.transaction.clone(), it.applied.unstored.clone())));
+    /// Takes note of steps that can no longer be undone. The edits of those that `stay` go on.
+    fn settle<'a>(
+        &mut self,
+        entries: impl IntoIterator<Item = &'a Entry>,
+        stays: impl Fn(&Entry) -> bool,
+    ) {
+        for entry in entries {
+            self.settled
+                .retain(|(transaction, _)| !entry.absorbs(transaction));
+            if stays(entry) && !entry.applied.unstored.is_empty() {
+                self.settled
+                    .push((entry.transaction.clone(), entry.applied.unstored.clone()));
+            }
+        }
+    }
+
+    /// Drops the steps of a document that is being closed, and those that only undo through them.
+    pub(crate) fn forget_document(world: &mut World, id: DocumentId) {
+        let mut history = world.resource_mut::<Self>();
+        let Timeline { done, undone } = std::mem::take(&mut history.current);
+        let touches = |entry: &Entry| entry.applied.documents().any(|it| it == id);
+        let is_shared =
+            |entry: &Entry| touches(entry) && entry.applied.documents().any(|it| it != id);
+        let first_kept = done.iter().rposition(is_shared).map_or(0, |it| it + 1);
+        let mut dropped = Vec::new();
+        for (index, entry) in done.into_iter().enumerate() {
+            match index < first_kept || touches(&entry) {
+                true => dropped.push(entry),
+                false => history.current.done.push_back(entry),
+            }
+        }
+        history.settle(&dropped, |it| !touches(it));
+        forget(world, dropped.into_iter().chain(undone));
+    }
+
+    /// Takes back the last step for good, as when what had to follow it has failed.
+    pub(crate) fn retract(world: &mut World) {
+        if let Some(entry) = world.resource_mut::<Self>().current.done.pop_back() {
+            entry.applied.roll_back(world);
+        }
     }
 
     pub(crate) fn begin_play(&mut self) {
@@ -118,7 +176,7 @@ impl History {
         // What was done to a scene goes with it, but the entities of the code stay as they were edited.
         world
             .resource_mut::<Self>()
-            .settle(done.iter().filter(|it| it.applied.document().is_none()));
+            .settle(&done, |it| it.applied.document().is_none());
         forget(world, done.into_iter().chain(undone));
     }
 
@@ -157,7 +215,7 @@ impl History {
             applied,
         });
         let mut dropped: Vec<_> = done.drain(..done.len().saturating_sub(depth)).collect();
-        history.settle(&dropped);
+        history.settle(&dropped, |_| true);
         dropped.append(&mut history.current.undone);
         forget(world, dropped);
     }
@@ -177,5 +235,19 @@ pub fn commit(world: &mut World, transaction: Transaction) -> Result<(), EditErr
     documents::sync(world);
     let applied = Applied::default().all(world, &transaction.edits)?;
     History::push(world, transaction, applied);
+    Ok(())
+}
+
+/// Does work on files that no [`Edit`] describes, as one step. It could not be repeated after a
+/// Stop, so it is not for a Play.
+pub(crate) fn commit_work(
+    world: &mut World,
+    label: String,
+    work: impl FnOnce(&mut Applied, &mut World) -> Result<(), EditError>,
+) -> Result<(), EditError> {
+    finish_gesture(world);
+    documents::sync(world);
+    let applied = Applied::default().attempt(world, work)?;
+    History::push(world, Transaction::new(label, []), applied);
     Ok(())
 }

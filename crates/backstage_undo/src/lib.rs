@@ -11,19 +11,25 @@ mod edit;
 mod gesture;
 mod history;
 mod limits;
+mod overrides;
 mod play_edits;
 mod ui_roots;
 pub mod values;
 
 use bevy::prelude::*;
 
-pub use actions::{entity::reparenting, spawn::spawn_selected, step_label};
-pub use documents::{
-    Document, DocumentId, Documents, Origin, SCENE_EXTENSION, drifted_components, lost_at_restart,
+pub use actions::{
+    entity::reparenting, resource::stored_resources, spawn::spawn_selected, step_label,
 };
-pub use edit::{Edit, EditError, Transaction, Value};
+pub use backstage_format::OverrideScope;
+pub use documents::{
+    Document, DocumentId, Documents, FileKind, Origin, SCENE_EXTENSION, drifted_components,
+    lost_at_restart, recent_scenes,
+};
+pub use edit::{Edit, EditError, OverrideEdit, Transaction, Value};
 pub use gesture::{cancel_gesture, finish_gesture, preview};
 pub use history::{History, commit};
+pub use overrides::{Override, OverrideKind, instance_of, overrides};
 pub use play_edits::PlayEdits;
 
 /// Edits, their history, open documents, and the actions on entities and scenes.

@@ -37,6 +37,7 @@ fn begin(world: &mut World) {
     documents::sync(world);
     world.resource_mut::<History>().begin_play();
     world.resource_mut::<Documents>().begin_play();
+    documents::stage::suspend(world);
 }
 
 fn stop(world: &mut World) {
@@ -58,7 +59,7 @@ fn stop(world: &mut World) {
     world.resource_mut::<PlayEdits>().0.extend(edits);
     world.resource_mut::<Documents>().end_play(true);
     documents::sync(world);
-    documents::rebind_all(world);
+    documents::show_all(world);
 }
 
 fn edit_here(world: &mut World) {

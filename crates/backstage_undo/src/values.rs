@@ -141,25 +141,33 @@ fn assign(target: &mut dyn PartialReflect, value: Box<dyn Reflect>, types: &Type
     }
 }
 
+/// Visits the parts of a value that reflection cannot look into.
+pub(crate) fn visit_leaves(value: &dyn PartialReflect, visit: &mut dyn FnMut(&dyn PartialReflect)) {
+    let below = |part| visit_leaves(part, visit);
+    match value.reflect_ref() {
+        ReflectRef::Struct(it) => it.iter_fields().for_each(below),
+        ReflectRef::TupleStruct(it) => it.iter_fields().for_each(below),
+        ReflectRef::Tuple(it) => it.iter_fields().for_each(below),
+        ReflectRef::List(it) => it.iter().for_each(below),
+        ReflectRef::Array(it) => it.iter().for_each(below),
+        ReflectRef::Map(it) => it.iter().map(|(_, value)| value).for_each(below),
+        ReflectRef::Enum(it) => it.iter_fields().map(|field| field.value()).for_each(below),
+        _ => visit(value),
+    }
+}
+
 /// Whether every number in a value is finite.
 pub(crate) fn is_finite(value: &dyn PartialReflect) -> bool {
-    match value.reflect_ref() {
-        ReflectRef::Struct(it) => it.iter_fields().all(is_finite),
-        ReflectRef::TupleStruct(it) => it.iter_fields().all(is_finite),
-        ReflectRef::Tuple(it) => it.iter_fields().all(is_finite),
-        ReflectRef::List(it) => it.iter().all(is_finite),
-        ReflectRef::Array(it) => it.iter().all(is_finite),
-        ReflectRef::Map(it) => it.iter().all(|(_, value)| is_finite(value)),
-        ReflectRef::Enum(it) => it.iter_fields().all(|field| is_finite(field.value())),
-        _ => {
-            value
-                .try_downcast_ref::<f32>()
-                .is_none_or(|it| it.is_finite())
-                && value
-                    .try_downcast_ref::<f64>()
-                    .is_none_or(|it| it.is_finite())
-        }
-    }
+    let mut is_finite = true;
+    visit_leaves(value, &mut |leaf| {
+        is_finite &= leaf
+            .try_downcast_ref::<f32>()
+            .is_none_or(|it| it.is_finite())
+            && leaf
+                .try_downcast_ref::<f64>()
+                .is_none_or(|it| it.is_finite());
+    });
+    is_finite
 }
 
 /// Mends what setting one field of an engine type can break. Returns the path that now differs,

@@ -2,6 +2,7 @@
 
 mod checks;
 mod collider;
+mod gravity;
 mod hull;
 mod joint;
 mod joint_kind;
@@ -11,6 +12,7 @@ mod mesh_collider;
 mod tests;
 
 pub use collider::{ColliderPart, ColliderShape};
+pub use gravity::Gravity;
 pub use joint::{ImpulseJointDescription, MultibodyJointDescription};
 pub use joint_kind::{JointDrive, JointKind, JointRange, JointTurn};
 pub use layers::CollisionLayerNames;
@@ -37,6 +39,7 @@ impl Plugin for RapierScenePlugin {
         app.register_component_adapter::<ColliderShape>()
             .register_component_adapter::<ImpulseJointDescription>()
             .register_component_adapter::<MultibodyJointDescription>()
+            .register_resource_adapter::<Gravity>()
             .register_type::<MeshCollider>()
             // Rapier registers only some, and a game may have automatic registration off.
             .register_type::<(

@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use backstage_format::Value;
+use backstage_format::{Reference, SceneText, Value};
 use bevy::{
     asset::{ReflectAsset, UntypedAssetId},
     platform::collections::HashMap,
@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// Which live asset stands for which embedded one, in one spawned scene.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct EmbeddedHandles {
     /// Strong handles, so that a record put back by an undo gets the same asset again.
     by_id: HashMap<String, UntypedHandle>,
@@ -44,11 +44,32 @@ impl EmbeddedHandles {
         self.by_id.entry(id).or_insert(handle);
     }
 
+    /// Those that are also right for `new`, a later text of the file `old`.
+    pub fn carried_over(&self, old: &SceneText, new: &SceneText) -> Self {
+        let mut kept = self.clone();
+        kept.by_id.retain(|id, _| is_unchanged(old, new, id, 0));
+        // An asset that was built from other text no longer stands for this id.
+        kept.ids
+            .retain(|_, id| new.asset(id).is_none() || is_unchanged(old, new, id, 0));
+        kept
+    }
+
     /// Makes the next spawn build its assets anew, since the game may have changed these. They keep
     /// their ids, as an editor's history may still hold them.
     pub fn release(&mut self) {
         self.by_id.clear();
     }
+}
+
+/// Whether an embedded asset, and those that it uses, read the same in both texts.
+pub(crate) fn is_unchanged(old: &SceneText, new: &SceneText, id: &str, depth: usize) -> bool {
+    let (Some(before), Some(after)) = (old.asset(id), new.asset(id)) else {
+        return old.asset(id).is_none() && new.asset(id).is_none();
+    };
+    (before.type_name(), before.value()) == (after.type_name(), after.value())
+        && depth < crate::resolve::MAX_ASSET_CHAIN
+        && (Reference::Asset.ids(after.value()).iter())
+            .all(|it| is_unchanged(old, new, it, depth + 1))
 }
 
 fn reflect_asset<'r>(

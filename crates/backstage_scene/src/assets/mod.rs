@@ -3,4 +3,5 @@
 pub(crate) mod embedded;
 pub(crate) mod load;
 pub(crate) mod mesh;
+pub(crate) mod missing;
 pub(crate) mod shape;

@@ -104,12 +104,16 @@ fn convert(
     made.try_apply(value).ok().map(|()| made)
 }
 
-pub(crate) fn copy(value: &dyn Reflect, registry: &TypeRegistry) -> Option<Box<dyn Reflect>> {
-    (value.reflect_clone().ok()).or_else(|| {
+pub(crate) fn copy(
+    value: &dyn PartialReflect,
+    registry: &TypeRegistry,
+) -> Option<Box<dyn Reflect>> {
+    let converted = || {
         convert(
-            value.as_partial_reflect(),
-            value.as_any().type_id(),
+            value,
+            value.get_represented_type_info()?.type_id(),
             registry,
         )
-    })
+    };
+    value.reflect_clone().ok().or_else(converted)
 }

@@ -37,37 +37,39 @@ impl From<String> for Unwritable {
 }
 
 impl Unwritable {
-    fn within(mut self, field: &str) -> Self {
+    pub(super) fn into_sentence(self) -> String {
+        let Self { why, mut fields } = self;
+        fields.reverse();
+        match fields.is_empty() {
+            true => format!("it cannot be saved: {why}"),
+            false => format!("the field `{}` cannot be saved: {why}", fields.join(".")),
+        }
+    }
+
+    pub(super) fn within(mut self, field: &str) -> Self {
         self.fields.push(field.to_owned());
         self
     }
 }
 
-type Encoded = Result<String, Unwritable>;
+pub(super) type Encoded = Result<String, Unwritable>;
 
 pub(crate) fn encode(
     value: &dyn PartialReflect,
     registry: &TypeRegistry,
     namer: &mut dyn Namer,
 ) -> Result<String, String> {
-    Encoder { registry, namer }
-        .value(value)
-        .map_err(|Unwritable { why, mut fields }| {
-            fields.reverse();
-            match fields.is_empty() {
-                true => format!("it cannot be saved: {why}"),
-                false => format!("the field `{}` cannot be saved: {why}", fields.join(".")),
-            }
-        })
+    let encoded = Encoder { registry, namer }.value(value);
+    encoded.map_err(Unwritable::into_sentence)
 }
 
-struct Encoder<'a> {
-    registry: &'a TypeRegistry,
-    namer: &'a mut dyn Namer,
+pub(super) struct Encoder<'a> {
+    pub registry: &'a TypeRegistry,
+    pub namer: &'a mut dyn Namer,
 }
 
 impl Encoder<'_> {
-    fn value(&mut self, value: &dyn PartialReflect) -> Encoded {
+    pub fn value(&mut self, value: &dyn PartialReflect) -> Encoded {
         let info = (value.get_represented_type_info())
             .ok_or_else(|| "a dynamic value has no type to load it as".to_owned())?;
         if let Some(ty) = HandleType::of(info) {

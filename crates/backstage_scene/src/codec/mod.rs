@@ -9,6 +9,7 @@ pub(crate) mod decode;
 pub(crate) mod defaults;
 pub(crate) mod encode;
 pub(crate) mod handle;
+pub(crate) mod patch;
 mod scalar;
 mod structure;
 

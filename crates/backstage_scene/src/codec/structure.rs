@@ -15,7 +15,7 @@ use super::{
     decode::{Decoded, Decoder, expected, fault},
     defaults, is_option, is_vector, skipped,
 };
-use crate::{engine, names::suggestion};
+use crate::{adapter::FormerFields, engine, names::suggestion};
 
 /// The fields that the text gives, by their index in the type.
 type Given = Vec<Option<Box<dyn PartialReflect>>>;
@@ -91,7 +91,7 @@ impl Decoder<'_> {
             let item = fields.first().and_then(NamedField::type_info);
             self.sequence(value, item)?.into_iter().map(Some).collect()
         } else if is_empty(value, info) || value.is_struct() && is_named_as(value, info) {
-            self.named_fields(value, fields, base)?
+            self.named_fields(value, info, fields, base)?
         } else {
             let first = fields
                 .first()
@@ -117,6 +117,7 @@ impl Decoder<'_> {
     fn named_fields(
         &mut self,
         value: &Value,
+        owner: &TypeInfo,
         fields: &[NamedField],
         base: Option<&dyn Struct>,
     ) -> Result<Given, Fault> {
@@ -126,13 +127,7 @@ impl Decoder<'_> {
                 item.label().unwrap_or_default(),
                 item.key().unwrap_or(value),
             );
-            let Some(index) = fields
-                .iter()
-                .position(|field| field.name().trim_start_matches("r#") == name)
-            else {
-                let hint = suggestion(&name, fields.iter().map(NamedField::name));
-                self.warnings
-                    .push(fault(place, format!("no field `{name}`{hint}")));
+            let Some(index) = self.field_index(owner, fields, &name, place) else {
                 continue;
             };
             let inherited = base.and_then(|base| base.field_at(index));
@@ -142,6 +137,31 @@ impl Decoder<'_> {
             }
         }
         Ok(given)
+    }
+
+    /// The field that has, or once had, this name. If there is none, that is a warning.
+    pub(super) fn field_index(
+        &mut self,
+        owner: &TypeInfo,
+        fields: &[NamedField],
+        name: &str,
+        place: &Value,
+    ) -> Option<usize> {
+        let find = |name: &str| {
+            (fields.iter()).position(|field| field.name().trim_start_matches("r#") == name)
+        };
+        let index = find(name).or_else(|| {
+            let former = self
+                .registry
+                .get_type_data::<FormerFields>(owner.type_id())?;
+            find(former.0.get(name)?)
+        });
+        if index.is_none() {
+            let hint = suggestion(name, fields.iter().map(NamedField::name));
+            self.warnings
+                .push(fault(place, format!("no field `{name}`{hint}")));
+        }
+        index
     }
 
     /// Completes `given` from `base`, and where there is none from the types of the fields.
@@ -271,7 +291,7 @@ impl Decoder<'_> {
                         .as_ref()
                         .and_then(|default| default.reflect_ref().as_struct().ok());
                     let fields = fields.iter().as_slice();
-                    let given = self.named_fields(value, fields, base)?;
+                    let given = self.named_fields(value, inner, fields, base)?;
                     let mut tuple = DynamicTuple::default();
                     tuple.insert(self.fill(value, inner, fields, given, base)?);
                     tuple.into()
@@ -280,7 +300,7 @@ impl Decoder<'_> {
             },
             VariantInfo::Struct(fields) if value.is_struct() || value.kind() == ValueKind::Word => {
                 let fields = fields.iter().as_slice();
-                let given = self.named_fields(value, fields, None)?;
+                let given = self.named_fields(value, info, fields, None)?;
                 self.fill(value, info, fields, given, None)?.into()
             }
             VariantInfo::Struct(fields) => {
@@ -338,7 +358,7 @@ fn assign(mut target: Box<dyn Reflect>, given: Given) -> Option<Box<dyn PartialR
 }
 
 /// RON allows a struct's name before its parentheses.
-fn is_named_as(value: &Value, info: &TypeInfo) -> bool {
+pub(super) fn is_named_as(value: &Value, info: &TypeInfo) -> bool {
     value.name().is_empty() || Some(value.name()) == info.type_path_table().ident()
 }
 

@@ -1,9 +1,12 @@
 //! The actions on entities, scenes and the history.
 
 mod bevy_scene;
+mod code_first;
 mod component;
 pub(crate) mod entity;
 mod json;
+mod prefab;
+pub(crate) mod resource;
 mod scene;
 pub(crate) mod spawn;
 
@@ -81,5 +84,8 @@ pub(crate) fn plugin(app: &mut App) {
         spawn::plugin,
         scene::plugin,
         bevy_scene::plugin,
+        prefab::plugin,
+        resource::plugin,
+        code_first::plugin,
     ));
 }

@@ -1,9 +1,10 @@
-//! New, Open, Save and Reset.
+//! New, Open, Add, Close, Save, Revert and Reset.
 
 use std::collections::HashSet;
 
 use backstage_core::{
     action::{Action, ActionAppExt, ActionError, Availability, NoParams},
+    asset_folder::AssetFolder,
     notices::Notices,
     state::Mode,
 };
@@ -12,18 +13,18 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Document, DocumentId, Documents, History,
+    Document, DocumentId, Documents, FileKind, History,
     documents::{self, files},
     finish_gesture,
 };
 
 /// Brings the documents up to date with the world and with a drag that is under way.
-fn settle(world: &mut World) {
+pub(super) fn settle(world: &mut World) {
     finish_gesture(world);
     documents::sync(world);
 }
 
-fn is_not_playing(world: &World) -> Availability {
+pub(super) fn is_not_playing(world: &World) -> Availability {
     if Mode::of(world).has_checkpoint {
         return Err("stop playing first");
     }
@@ -116,19 +117,104 @@ fn activate(world: &mut World, params: ActivateParams) -> Result<(), ActionError
     settle(world);
     let path = params.path.as_deref();
     let documents = world.resource::<Documents>().iter();
-    let is_there =
-        |id, it: &Document| Documents::live_root(world, id).is_some() || it.is_homeless();
+    let is_there = |id, it: &Document| {
+        it.kind() == FileKind::Scene
+            && (Documents::live_root(world, id).is_some() || it.is_homeless())
+    };
     let candidates = documents.filter(|(id, it)| it.path() == path && is_there(*id, it));
     let id = candidates
         .min_by_key(|(_, it)| !it.is_unsaved())
         .map(|(id, _)| id);
     let name = path.unwrap_or("Untitled");
     let id = id.ok_or_else(|| ActionError::failed(format!("`{name}` is not in the world")))?;
+    documents::stage::leave_all(world);
     world.resource_mut::<Documents>().activate(id);
     Ok(())
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct DocumentParams {
+    /// The file of an open scene, prefab or world. Left out, the active one.
+    path: Option<String>,
+}
+
+impl DocumentParams {
+    fn find(&self, world: &mut World) -> Result<DocumentId, ActionError> {
+        settle(world);
+        let documents = world.resource::<Documents>();
+        let Some(typed) = &self.path else {
+            return Ok(documents.active());
+        };
+        let path = world
+            .resource::<AssetFolder>()
+            .clean(typed)
+            .map_err(ActionError::failed)?;
+        (documents.with_path(&path))
+            .ok_or_else(|| ActionError::failed(format!("`{path}` is not open")))
+    }
+}
+
+fn save_one(world: &mut World, params: DocumentParams) -> Result<Saved, ActionError> {
+    let id = params.find(world)?;
+    let path = files::save(world, id, None, false)?;
+    world
+        .resource_mut::<Notices>()
+        .info(format!("Saved {path}"));
+    Ok(Saved {
+        paths: vec![path],
+        unstored: Vec::new(),
+    })
+}
+
+fn has_file(world: &World) -> Availability {
+    let documents = world.resource::<Documents>();
+    documents[documents.active()]
+        .path()
+        .map(drop)
+        .ok_or("the scene has no file yet")
+}
+
+fn add_file_actions(app: &mut App) {
+    app.add_action(
+        Action::new("scene.add", "Add scene…", |world, params: FileParams| {
+            settle(world);
+            files::add(world, &params.path)
+        })
+        .description("Opens a scene beside the others, and makes it the active one")
+        .shortcut("Ctrl+Shift+O")
+        .menu("File", 103)
+        .available_if(is_not_playing),
+    )
+    .add_action(
+        Action::new("scene.close", "Close scene", |world, params: DocumentParams| {
+            let id = params.find(world)?;
+            files::close(world, id)
+        })
+        .description("Takes an open scene out of the world, and drops its unsaved edits")
+        .menu("File", 104)
+        .available_if(is_not_playing),
+    )
+    .add_action(
+        Action::new("scene.save_one", "Save this scene", save_one)
+            .description("Writes one open scene or prefab to its file, and no other")
+            .menu("File", 201)
+            .offered_if(has_file),
+    )
+    .add_action(
+        Action::new("scene.revert", "Revert scene", |world, params: DocumentParams| {
+            let id = params.find(world)?;
+            documents::watch::reload(world, id, "Revert")
+        })
+        .description("Reads a scene's file again and changes the world to match, as a step that can be undone")
+        .menu("File", 301)
+        .available_if(is_not_playing)
+        .offered_if(has_file),
+    );
+}
+
 pub(super) fn plugin(app: &mut App) {
+    add_file_actions(app);
     app.add_action(
         Action::new("scene.new", "New scene", |world, _: NoParams| {
             settle(world);
@@ -155,9 +241,9 @@ pub(super) fn plugin(app: &mut App) {
         .available_if(is_not_playing),
     )
     .add_action(
-        Action::new("scene.save", "Save", save)
+        Action::new("scene.save", "Save all", save)
             .description(
-                "Writes the open scenes to their files, and lists the edits that no file can hold",
+                "Writes the open scenes and prefabs to their files, and lists the edits that no file can hold",
             )
             .shortcut("Ctrl+S")
             .menu("File", 200),
@@ -173,7 +259,7 @@ pub(super) fn plugin(app: &mut App) {
         )
         .description("Writes the active scene to another file, which becomes its own")
         .shortcut("Ctrl+Shift+S")
-        .menu("File", 201),
+        .menu("File", 202),
     )
     .add_action(
         Action::new("scene.reset", "Reset scene", |world, _: NoParams| {

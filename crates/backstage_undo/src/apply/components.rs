@@ -37,10 +37,15 @@ impl Applied {
         let value = values::copy_or_refuse(values::field(&*new, path)?, &types.read())?;
 
         if !values::equal(values::field(&*old, path)?, value.as_partial_reflect()) {
+            self.record_node(world, entity);
             self.set_live(world, id, &kind, path, &*new)?;
         } else if world.get::<backstage_scene::RecordLink>(entity).is_none() {
             return Ok(());
         }
+        if self.extend_tweak(world, entity, &kind, path) {
+            return Ok(());
+        }
+        self.record_nodes_in(world, value.as_partial_reflect());
         // An adapter may make another value of it, as by normalising an axis. The file gets that one.
         let settled = (kind.value_type_id() != kind.type_id())
             .then(|| kind.get(world, entity))
@@ -72,6 +77,17 @@ impl Applied {
             )
         });
         Ok(())
+    }
+
+    /// A file can refer to the node of a model only through a record.
+    fn record_nodes_in(&mut self, world: &mut World, value: &dyn PartialReflect) {
+        let mut entities = Vec::new();
+        values::visit_leaves(value, &mut |leaf| {
+            entities.extend(leaf.try_downcast_ref::<Entity>())
+        });
+        for entity in entities {
+            self.record_node(world, entity);
+        }
     }
 
     /// Changes one field in place where the type allows it, and else inserts the whole value.
@@ -111,7 +127,12 @@ impl Applied {
         let kind = editable(world, component)?;
         let value = checked_copy(world, value)?;
         limits::check(world, Some(entity), &*value)?;
+        self.record_node(world, entity);
         self.insert_live(world, id, &kind, &*value)?;
+        if self.extend_tweak(world, entity, &kind, "") {
+            return Ok(());
+        }
+        self.record_nodes_in(world, value.as_partial_reflect());
         self.rewrite_record(world, entity, |world, root, text, record| {
             write_component(world, root, text, record, &kind, &*value)
         });
@@ -171,9 +192,13 @@ impl Applied {
                 .is_some_and(|it| required_by(world, entity, it).is_some())
         };
         let was_implied = is_implied(world);
+        self.record_node(world, entity);
         let inverse = Step::restoring(world, id, entity, vec![own]);
         self.inverse.push(inverse);
         kind.remove(world, entity);
+        if self.extend_tweak(world, entity, &kind, "") {
+            return Ok(());
+        }
         // The entity keeps the `Transform` that came with the component, so its record must too.
         let orphan = transform.filter(|_| was_implied && !is_implied(world));
         self.rewrite_record(world, entity, |world, root, text, record| {

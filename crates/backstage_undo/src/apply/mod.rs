@@ -3,15 +3,22 @@
 //! An edit breaks down into [`Step`]s. Taking a step returns the step that takes it back, so undo
 //! and redo are the same operation, and a failure halfway is mended by what has been collected.
 
+mod adopt;
 mod components;
+mod follow;
+mod prefabs;
 mod records;
 mod reparent;
+mod resources;
 mod step;
 mod structure;
+mod tweaks;
 
 use backstage_core::{entities::is_content, ids::RuntimeId};
 use bevy::prelude::*;
 
+pub(crate) use records::{Home, record_of};
+pub(crate) use resources::holder_of;
 pub(crate) use step::Step;
 
 use crate::{DocumentId, Edit, EditError};
@@ -23,6 +30,11 @@ pub(crate) struct Applied {
     inverse: Vec<Step>,
     /// A sentence for each part that no file can hold.
     pub unstored: Vec<String>,
+    /// The entities whose earlier unstored edits it has put into a file, and whether that takes
+    /// in their place in the hierarchy.
+    pub absorbed: Vec<(RuntimeId, bool)>,
+    /// The roots whose entities it changes by itself. Those of any other follow the records.
+    edited_roots: Vec<RuntimeId>,
     /// For previews: records are left alone.
     live_only: bool,
 }
@@ -41,7 +53,12 @@ impl Applied {
 
     /// The document whose records it changed.
     pub fn document(&self) -> Option<DocumentId> {
-        self.inverse.iter().find_map(|step| match step {
+        self.documents().next()
+    }
+
+    /// Every such document. Some may repeat.
+    pub fn documents(&self) -> impl Iterator<Item = DocumentId> {
+        self.inverse.iter().filter_map(|step| match step {
             Step::Revision { document, .. } => Some(*document),
             _ => None,
         })
@@ -51,12 +68,15 @@ impl Applied {
     pub fn append(&mut self, later: Self) {
         self.inverse.extend(later.inverse);
         self.unstored.extend(later.unstored);
+        self.absorbed.extend(later.absorbed);
+        self.edited_roots.extend(later.edited_roots);
     }
 
     /// Undoes what was done. Called again, it redoes it.
     pub fn flip(&mut self, world: &mut World) {
         let steps = std::mem::take(&mut self.inverse).into_iter().rev();
         self.inverse = steps.map(|step| step.take(world)).collect();
+        self.propagate(world);
     }
 
     /// Gives up the way back, and frees the deleted entities that it holds.
@@ -73,9 +93,23 @@ impl Applied {
     }
 
     /// Applies all of the edits, or none.
-    pub fn all(mut self, world: &mut World, edits: &[Edit]) -> Result<Self, EditError> {
-        match edits.iter().try_for_each(|edit| self.apply(world, edit)) {
-            Ok(()) => Ok(self),
+    pub fn all(self, world: &mut World, edits: &[Edit]) -> Result<Self, EditError> {
+        self.attempt(world, |applied, world| {
+            edits.iter().try_for_each(|edit| applied.apply(world, edit))
+        })
+    }
+
+    /// Does all of a piece of work, or none.
+    pub fn attempt(
+        mut self,
+        world: &mut World,
+        work: impl FnOnce(&mut Self, &mut World) -> Result<(), EditError>,
+    ) -> Result<Self, EditError> {
+        match work(&mut self, world) {
+            Ok(()) => {
+                self.propagate(world);
+                Ok(self)
+            }
             Err(error) => {
                 self.roll_back(world);
                 Err(error)
@@ -87,7 +121,7 @@ impl Applied {
         self.inverse.push(step.take(world));
     }
 
-    fn apply(&mut self, world: &mut World, edit: &Edit) -> Result<(), EditError> {
+    pub fn apply(&mut self, world: &mut World, edit: &Edit) -> Result<(), EditError> {
         match edit {
             Edit::Set {
                 entity,
@@ -113,6 +147,25 @@ impl Applied {
                 parent,
                 index,
             } => self.reparent(world, *entity, *parent, *index),
+            Edit::Instantiate {
+                entity,
+                parent,
+                prefab,
+            } => self.instantiate(world, *entity, *parent, prefab),
+            Edit::Override {
+                entity,
+                part,
+                change,
+            } => self.change_overrides(world, *entity, part.as_deref(), change),
+            Edit::SetResource {
+                resource,
+                path,
+                value,
+            } => self.set_resource(world, *resource, path, &**value),
+            Edit::StoreResource {
+                resource,
+                is_stored,
+            } => self.store_resource(world, *resource, *is_stored),
         }?;
         // Hooks and observers may have queued commands.
         world.flush();

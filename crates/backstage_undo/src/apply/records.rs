@@ -1,13 +1,11 @@
 //! The side of an edit that goes to the scene's records.
 
-use std::collections::{HashMap, HashSet};
-
 use backstage_core::{
     entities::{ancestors, describe},
     ids::RuntimeId,
 };
 use backstage_format::{Record, SceneText};
-use backstage_scene::{ComponentType, Problem, RecordLink, write_component};
+use backstage_scene::{ComponentType, Problem, RecordLink, model_nodes, model_of, write_component};
 use bevy::prelude::*;
 
 use super::{
@@ -21,13 +19,13 @@ use crate::{
 
 /// A document, and the root under which it is spawned.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Home {
+pub(crate) struct Home {
     pub document: DocumentId,
     pub root: Entity,
 }
 
 /// The home and the record id of an entity that has a record.
-pub(super) fn record_of(world: &World, entity: Entity) -> Option<(Home, String)> {
+pub(crate) fn record_of(world: &World, entity: Entity) -> Option<(Home, String)> {
     let link = world.get::<RecordLink>(entity)?;
     let Origin::Record(document) = Origin::of(world, entity) else {
         return None;
@@ -49,28 +47,6 @@ pub(super) fn text(world: &World, home: Home) -> &SceneText {
     world.resource::<Documents>()[home.document].text()
 }
 
-/// A record and all below it, in file order.
-pub(super) fn record_tree(text: &SceneText, top: &str) -> Vec<Record> {
-    if text.records().all(|it| it.parent() != Some(top)) {
-        return text.get(top).cloned().into_iter().collect();
-    }
-    let mut children: HashMap<&str, Vec<&str>> = HashMap::new();
-    for record in text.records() {
-        if let Some(parent) = record.parent() {
-            children.entry(parent).or_default().push(record.id());
-        }
-    }
-    let (mut inside, mut waiting) = (HashSet::new(), vec![top]);
-    while let Some(id) = waiting.pop() {
-        inside.insert(id);
-        waiting.extend(children.remove(id).unwrap_or_default());
-    }
-    text.records()
-        .filter(|it| inside.contains(it.id()))
-        .cloned()
-        .collect()
-}
-
 impl Applied {
     /// Lets `change` rewrite the record of an entity. What cannot be stored is noted, not refused:
     /// the live edit still stands.
@@ -86,29 +62,90 @@ impl Applied {
         let Some((home, id)) = record_of(world, entity) else {
             return self.note_without_record(world, entity);
         };
-        let old = text(world, home)
-            .position(&id)
-            .zip(text(world, home).get(&id).cloned());
-        let result = Documents::lend_text(world, home.document, |world, text| {
+        let changed = self.change_record(world, entity, home.document, &id, |world, text| {
             change(world, home.root, text, &id)
         });
-        if let Err(problem) = result {
+        if changed {
+            self.mark_changed(world, home);
+        }
+    }
+
+    /// Returns whether the record has changed.
+    pub(super) fn change_record(
+        &mut self,
+        world: &mut World,
+        entity: Entity,
+        document: DocumentId,
+        id: &str,
+        change: impl FnOnce(&mut World, &mut SceneText) -> Result<(), Problem>,
+    ) -> bool {
+        let text = world.resource::<Documents>()[document].text();
+        let record = text.position(id).zip(text.get(id).cloned());
+        if let Err(problem) = Documents::lend_text(world, document, change) {
             self.unstored
                 .push(format!("{}: {problem}", describe(world, entity)));
-        } else if text(world, home).get(&id) != old.as_ref().map(|(_, record)| record) {
-            let document = home.document;
-            self.inverse.push(Step::Record {
+        }
+        let text = world.resource::<Documents>()[document].text();
+        let changed = text.get(id) != record.as_ref().map(|(_, record)| record);
+        let id = id.to_owned();
+        self.inverse.extend(changed.then_some(Step::Record {
+            document,
+            id,
+            record,
+        }));
+        changed
+    }
+
+    /// Gives the node of a model a record, so that it can have overrides, children and referrers.
+    pub(super) fn record_node(&mut self, world: &mut World, entity: Entity) {
+        let is_bare = !self.live_only && world.get::<RecordLink>(entity).is_none();
+        let Some(model) = is_bare.then(|| model_of(world, entity)).flatten() else {
+            return;
+        };
+        self.record_node(world, model);
+        let node = model_nodes(world, model)
+            .into_iter()
+            .find(|(_, it)| *it == entity);
+        let Some(((home, model), (path, _))) = record_of(world, model).zip(node) else {
+            return;
+        };
+        let mut record = Record::new(fresh_id(text(world, home)));
+        record.set_instance(Some(&model));
+        record.set_node(Some(&path));
+        let (id, position) = (
+            record.id().to_owned(),
+            text(world, home).position_for(Some(&model), None),
+        );
+        self.insert_records(world, home, position, [record]);
+        self.relink(world, home, entity, id);
+    }
+
+    /// Makes an entity stand for another record, in a way that undo takes back.
+    pub(super) fn relink(&mut self, world: &mut World, home: Home, entity: Entity, id: String) {
+        let (document, linked) = (home.document, RuntimeId::of(world, entity));
+        self.take(
+            world,
+            Step::Link {
+                entity: linked,
                 document,
-                id,
-                record: old,
-            });
-            self.mark_changed(world, document);
+                id: Some(id.clone()),
+            },
+        );
+        // The document may be spawned on several roots.
+        if world
+            .get::<RecordLink>(entity)
+            .is_some_and(|it| it.root() != home.root)
+        {
+            link(world, home, entity, &id);
         }
     }
 
     pub(super) fn note_without_record(&mut self, world: &World, entity: Entity) {
         if world.get_entity(entity).is_ok() {
-            let why = Origin::of(world, entity).why_unsaved();
+            let why = match model_of(world, entity) {
+                Some(_) => "is part of a model, so this edit is in no file",
+                None => "was spawned by code, so its edits are in no file",
+            };
             self.unstored
                 .push(format!("{} {why}", describe(world, entity)));
         }
@@ -122,7 +159,7 @@ impl Applied {
         position: usize,
         records: impl IntoIterator<Item = Record>,
     ) {
-        self.mark_changed(world, home.document);
+        self.mark_changed(world, home);
         for (offset, record) in records.into_iter().enumerate() {
             let step = Step::Record {
                 document: home.document,
@@ -140,8 +177,8 @@ impl Applied {
         home: Home,
         top: &str,
     ) -> Vec<Record> {
-        self.mark_changed(world, home.document);
-        let records = record_tree(text(world, home), top);
+        self.mark_changed(world, home);
+        let records = text(world, home).tree(top);
         for record in records.iter().rev() {
             let step = Step::Record {
                 document: home.document,
@@ -166,7 +203,7 @@ impl Applied {
         let id = record.id().to_owned();
         let position = text(world, home).position_for(parent, None);
         self.insert_records(world, home, position, [record]);
-        link(world, home, entity, &id);
+        self.relink(world, home, entity, id);
     }
 
     /// Writes a component into a new record, unless loading would add the same value anyway.
@@ -189,7 +226,16 @@ impl Applied {
         }
     }
 
-    fn mark_changed(&mut self, world: &mut World, document: DocumentId) {
+    /// For a change that has gone to the entities on the root as well.
+    pub(super) fn mark_changed(&mut self, world: &mut World, home: Home) {
+        let root = RuntimeId::of(world, home.root);
+        if !self.edited_roots.contains(&root) {
+            self.edited_roots.push(root);
+        }
+        self.revise(world, home.document);
+    }
+
+    pub(super) fn revise(&mut self, world: &mut World, document: DocumentId) {
         let revision = world.resource_mut::<Documents>().next_revision();
         self.take(world, Step::Revision { document, revision });
     }

@@ -6,15 +6,22 @@ use backstage_core::{
     entities::{self, ancestors, children, describe, world_from_local},
     ids::RuntimeId,
 };
-use backstage_scene::{ComponentType, read_component, write_component};
+use backstage_format::SceneText;
+use backstage_scene::{
+    ComponentType, Provenance, SceneFileInstance, read_component, write_component,
+};
 use bevy::prelude::*;
 
 use super::{
     Applied, Step, find,
+    prefabs::{is_borrowed, is_node, refuse_prefab_root},
     records::{Home, nearest_record, record_of, text},
     structure::{home_of, live_parent},
 };
 use crate::{EditError, documents::Documents, edit::without_rounding};
+
+/// More than a scene spawns, and it ends a loop of parents.
+const MAX_ANCESTORS: usize = 1024;
 
 /// A `Transform` that puts an entity under `new` where `local` put it under `old`. None if it needs
 /// no change, or if there is no such place, as under a parent of zero scale.
@@ -27,18 +34,33 @@ fn live_frame(world: &World, entity: Entity) -> GlobalTransform {
     entities::parent(world, entity).map_or(default(), |it| world_from_local(world, it))
 }
 
+/// Where the node of a model is in that model. Its record knows nothing of the nodes above it.
+fn node_in_model(world: &World, home: Home, text: &SceneText, id: &str) -> Option<Transform> {
+    let model = Provenance::of(world, text, id)
+        .filter(|it| it.node.is_some())?
+        .parent?;
+    let scene = world.get::<SceneFileInstance>(home.root)?;
+    let (node, model) = (scene.entity(id)?, scene.entity(&model)?);
+    Some(world_from_local(world, node).reparented_to(&world_from_local(world, model)))
+}
+
 /// A record's own `Transform`, and the space that its authored parents give it.
 fn authored_place(world: &mut World, home: Home, id: &str) -> Option<(Transform, GlobalTransform)> {
     let kind = ComponentType::by_id(world, TypeId::of::<Transform>())?;
     Documents::lend_text(world, home.document, |world, text| {
-        let line = std::iter::successors(Some(id), |it| text.get(it)?.parent()).take(text.len());
-        let mut transforms = line.map(|it| {
-            let authored = read_component(world, home.root, text, it, &kind)
-                .ok()
-                .flatten();
-            authored
-                .and_then(|it| it.take::<Transform>().ok())
-                .unwrap_or_default()
+        let line = std::iter::successors(Some(id.to_owned()), |it| {
+            Provenance::of(world, text, it)?.parent
+        });
+        let line: Vec<_> = line.take(MAX_ANCESTORS).collect();
+        let mut transforms = line.iter().map(|it| {
+            node_in_model(world, home, text, it).unwrap_or_else(|| {
+                let authored = read_component(world, home.root, text, it, &kind)
+                    .ok()
+                    .flatten();
+                authored
+                    .and_then(|it| it.take::<Transform>().ok())
+                    .unwrap_or_default()
+            })
         });
         let own = transforms.next()?;
         Some((
@@ -62,8 +84,16 @@ impl Applied {
             let who = describe(world, entity);
             return Err(EditError::new(format!("{who} cannot be put inside itself")));
         }
-        let recorded = record_of(world, entity);
-        if let Some((home, _)) = recorded {
+        refuse_prefab_root(world, entity, "moved")?;
+        let recorded = record_of(world, entity).filter(|(home, id)| !is_node(world, *home, id));
+        if let Some((home, record)) = &recorded {
+            let home = *home;
+            if is_borrowed(world, home, record) {
+                let who = describe(world, entity);
+                return Err(EditError::new(format!(
+                    "{who} is part of a prefab; open the prefab to move it, or unpack the instance"
+                )));
+            }
             if parent
                 .and_then(|it| home_of(world, it))
                 .is_some_and(|it| it != home)
@@ -101,12 +131,14 @@ impl Applied {
     ) {
         let old_place = authored_place(world, home, id);
         let parent = entities::parent(world, entity);
-        self.note_parent_without_record(world, home, parent);
+        self.prepare_parent(world, home, parent);
         let mut records = self.remove_records(world, home, id);
         // Looked up after the removal, which rules out a loop where the game has rearranged things.
         let new_parent = nearest_record(world, home, parent);
         let scene = text(world, home);
-        let is_sibling = |it: &&backstage_format::Record| it.parent() == new_parent.as_deref();
+        let is_sibling = |it: &&backstage_format::Record| {
+            it.parent() == new_parent.as_deref() && it.instance().is_none()
+        };
         let next = match parent {
             Some(parent) => (children(world, parent).iter())
                 .skip_while(|it| **it != entity)

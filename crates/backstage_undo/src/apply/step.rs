@@ -10,12 +10,12 @@ use backstage_core::{
     entities::{self, ancestors, children},
     ids::RuntimeId,
 };
-use backstage_format::Record;
+use backstage_format::{Record, SceneText};
 use backstage_scene::RecordLink;
 use bevy::{ecs::component::ComponentId, prelude::*};
 
 use crate::{
-    documents::{DocumentId, Documents, Revision},
+    documents::{self, DocumentId, Documents, Revision},
     values,
 };
 
@@ -52,6 +52,30 @@ pub(crate) enum Step {
         document: DocumentId,
         id: String,
         record: Option<(usize, Record)>,
+    },
+    /// Makes a document's whole text be this one.
+    Text {
+        document: DocumentId,
+        text: SceneText,
+    },
+    /// Makes an entity stand for this record of a document, or for none.
+    Link {
+        entity: RuntimeId,
+        document: DocumentId,
+        id: Option<String>,
+    },
+    /// One end of a run of steps that change only records. The first end notes what the entities
+    /// stand for, and the last brings them up to date. Taken back, each end becomes the other.
+    Follow {
+        document: DocumentId,
+        root: RuntimeId,
+        is_last: bool,
+    },
+    /// Gives a field of a resource this value.
+    Resource {
+        resource: TypeId,
+        path: String,
+        value: Box<dyn Reflect>,
     },
     /// Names a document's contents, which is how undoing back to a save clears the unsaved mark.
     Revision {
@@ -133,6 +157,38 @@ impl Step {
                     *record = document.swap_record(id, record.take());
                 }
             }
+            Self::Text { document, text } => {
+                if let Some(document) = world.resource_mut::<Documents>().get_mut(*document) {
+                    document.swap_text(text);
+                }
+                documents::publish(world, *document);
+            }
+            Self::Link {
+                entity,
+                document,
+                id,
+            } => swap_link(world, *entity, *document, id),
+            Self::Follow {
+                document,
+                root,
+                is_last,
+            } => {
+                match (root.entity(world), *is_last) {
+                    (Some(root), true) => documents::refresh(world, *document, root),
+                    (Some(root), false) => documents::mark_refreshed(world, *document, root),
+                    (None, _) => {}
+                }
+                *is_last = !*is_last;
+            }
+            Self::Resource {
+                resource,
+                path,
+                value,
+            } => {
+                if let Ok(old) = super::resources::swap_field(world, *resource, path, &**value) {
+                    *value = old;
+                }
+            }
             Self::Revision { document, revision } => {
                 Documents::swap_revision(world, *document, revision);
             }
@@ -165,6 +221,30 @@ fn swap_field(
     let old = values::copy(values::field(&*whole, path).ok()?, &types)?;
     values::set_field(&mut *whole, path, value, &types).ok()?;
     Some(old)
+}
+
+fn swap_link(world: &mut World, entity: RuntimeId, document: DocumentId, id: &mut Option<String>) {
+    let live = entity.entity(world);
+    let link = live.and_then(|it| world.get::<RecordLink>(it));
+    let root = link
+        .map(RecordLink::root)
+        .or_else(|| Documents::live_root(world, document));
+    let mut old = link.map(|it| it.id().to_owned());
+    if let Some(document) = world.resource_mut::<Documents>().get_mut(document) {
+        let known = match id {
+            Some(id) => document.known.insert(entity, id.clone()),
+            None => document.known.remove(&entity),
+        };
+        old = old.or(known.filter(|_| live.is_none()));
+    }
+    match (live, id.take().zip(root)) {
+        (Some(live), Some((id, root))) => {
+            _ = world.entity_mut(live).insert(RecordLink::new(root, id))
+        }
+        (Some(live), None) => _ = world.entity_mut(live).remove::<RecordLink>(),
+        (None, _) => {}
+    }
+    *id = old;
 }
 
 fn set_presence(

@@ -1,6 +1,6 @@
 //! Making, copying, deleting and moving entities.
 
-use std::{any::TypeId, collections::HashMap};
+use std::any::TypeId;
 
 use backstage_core::{
     capture,
@@ -8,14 +8,15 @@ use backstage_core::{
     ids::{RuntimeId, RuntimeIds},
     notices::Notices,
 };
-use backstage_scene::{ComponentType, SceneFileInstance};
+use backstage_scene::SceneFileInstance;
 use bevy::{ecs::entity::EntityHashSet, prelude::*, scene::SceneInstance};
 
 use super::{
     Applied, Step,
     components::{checked_copy, editable},
     find,
-    records::{Home, fresh_id, link, nearest_record, record_of, record_tree, remember, text},
+    prefabs::{is_borrowed, is_node, refuse_prefab_root},
+    records::{Home, link, nearest_record, record_of, remember, text},
 };
 use crate::{EditError, Value, documents::Documents};
 
@@ -70,7 +71,14 @@ impl Applied {
                 describe(world, entity)
             )));
         }
-        let recorded = record_of(world, entity);
+        refuse_prefab_root(world, entity, "duplicated")?;
+        let recorded = record_of(world, entity).filter(|(home, id)| !is_node(world, *home, id));
+        if let Some((home, id)) = recorded
+            .as_ref()
+            .filter(|(home, id)| is_borrowed(world, *home, id))
+        {
+            return self.duplicate_part(world, *home, id, copy_id);
+        }
         let home = match &recorded {
             Some((home, _)) => *home,
             None => home_for_child_of(world, entities::parent(world, entity)),
@@ -92,58 +100,42 @@ impl Applied {
             return Ok(());
         };
 
-        let scene = text(world, home);
-        let originals = record_tree(scene, &top);
-        let new_ids: HashMap<String, String> = originals
-            .iter()
-            .map(|it| (it.id().to_owned(), fresh_id(scene)))
-            .collect();
-        let last = originals.last().and_then(|it| scene.position(it.id()));
-        let position = last.map_or(scene.len(), |it| it + 1);
-        let copies = originals
-            .iter()
-            .map(|it| it.duplicate(&new_ids[it.id()], &new_ids));
-        self.insert_records(world, home, position, copies);
+        let scene = text(world, home).clone();
+        let (records, ids) = scene.copy_tree(&top, |id| scene.contains(id));
+        let last = scene
+            .tree(&top)
+            .last()
+            .and_then(|it| scene.position(it.id()));
         for (original, copy) in &copy.copies {
-            if let Some(id) = record_of(world, *original).and_then(|(_, id)| new_ids.get(&id)) {
-                link(world, home, *copy, id);
+            if let Some(id) =
+                record_of(world, *original).and_then(|(_, id)| scene.id_in_copy(&ids, &id))
+            {
+                link(world, home, *copy, &id);
             }
+        }
+        let position = last.map_or(scene.len(), |it| it + 1);
+        drop(scene);
+        self.insert_records(world, home, position, records);
+        for copy in copy.copies.values() {
+            remember(world, *copy);
         }
         Ok(())
     }
 
-    /// Gives entities that have no record one with their present components.
-    fn record_as_they_are(&mut self, world: &mut World, home: Home, tree: &[Entity]) {
-        // All records first, so that references between them can be written.
-        for entity in tree {
-            self.start_record(world, home, *entity);
-        }
-        for entity in tree {
-            let components = world.inspect_entity(*entity).into_iter().flatten();
-            let components: Vec<_> = components.map(|it| (it.type_id(), it.name())).collect();
-            for (type_id, name) in components {
-                let kind = type_id.and_then(|it| ComponentType::by_id(world, it));
-                if kind.as_ref().is_some_and(ComponentType::is_derived) {
-                    continue;
-                }
-                match kind.and_then(|kind| Some((kind.get(world, *entity)?, kind))) {
-                    Some((value, kind)) => self.record_component(world, *entity, &kind, &*value),
-                    None if name.starts_with("bevy_") => {}
-                    None => self.unstored.push(format!(
-                        "{}: `{}` cannot be saved without `#[derive(Reflect)]` and `#[reflect(Component)]`",
-                        describe(world, *entity),
-                        name.shortname()
-                    )),
-                }
-            }
-        }
+    pub(super) fn start_record(&mut self, world: &mut World, home: Home, entity: Entity) {
+        let parent = self.parent_record(world, home, entities::parent(world, entity));
+        self.add_record(world, home, entity, parent.as_deref());
     }
 
-    fn start_record(&mut self, world: &mut World, home: Home, entity: Entity) {
-        let parent = entities::parent(world, entity);
-        self.note_parent_without_record(world, home, parent);
-        let parent = nearest_record(world, home, parent);
-        self.add_record(world, home, entity, parent.as_deref());
+    /// The id that the record of a child of `parent` names as its parent.
+    pub(super) fn parent_record(
+        &mut self,
+        world: &mut World,
+        home: Home,
+        parent: Option<Entity>,
+    ) -> Option<String> {
+        self.prepare_parent(world, home, parent);
+        nearest_record(world, home, parent)
     }
 
     /// Notes that `entity` is new, so that undo deletes it.
@@ -165,9 +157,15 @@ impl Applied {
                 "this entity holds an open scene; use New scene to close it",
             ));
         }
+        refuse_prefab_root(world, entity, "deleted")?;
+        self.record_node(world, entity);
         let own = record_of(world, entity);
-        if own.is_none() {
-            self.note_without_record(world, entity);
+        match &own {
+            Some((home, id)) if is_borrowed(world, *home, id) => {
+                return self.remove_part(world, *home, id);
+            }
+            Some(_) => {}
+            None => self.note_without_record(world, entity),
         }
         for part in entities::parent(world, entity).into_iter().chain(tree) {
             remember(world, part);
@@ -186,12 +184,11 @@ impl Applied {
         Ok(())
     }
 
-    pub(super) fn note_parent_without_record(
-        &mut self,
-        world: &World,
-        home: Home,
-        parent: Option<Entity>,
-    ) {
+    /// Gives a parent a record if it can have one, and else notes that it has none.
+    pub(super) fn prepare_parent(&mut self, world: &mut World, home: Home, parent: Option<Entity>) {
+        if let Some(parent) = parent {
+            self.record_node(world, parent);
+        }
         if let Some(parent) =
             parent.filter(|it| *it != home.root && record_of(world, *it).is_none())
         {
@@ -204,7 +201,7 @@ impl Applied {
 }
 
 /// The entities that the `SceneRoot`s in a tree have spawned, and will spawn again on loading.
-fn model_parts(world: &World, tree: &[Entity]) -> EntityHashSet {
+pub(super) fn model_parts(world: &World, tree: &[Entity]) -> EntityHashSet {
     let instances = tree.iter().filter_map(|it| {
         world
             .get::<SceneInstance>(*it)
@@ -229,15 +226,18 @@ pub(super) fn home_of(world: &World, entity: Entity) -> Option<Home> {
         })
 }
 
-fn home_for_child_of(world: &mut World, parent: Option<Entity>) -> Home {
+pub(super) fn home_for_child_of(world: &mut World, parent: Option<Entity>) -> Home {
     parent.and_then(|it| home_of(world, it)).unwrap_or_else(|| {
         let (document, root) = Documents::spawned_active(world);
         Home { document, root }
     })
 }
 
-/// Top-level records are children of their scene's root only if it has a `Transform`.
+/// Top-level records are children of their scene's root only if it has a `Transform`. A prefab has
+/// one entity at the top, and all others below that.
 pub(super) fn live_parent(world: &World, home: Home, wanted: Option<Entity>) -> Option<Entity> {
     let top = world.get::<Transform>(home.root).map(|_| home.root);
-    wanted.filter(|it| *it != home.root).or(top)
+    (wanted.filter(|it| *it != home.root))
+        .or_else(|| super::prefabs::prefab_root(world, home))
+        .or(top)
 }

@@ -13,7 +13,9 @@ use bevy::{prelude::*, reflect::serde::TypedReflectSerializer};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Document, DocumentId, Documents, Origin, files, respawn, roots::add_own_root, sync};
+use super::{
+    Document, DocumentId, Documents, FileKind, Origin, files, respawn, roots::add_own_root, sync,
+};
 use crate::{Edit, History, finish_gesture};
 
 #[derive(Serialize, Deserialize)]
@@ -44,6 +46,7 @@ fn describe(world: &mut World) -> Vec<Carried> {
     let documents = world.resource::<Documents>();
     let describe = |(id, document): (DocumentId, &Document)| {
         let place = match document.own_root.and_then(|it| it.entity(world)) {
+            _ if document.kind() != FileKind::Scene => Place::Nowhere,
             Some(_) => Place::UnderOwnRoot,
             None if Documents::live_root(world, id).is_some() => Place::UnderRootOfGame,
             None => Place::Nowhere,
@@ -54,7 +57,7 @@ fn describe(world: &mut World) -> Vec<Carried> {
             unsaved: document.is_unsaved().then(text),
             file_hash: document.file_hash,
             place,
-            is_active: id == documents.active,
+            is_active: id == documents.active_scene(),
         })
     };
     documents.iter().filter_map(describe).collect()
@@ -97,6 +100,7 @@ fn read_documents(world: &mut World) {
             Err(error) => world.resource_mut::<Notices>().error(error),
         }
     }
+    super::show_all(world);
     world.insert_resource(Waiting(waiting));
 }
 

@@ -9,6 +9,8 @@ use backstage_core::ids::RuntimeId;
 use backstage_format::{Record, SceneText};
 use bevy::prelude::*;
 
+use super::FileKind;
+
 /// Names one state of a document's records. Zero is the state in which it was opened.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Revision(pub(super) u64);
@@ -23,6 +25,8 @@ pub struct Document {
     pub(super) was_edited: bool,
     /// The hash of the file as it was last read or written, to notice changes made elsewhere.
     pub(super) file_hash: Option<u64>,
+    /// Its file was deleted, so its records are nowhere else.
+    pub(super) is_missing: bool,
     /// What Stop returns to, and what Save writes in the meantime.
     before_play: Option<(SceneText, Revision)>,
     /// Every root that it has been spawned under. Those that are gone may return at Stop.
@@ -31,6 +35,8 @@ pub struct Document {
     pub(super) own_root: Option<RuntimeId>,
     /// The ids by which the history knows the entities of some records.
     pub(crate) known: HashMap<RuntimeId, String>,
+    /// The message and the record of each problem that the user has been told of.
+    pub(super) reported: Vec<(String, Option<String>)>,
 }
 
 impl Document {
@@ -41,11 +47,13 @@ impl Document {
             revision: Revision::default(),
             saved: Revision::default(),
             file_hash: None,
+            is_missing: false,
             before_play: None,
             roots: BTreeSet::new(),
             was_edited: false,
             own_root: None,
             known: HashMap::new(),
+            reported: Vec::new(),
         }
     }
 
@@ -53,6 +61,15 @@ impl Document {
         Self {
             path: Some(path),
             file_hash: Some(hash(&text.to_bytes())),
+            text,
+            ..Self::untitled()
+        }
+    }
+
+    /// For a file that is yet to be written.
+    pub(super) fn new_file(path: String, text: SceneText) -> Self {
+        Self {
+            path: Some(path),
             text,
             ..Self::untitled()
         }
@@ -93,6 +110,13 @@ impl Document {
             .unwrap_or("Untitled")
     }
 
+    /// What its file holds.
+    pub fn kind(&self) -> FileKind {
+        self.path()
+            .and_then(FileKind::of)
+            .unwrap_or(FileKind::Scene)
+    }
+
     /// Its records.
     pub fn text(&self) -> &SceneText {
         &self.text
@@ -105,7 +129,7 @@ impl Document {
 
     /// Whether it has permanent edits that its file lacks.
     pub fn is_unsaved(&self) -> bool {
-        self.permanent().1 != self.saved
+        self.permanent().1 != self.saved || self.is_missing
     }
 
     /// Whether it is untitled and empty, so that nothing is lost by replacing it.
@@ -122,8 +146,12 @@ impl Document {
         self.own_root.is_some()
     }
 
-    pub(super) fn live_roots<'a>(&'a self, world: &'a World) -> impl Iterator<Item = Entity> + 'a {
-        self.roots.iter().filter_map(|root| root.entity(world))
+    pub(crate) fn live_roots<'a>(&'a self, world: &'a World) -> impl Iterator<Item = Entity> + 'a {
+        let of_game = self.roots.iter().filter(|it| Some(**it) != self.own_root);
+        self.own_root
+            .iter()
+            .chain(of_game)
+            .filter_map(|root| root.entity(world))
     }
 
     /// The records without the edits of the current Play.
@@ -140,6 +168,7 @@ impl Document {
 
     pub(super) fn mark_saved(&mut self, path: String, bytes: &[u8]) {
         self.path = Some(path);
+        self.is_missing = false;
         self.saved = self.permanent().1;
         self.file_hash = Some(hash(bytes));
     }
@@ -177,7 +206,7 @@ impl Document {
         std::mem::swap(&mut self.revision, revision);
     }
 
-    pub(super) fn swap_text(&mut self, text: &mut SceneText) {
+    pub(crate) fn swap_text(&mut self, text: &mut SceneText) {
         std::mem::swap(&mut self.text, text);
     }
 

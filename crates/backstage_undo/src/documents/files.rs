@@ -8,31 +8,22 @@ use std::{
 
 use backstage_core::{action::ActionError, asset_folder::AssetFolder, selection::Selection};
 use backstage_format::SceneText;
+use backstage_scene::SharedFiles;
 use bevy::prelude::*;
 
-use super::{Document, DocumentId, Documents, SCENE_EXTENSION, respawn, roots::add_own_root};
+use super::{
+    Document, DocumentId, Documents, FileKind, recent, respawn, roots::add_own_root, stage,
+};
 use crate::History;
-
-fn scene_path(world: &World, typed: &str) -> Result<String, ActionError> {
-    let path = world
-        .resource::<AssetFolder>()
-        .clean(typed)
-        .map_err(ActionError::failed)?;
-    if !path.ends_with(SCENE_EXTENSION) {
-        return Err(ActionError::failed(format!(
-            "`{typed}` is not a scene: the name must end in `{SCENE_EXTENSION}`"
-        )));
-    }
-    Ok(path)
-}
 
 /// Replaces the active document by an empty one.
 pub(crate) fn new_scene(world: &mut World) {
+    stage::leave_all(world);
     let active = world.resource::<Documents>().active;
     replace(world, active, Document::untitled());
 }
 
-pub(super) fn read(world: &World, path: &str) -> Result<SceneText, ActionError> {
+pub(crate) fn read(world: &World, path: &str) -> Result<SceneText, ActionError> {
     let refuse = |why: String| ActionError::failed(format!("cannot open `{path}`: {why}"));
     let bytes = fs::read(world.resource::<AssetFolder>().locate(path))
         .map_err(|it| refuse(it.to_string()))?;
@@ -41,8 +32,13 @@ pub(super) fn read(world: &World, path: &str) -> Result<SceneText, ActionError> 
 
 /// Reads a file, and spawns it in place of [another](Documents::replaced_by_opening).
 pub(crate) fn open(world: &mut World, typed: &str) -> Result<(), ActionError> {
-    let path = scene_path(world, typed)?;
+    if FileKind::of(typed) == Some(FileKind::Prefab) {
+        return stage::enter(world, typed);
+    }
+    let path = FileKind::Scene.path(world, typed)?;
     let text = read(world, &path)?;
+    stage::leave_all(world);
+    recent::note(world, &path);
     let same = world.resource::<Documents>().with_path(&path);
     let replaced = Documents::replaced_by_opening(world, &path);
     // A scene that the game despawned comes back with the unsaved edits that it had.
@@ -54,6 +50,119 @@ pub(crate) fn open(world: &mut World, typed: &str) -> Result<(), ActionError> {
         saved => Document::from_file(path, text).knowing(saved),
     };
     replace(world, replaced, document);
+    Ok(())
+}
+
+/// Reads a scene, and spawns it beside those that are open.
+pub(crate) fn add(world: &mut World, typed: &str) -> Result<(), ActionError> {
+    let path = FileKind::Scene.path(world, typed)?;
+    let id = load(world, &path, None)?;
+    stage::leave_all(world);
+    recent::note(world, &path);
+    world.resource_mut::<Documents>().active = id;
+    Documents::spawned_active(world);
+    Ok(())
+}
+
+/// The document of a file, which is read if it is not open. If it is not there, it starts as `empty`.
+pub(crate) fn load(
+    world: &mut World,
+    path: &str,
+    empty: Option<SceneText>,
+) -> Result<DocumentId, ActionError> {
+    let known = world.resource::<Documents>().with_path(path);
+    let is_current = |id: &DocumentId| {
+        world.resource::<Documents>()[*id].was_edited || Documents::live_root(world, *id).is_some()
+    };
+    if let Some(id) = known.filter(is_current) {
+        return Ok(id);
+    }
+    let folder = world.resource::<AssetFolder>();
+    let file = folder.locate(&folder.clean(path).map_err(ActionError::failed)?);
+    let document = match empty.filter(|_| !file.exists()) {
+        Some(empty) => Document::new_file(path.to_owned(), empty),
+        None => Document::from_file(path.to_owned(), read(world, path)?),
+    };
+    let mut documents = world.resource_mut::<Documents>();
+    let Some(known) = known else {
+        return Ok(documents.add(document));
+    };
+    if let Some(stale) = documents.get_mut(known) {
+        stale.refresh(document.text().clone());
+    }
+    Ok(known)
+}
+
+/// Fails unless a new file can be made at a clean path without replacing anything.
+pub(crate) fn check_free(world: &World, path: &str) -> Result<(), ActionError> {
+    let documents = world.resource::<Documents>();
+    let is_open = documents
+        .with_path(path)
+        .is_some_and(|it| documents[it].was_edited);
+    if is_open || world.resource::<AssetFolder>().locate(path).exists() {
+        return Err(ActionError::failed(format!(
+            "`{path}` exists already; choose another name"
+        )));
+    }
+    Ok(())
+}
+
+/// Writes a new prefab or world file, for the scenes that are about to use it.
+pub(crate) fn create(world: &mut World, path: &str, text: &SceneText) -> Result<(), ActionError> {
+    check_free(world, path)?;
+    write_atomically(
+        &world.resource::<AssetFolder>().locate(path),
+        &text.to_bytes(),
+    )
+    .map_err(|error| ActionError::failed(format!("cannot save `{path}`: {error}")))?;
+    SharedFiles::replace(world, path, text);
+    Ok(())
+}
+
+/// Opens a new scene for entities that are in the world already, and returns it with its root.
+pub(crate) fn add_empty(
+    world: &mut World,
+    path: &str,
+) -> Result<(DocumentId, Entity), ActionError> {
+    check_free(world, path)?;
+    let id = load(world, path, Some(SceneText::default()))?;
+    Ok((id, Documents::spawned(world, id)))
+}
+
+/// Takes a document out of the editor with its unsaved edits, and a scene out of the world.
+pub(crate) fn close(world: &mut World, id: DocumentId) -> Result<(), ActionError> {
+    let document = &world.resource::<Documents>()[id];
+    let own = document.own_root.and_then(|it| it.entity(world));
+    if document.live_roots(world).any(|it| Some(it) != own) {
+        return Err(ActionError::failed(format!(
+            "the game has spawned `{}`, so it stays open; Revert drops its unsaved edits",
+            document.title()
+        )));
+    }
+    // Those that use it go back to what is on disk.
+    let on_disk = (document
+        .path()
+        .filter(|_| document.was_edited && document.kind() != FileKind::Scene))
+    .map(|path| (path.to_owned(), read(world, path).unwrap_or_default()));
+    if Documents::isolated(world) == Some(id) {
+        stage::leave(world);
+    }
+    History::forget_document(world, id);
+    own.map(|it| world.try_despawn(it));
+    let mut documents = world.resource_mut::<Documents>();
+    documents.open.remove(&id);
+    if documents.active == id {
+        let blank = documents
+            .iter()
+            .find(|(_, it)| it.is_blank())
+            .map(|(id, _)| id);
+        documents.active = blank.unwrap_or_else(|| documents.add(Document::untitled()));
+    }
+    if let Some((path, text)) = on_disk {
+        SharedFiles::replace(world, &path, &text);
+        super::refresh_instances(world, true);
+    }
+    super::sync(world);
     Ok(())
 }
 
@@ -109,7 +218,19 @@ pub(crate) fn save(
     let path = typed.or(document.path()).ok_or_else(|| {
         ActionError::failed("this scene has no file yet; give a `path`, or use Save as")
     })?;
-    let path = scene_path(world, path)?;
+    let path = match document.path().filter(|own| *own == path) {
+        Some(own) => world
+            .resource::<AssetFolder>()
+            .clean(own)
+            .map_err(ActionError::failed)?,
+        None if document.kind() == FileKind::Scene => FileKind::Scene.path(world, path)?,
+        None => {
+            return Err(ActionError::failed(format!(
+                "only a scene can be saved under another name; other files name `{}`",
+                document.title()
+            )));
+        }
+    };
     let other = documents.with_path(&path).filter(|it| *it != id);
     if other
         .is_some_and(|it| documents[it].is_unsaved() || Documents::live_root(world, it).is_some())
@@ -138,6 +259,9 @@ pub(crate) fn save(
     if let Some(document) = documents.get_mut(id) {
         document.mark_saved(path.clone(), &bytes);
     }
+    if documents[id].kind() == FileKind::Scene {
+        recent::note(world, &path);
+    }
     // For games without a file watcher. It does nothing to an asset that is not loaded.
     world.resource::<AssetServer>().reload(path.clone());
     Ok(path)
@@ -150,7 +274,7 @@ impl Documents {
         documents
             .with_path(path)
             .filter(|it| Self::live_root(world, *it).is_some())
-            .unwrap_or(documents.active)
+            .unwrap_or(documents.active_scene())
     }
 
     /// Whether a document's file has other contents than when it was last read or written.

@@ -4,9 +4,13 @@ mod carry;
 mod document;
 mod drift;
 pub(crate) mod files;
+mod kind;
 mod origin;
+mod recent;
 mod rescue;
 mod roots;
+pub(crate) mod stage;
+pub(crate) mod watch;
 
 use std::{collections::BTreeMap, ops::Index};
 
@@ -23,8 +27,12 @@ pub use carry::lost_at_restart;
 pub use document::Document;
 pub(crate) use document::Revision;
 pub use drift::drifted_components;
+pub use kind::FileKind;
 pub use origin::Origin;
-pub(crate) use roots::{rebind_all, respawn, sync};
+pub use recent::recent_scenes;
+pub(crate) use roots::{
+    mark_refreshed, publish, refresh, refresh_instances, respawn, show_all, sync,
+};
 
 use crate::History;
 
@@ -46,6 +54,7 @@ pub struct Documents {
     active_before_play: Option<DocumentId>,
     /// The roots of the game that cannot be opened, and have been reported.
     unopened: EntityHashSet,
+    stage: stage::Stage,
     rescue_folder: Option<AssetFolder>,
 }
 
@@ -58,6 +67,7 @@ impl Default for Documents {
             counter: 0,
             active_before_play: None,
             unopened: default(),
+            stage: default(),
             rescue_folder: None,
         }
     }
@@ -102,6 +112,11 @@ impl Documents {
             .next()
     }
 
+    /// A document, unless it has been closed.
+    pub fn get(&self, id: DocumentId) -> Option<&Document> {
+        self.open.get(&id)
+    }
+
     pub(crate) fn get_mut(&mut self, id: DocumentId) -> Option<&mut Document> {
         self.open.get_mut(&id)
     }
@@ -110,13 +125,17 @@ impl Documents {
         self.active = id;
     }
 
-    pub(crate) fn with_path(&self, path: &str) -> Option<DocumentId> {
+    /// The document of a file.
+    pub fn with_path(&self, path: &str) -> Option<DocumentId> {
         self.iter()
             .find(|(_, it)| it.path() == Some(path))
             .map(|(id, _)| id)
     }
 
-    fn add(&mut self, document: Document) -> DocumentId {
+    fn add(&mut self, mut document: Document) -> DocumentId {
+        if self.active_before_play.is_some() {
+            document.begin_play();
+        }
         self.counter += 1;
         self.open.insert(DocumentId(self.counter), document);
         DocumentId(self.counter)
@@ -182,7 +201,7 @@ fn is_tracking(mode: Res<Mode>, documents: Res<Documents>) -> bool {
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Documents>()
         .init_resource::<drift::Verdicts>()
-        .add_plugins(carry::plugin)
+        .add_plugins((carry::plugin, stage::plugin, watch::plugin))
         .add_systems(OnEnter(EditorState::Open), rescue::arm)
         .insert_resource(UnsavedScenes(edited_text))
         .add_systems(

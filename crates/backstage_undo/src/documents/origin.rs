@@ -10,9 +10,9 @@ use super::{DocumentId, Documents};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Origin {
-    /// A record of this document.
+    /// A record of this document, or a part of one of its prefab instances.
     Record(DocumentId),
-    /// A glTF or other Bevy scene, spawned under a `SceneRoot`.
+    /// A glTF or other Bevy scene, spawned under a `SceneRoot`. Once it has an override, it is a record.
     Model,
     /// The game's code.
     Code,
@@ -23,10 +23,8 @@ impl Origin {
     pub fn of(world: &World, entity: Entity) -> Self {
         let document = world.get::<RecordLink>(entity).and_then(|link| {
             let id = Documents::of_root(world, link.root())?;
-            world.resource::<Documents>()[id]
-                .text()
-                .contains(link.id())
-                .then_some(id)
+            let text = world.resource::<Documents>()[id].text();
+            text.owner(link.id()).map(|_| id)
         });
         match document {
             Some(document) => Self::Record(document),
@@ -34,14 +32,6 @@ impl Origin {
                 Self::Model
             }
             None => Self::Code,
-        }
-    }
-
-    /// The end of a sentence that starts with the entity's name, for one that has no record.
-    pub(crate) fn why_unsaved(self) -> &'static str {
-        match self {
-            Self::Model => "is part of a model, so its edits are in no file",
-            Self::Record(_) | Self::Code => "was spawned by code, so its edits are in no file",
         }
     }
 }

@@ -1,16 +1,22 @@
 //! Keeps documents tied to the scenes that are in the world, whoever spawned them.
 
+use std::collections::HashSet;
+
 use backstage_core::{
     ids::{RuntimeId, RuntimeIds},
     notices::Notices,
 };
-use backstage_scene::{SceneDocument, SceneFile, SceneFileInstance, spawn_scene};
+use backstage_format::SceneText;
+use backstage_scene::{
+    Problem, RecordLink, SceneDocument, SceneFile, SceneFileInstance, SharedFiles, refresh_scene,
+    spawn_scene,
+};
 use bevy::{
     asset::{AssetPath, io::AssetSourceId},
     prelude::*,
 };
 
-use super::{Document, DocumentId, Documents};
+use super::{Document, DocumentId, Documents, FileKind};
 
 impl Documents {
     /// The document that is spawned under this root.
@@ -25,12 +31,16 @@ impl Documents {
     /// The active document and its root, which is made now if it has none.
     pub(crate) fn spawned_active(world: &mut World) -> (DocumentId, Entity) {
         let id = world.resource::<Self>().active;
-        let root = Self::live_root(world, id).unwrap_or_else(|| {
+        (id, Self::spawned(world, id))
+    }
+
+    /// The root of a document, which is made now if it has none.
+    pub(crate) fn spawned(world: &mut World, id: DocumentId) -> Entity {
+        Self::live_root(world, id).unwrap_or_else(|| {
             let root = add_own_root(world, id);
             respawn(world, id, root);
             root
-        });
-        (id, root)
+        })
     }
 }
 
@@ -47,36 +57,121 @@ pub(super) fn add_own_root(world: &mut World, id: DocumentId) -> Entity {
 /// Replaces what is under a root by a document's records. Selection and history carry over.
 pub(crate) fn respawn(world: &mut World, id: DocumentId, root: Entity) {
     let text = world.resource::<Documents>()[id].text().clone();
-    if let Some(instance) = world.get::<SceneFileInstance>(root) {
-        let ids = world.resource::<RuntimeIds>();
-        let known = text.records().filter_map(|record| {
-            Some((
-                ids.get(instance.entity(record.id())?)?,
-                record.id().to_owned(),
-            ))
-        });
-        let known: Vec<_> = known.collect();
-        if let Some(document) = world.resource_mut::<Documents>().get_mut(id) {
-            document.known.extend(known);
-        }
-    }
-    let problems = spawn_scene(world, root, &text);
+    remember_all(world);
+    spawn_scene(world, root, &text);
     rebind(world, id, root);
-    report(
-        world,
-        id,
-        problems.iter().map(ToString::to_string).collect(),
-    );
+    if let Some(document) = world.resource_mut::<Documents>().get_mut(id) {
+        document.reported.clear();
+    }
+    report(world, id);
 }
 
-fn report(world: &mut World, id: DocumentId, problems: Vec<String>) {
-    if !problems.is_empty() {
-        let title = world.resource::<Documents>()[id].title().to_owned();
+/// Notes which record each entity with an id stands for, before some of them are despawned.
+fn remember_all(world: &mut World) {
+    let linked = world
+        .resource::<RuntimeIds>()
+        .iter()
+        .filter_map(|(id, entity)| {
+            let link = world.get::<RecordLink>(entity)?;
+            Some((
+                Documents::of_root(world, link.root())?,
+                id,
+                link.id().to_owned(),
+            ))
+        });
+    for (document, id, record) in linked.collect::<Vec<_>>() {
+        if let Some(document) = world.resource_mut::<Documents>().get_mut(document) {
+            document.known.insert(id, record);
+        }
+    }
+}
+
+fn text_of(world: &World, id: DocumentId) -> Option<SceneText> {
+    Some(world.resource::<Documents>().get(id)?.text().clone())
+}
+
+/// Changes the entities under a root in place, so that they stand for a document's records.
+pub(crate) fn refresh(world: &mut World, id: DocumentId, root: Entity) {
+    if let Some(text) = text_of(world, id) {
+        remember_all(world);
+        refresh_scene(world, root, &text);
+        rebind(world, id, root);
+    }
+}
+
+/// Notes that they do already.
+pub(crate) fn mark_refreshed(world: &mut World, id: DocumentId, root: Entity) {
+    if let Some(text) = text_of(world, id) {
+        backstage_scene::mark_refreshed(world, root, &text);
+    }
+}
+
+/// Has the scenes that use a document's file see its text. Returns whether it is such a file.
+pub(crate) fn publish(world: &mut World, id: DocumentId) -> bool {
+    let document = world.resource::<Documents>().get(id);
+    let is_used = |(it, path): &(&Document, &str)| {
+        it.kind() != FileKind::Scene || SharedFiles::paths(world).iter().any(|it| it == path)
+    };
+    let used = document
+        .and_then(|it| Some((it, it.path()?)))
+        .filter(is_used);
+    used.inspect(|(it, path)| SharedFiles::replace(world, path, it.text()))
+        .is_some()
+}
+
+/// Brings the instances of prefabs up to date. Without `has_news`, only one that an undo has
+/// brought back can be behind.
+pub(crate) fn refresh_instances(world: &mut World, has_news: bool) {
+    if has_news {
+        remember_all(world);
+    }
+    for root in backstage_scene::refresh_instances(world) {
+        if let Some(id) = Documents::of_root(world, root) {
+            rebind(world, id, root);
+        }
+    }
+}
+
+/// After documents have got other texts than through an edit.
+pub(crate) fn show_all(world: &mut World) {
+    let edited = world
+        .resource::<Documents>()
+        .iter()
+        .filter(|(_, it)| it.was_edited);
+    let edited: Vec<_> = edited.map(|(id, _)| id).collect();
+    let published = edited.into_iter().filter(|id| publish(world, *id)).count();
+    if published > 0 {
+        refresh_instances(world, true);
+    }
+}
+
+/// Tells the user what is newly wrong in a spawned document.
+fn report(world: &mut World, id: DocumentId) -> Option<()> {
+    let problems = world
+        .get::<SceneFileInstance>(Documents::live_root(world, id)?)?
+        .problems();
+    let document = world.resource::<Documents>().get(id)?;
+    let key = |it: &Problem| (it.message().to_owned(), it.record().map(String::from));
+    if problems.len() == document.reported.len()
+        && problems.last().map(key).as_ref() == document.reported.last()
+    {
+        return None;
+    }
+    let old: HashSet<_> = document.reported.iter().collect();
+    let new = problems.iter().filter(|it| !old.contains(&key(it)));
+    let new: Vec<_> = new.map(ToString::to_string).collect();
+    let (all, title) = (
+        problems.iter().map(key).collect(),
+        document.title().to_owned(),
+    );
+    world.resource_mut::<Documents>().get_mut(id)?.reported = all;
+    if !new.is_empty() {
         world.resource_mut::<Notices>().warn(format!(
             "Parts of {title} did not load. They stay in the file as they are.\n{}",
-            problems.join("\n")
+            new.join("\n")
         ));
     }
+    Some(())
 }
 
 /// Hands the ids of entities that are gone to those that their records have spawned anew.
@@ -95,8 +190,9 @@ fn rebind(world: &mut World, id: DocumentId, root: Entity) {
     }
 }
 
-/// After Stop: what was edited in a level that the game had respawned now means the level that is back.
-pub(crate) fn rebind_all(world: &mut World) {
+/// Does so in every scene. After Stop, what was edited in a level that the game had respawned thus
+/// means the level that is back.
+fn rebind_all(world: &mut World) {
     let documents = world.resource::<Documents>().iter();
     let live: Vec<_> = documents
         .filter_map(|(id, _)| Some((id, Documents::live_root(world, id)?)))
@@ -155,7 +251,18 @@ pub(crate) fn sync(world: &mut World) {
         }
     }
     forget_despawned_roots(world);
+    super::stage::check(world);
     choose_active(world);
+    // The nodes of a model come, and their problems with them, only once it has loaded.
+    rebind_all(world);
+    let ids: Vec<_> = world
+        .resource::<Documents>()
+        .iter()
+        .map(|(id, _)| id)
+        .collect();
+    for id in ids {
+        report(world, id);
+    }
 }
 
 fn adopt(world: &mut World, root: Entity) -> Option<()> {
@@ -169,45 +276,45 @@ fn adopt(world: &mut World, root: Entity) -> Option<()> {
     let root_id = RuntimeId::of(world, root);
 
     let mut documents = world.resource_mut::<Documents>();
-    let is_playing = documents.active_before_play.is_some();
-    let id = documents.with_path(&path).unwrap_or_else(|| {
-        let mut document = Document::from_file(path, text.clone());
-        if is_playing {
-            document.begin_play();
-        }
-        documents.add(document)
-    });
+    let known = documents.with_path(&path);
+    let id = known.unwrap_or_else(|| documents.add(Document::from_file(path, text.clone())));
     let document = documents.get_mut(id)?;
     if !document.was_edited {
         document.refresh(text);
     }
     document.roots.insert(root_id);
     // The game's copy takes the place of the one that the editor opened.
-    if let Some(own) = document.own_root.and_then(|it| it.entity(world)) {
+    let own = document
+        .own_root
+        .filter(|_| document.kind() == FileKind::Scene);
+    if let Some(own) = own.and_then(|it| it.entity(world)) {
         world.despawn(own);
     }
     rebind(world, id, root);
-    let problems = world.get::<SceneFileInstance>(root)?.problems();
-    report(
-        world,
-        id,
-        problems.iter().map(ToString::to_string).collect(),
-    );
     Some(())
 }
 
 /// A scene in the world takes over from a blank one, or from one that the game has despawned.
 fn choose_active(world: &mut World) {
     let documents = world.resource::<Documents>();
-    let is_live = |id| Documents::live_root(world, id).is_some();
+    let is_live =
+        |id| documents[id].kind() == FileKind::Scene && Documents::live_root(world, id).is_some();
     let active = &documents[documents.active];
     if is_live(documents.active)
         || active.is_homeless()
-        || (active.has_own_root() && !active.is_blank())
+        || (active.has_own_root() && !active.is_blank() && active.kind() == FileKind::Scene)
+        || Documents::isolated(world).is_some()
     {
         return;
     }
-    let live = documents.iter().map(|(id, _)| id).find(|id| is_live(*id));
+    let ids = documents
+        .stage
+        .left()
+        .into_iter()
+        .chain(documents.iter().map(|(id, _)| id));
+    let live = ids
+        .filter(|id| documents.get(*id).is_some())
+        .find(|id| is_live(*id));
     let blank = documents
         .iter()
         .find(|(_, it)| it.is_blank())

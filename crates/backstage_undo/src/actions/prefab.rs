@@ -1,0 +1,409 @@
+//! Creating, placing and opening prefabs, and the overrides of their instances.
+
+use backstage_core::{
+    action::{Action, ActionAppExt, ActionError, Availability, NoParams},
+    entities::{self, EntityRef, describe, topmost, world_from_local},
+    ids::{RuntimeId, RuntimeIds},
+    notices::Notices,
+    selection::{Selection, Targets},
+};
+use backstage_format::OverrideScope;
+use backstage_scene::{PrefabInstance, Provenance, RecordLink, SharedFiles};
+use bevy::prelude::*;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{
+    Made,
+    entity::FreeNames,
+    scene::{is_not_playing, settle},
+    step_label,
+};
+use crate::{
+    Documents, Edit, EditError, FileKind, Override, OverrideEdit, Transaction,
+    apply::{Applied, Home, record_of},
+    commit,
+    documents::{files, stage},
+    history::commit_work,
+    instance_of, overrides,
+};
+
+/// The entity that is named, or else the one that was selected last.
+fn entity_or_selected(world: &World, named: Option<&EntityRef>) -> Result<Entity, ActionError> {
+    match named {
+        Some(named) => named.find(world),
+        None => Selection::primary(world).ok_or_else(|| ActionError::failed("nothing is selected")),
+    }
+}
+
+fn stem(path: &str) -> &str {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    name.trim_end_matches(FileKind::Prefab.extension())
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct CreateParams {
+    /// The new file, relative to the asset folder.
+    path: String,
+    /// The entities. Several get a new parent. Left out, the selection.
+    entities: Option<Vec<EntityRef>>,
+}
+
+fn create(world: &mut World, params: CreateParams) -> Result<Made, ActionError> {
+    settle(world);
+    let path = FileKind::Prefab.path(world, &params.path)?;
+    files::check_free(world, &path)?;
+    let tops = topmost(world, &Targets::from(params.entities).find(world)?);
+    let (mut root, mut left_out) = (
+        *tops
+            .first()
+            .ok_or_else(|| ActionError::failed("no entity is named"))?,
+        Vec::new(),
+    );
+    commit_work(
+        world,
+        format!("Create prefab {}", stem(&path)),
+        |applied, world| {
+            let (recorded, of_code): (Vec<Entity>, Vec<_>) =
+                tops.iter().partition(|it| record_of(world, **it).is_some());
+            let home = recorded
+                .first()
+                .and_then(|it| record_of(world, *it))
+                .map(|(home, _)| home);
+            let home = home.unwrap_or_else(|| {
+                let (document, root) = Documents::spawned_active(world);
+                Home { document, root }
+            });
+            left_out = applied.adopt(world, home, &of_code)?;
+            if tops.len() > 1 {
+                root = group(applied, world, home, &tops, stem(&path))?;
+            }
+            applied.extract_prefab(world, root, &path)
+        },
+    )?;
+    Selection::set(world, [root]);
+    super::code_first::announce(world, &path, &left_out, "");
+    Ok(Made::of(world, root))
+}
+
+/// Puts entities under a new one in their midst.
+fn group(
+    applied: &mut Applied,
+    world: &mut World,
+    home: Home,
+    members: &[Entity],
+    name: &str,
+) -> Result<Entity, EditError> {
+    let parent = entities::parent(world, members[0]);
+    let centre = members
+        .iter()
+        .map(|it| world_from_local(world, *it).translation())
+        .sum::<Vec3>()
+        / members.len() as f32;
+    let place = GlobalTransform::from_translation(centre).reparented_to(
+        &parent
+            .map(|it| world_from_local(world, it))
+            .unwrap_or_default(),
+    );
+    let group = world.resource_mut::<RuntimeIds>().reserve();
+    let spawn = Edit::Spawn {
+        entity: group,
+        parent: Some(RuntimeId::of(
+            world,
+            parent
+                .filter(|it| record_of(world, *it).is_some())
+                .unwrap_or(home.root),
+        )),
+        components: vec![
+            Edit::component(Name::new(FreeNames::of(world).take(name))),
+            Edit::component(Some(place).filter(Transform::is_finite).unwrap_or_default()),
+            Edit::component(Visibility::Inherited),
+        ],
+    };
+    applied.apply(world, &spawn)?;
+    for member in members {
+        let entity = RuntimeId::of(world, *member);
+        applied.apply(
+            world,
+            &Edit::Reparent {
+                entity,
+                parent: Some(group),
+                index: None,
+            },
+        )?;
+    }
+    group
+        .entity(world)
+        .ok_or_else(|| EditError::new("the game despawned the new entity at once"))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct PlaceParams {
+    /// The prefab's file, relative to the asset folder.
+    path: String,
+    /// The instance's parent. Left out, it goes to the top level of the active scene.
+    parent: Option<EntityRef>,
+    /// Where it goes in its parent. Left out, where the prefab has its root.
+    position: Option<[f32; 3]>,
+}
+
+fn place(world: &mut World, params: PlaceParams) -> Result<Made, ActionError> {
+    let prefab = FileKind::Prefab.path(world, &params.path)?;
+    let parent = params.parent.map(|it| it.find(world)).transpose()?;
+    // One that was missing or broken when a scene asked for it may be whole by now.
+    if SharedFiles::text(world, &prefab).is_err() {
+        SharedFiles::replace(world, &prefab, &files::read(world, &prefab)?);
+    }
+    let text = SharedFiles::text(world, &prefab).map_err(ActionError::failed)?;
+    let root = text
+        .root()
+        .and_then(|it| Provenance::of(world, &text, it.id()));
+    let name = root
+        .and_then(|it| it.name)
+        .unwrap_or_else(|| stem(&prefab).to_owned());
+    let name = FreeNames::of(world).take(&name);
+    let (entity, label) = (
+        world.resource_mut::<RuntimeIds>().reserve(),
+        format!("Place {name}"),
+    );
+    let parent = parent.map(|it| RuntimeId::of(world, it));
+    let mut edits = vec![
+        Edit::Instantiate {
+            entity,
+            parent,
+            prefab,
+        },
+        Edit::insert(entity, Name::new(name)),
+    ];
+
+    // Whether it has a `Transform` to set shows only once it has spawned.
+    crate::finish_gesture(world);
+    crate::documents::sync(world);
+    let applied = Applied::default().attempt(world, |applied, world| {
+        edits
+            .iter()
+            .try_for_each(|edit| applied.apply(world, edit))?;
+        let has_place = entity
+            .entity(world)
+            .is_some_and(|it| world.get::<Transform>(it).is_some());
+        let position = params.position.filter(|_| has_place).map(Vec3::from);
+        edits.extend(position.map(|it| Edit::set::<Transform>(entity, "translation", it)));
+        edits[2..]
+            .iter()
+            .try_for_each(|edit| applied.apply(world, edit))
+    })?;
+    crate::History::push(world, Transaction::new(label, edits), applied);
+    let entity = entity
+        .entity(world)
+        .ok_or_else(|| ActionError::failed("the game despawned the new entity at once"))?;
+    Selection::set(world, [entity]);
+    Ok(Made::of(world, entity))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct OpenParams {
+    /// The prefab's file. Left out, that of the selected instance.
+    path: Option<String>,
+}
+
+fn selected_prefab(world: &World) -> Option<&str> {
+    let instance = instance_of(world, Selection::primary(world)?)?;
+    Some(world.get::<PrefabInstance>(instance)?.path())
+}
+
+fn is_prefab_selected(world: &World) -> Availability {
+    selected_prefab(world)
+        .map(drop)
+        .ok_or("no prefab instance is selected")
+}
+
+fn open(world: &mut World, params: OpenParams) -> Result<(), ActionError> {
+    settle(world);
+    let path = params
+        .path
+        .or_else(|| selected_prefab(world).map(String::from));
+    stage::enter(
+        world,
+        &path.ok_or_else(|| ActionError::failed("no prefab instance is selected"))?,
+    )
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct OverrideParams {
+    /// The instance, or a part of it. Left out, the selected one.
+    entity: Option<EntityRef>,
+    /// The `part` of an override that `prefab.overrides` lists, in place of the entity's own.
+    part: Option<String>,
+    /// One component, or `Name`. Left out, all overrides of the entity and, for an instance, of its parts.
+    component: Option<String>,
+    /// The path of one field of that component.
+    #[serde(default)]
+    field: String,
+}
+
+fn change(
+    world: &mut World,
+    params: OverrideParams,
+    verb: &str,
+    change: fn(OverrideScope) -> OverrideEdit,
+) -> Result<(), ActionError> {
+    let target = entity_or_selected(world, params.entity.as_ref())?;
+    let who = describe(world, target);
+    let (label, scope) = match params.component {
+        None => (format!("{verb} {who}"), OverrideScope::All),
+        Some(name) if name == "Name" => (format!("{verb} the name of {who}"), OverrideScope::Name),
+        Some(name) => (
+            format!("{verb} {name} of {who}"),
+            OverrideScope::Component {
+                name,
+                field: params.field,
+            },
+        ),
+    };
+    let entity = RuntimeId::of(world, target);
+    let edit = Edit::Override {
+        entity,
+        part: params.part,
+        change: change(scope),
+    };
+    Ok(commit(world, Transaction::new(label, [edit]))?)
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct RetargetParams {
+    /// The `part` of an override that `prefab.overrides` lists as lost.
+    part: String,
+    /// The part or node that it is for from now on.
+    entity: EntityRef,
+}
+
+fn retarget(world: &mut World, params: RetargetParams) -> Result<(), ActionError> {
+    let target = params.entity.find(world)?;
+    let label = format!("Point an override at {}", describe(world, target));
+    let (entity, part) = (RuntimeId::of(world, target), Some(params.part));
+    Ok(commit(
+        world,
+        Transaction::new(
+            label,
+            [Edit::Override {
+                entity,
+                part,
+                change: OverrideEdit::Retarget,
+            }],
+        ),
+    )?)
+}
+
+fn unpack(world: &mut World, targets: Targets) -> Result<(), ActionError> {
+    let mut instances = Vec::new();
+    for entity in targets.find(world)? {
+        let instance =
+            instance_of(world, entity).filter(|it| world.get::<PrefabInstance>(*it).is_some());
+        let instance = instance.ok_or_else(|| {
+            ActionError::failed(format!(
+                "{} is in no prefab instance",
+                describe(world, entity)
+            ))
+        })?;
+        instances.extend(Some(instance).filter(|it| !instances.contains(it)));
+    }
+    let label = step_label(world, "Unpack", &instances);
+    let edit = |it: &Entity| Edit::Override {
+        entity: RuntimeId::of(world, *it),
+        part: None,
+        change: OverrideEdit::Unpack,
+    };
+    let transaction = Transaction::new(label, instances.iter().map(edit));
+    Ok(commit(world, transaction)?)
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ListParams {
+    /// The instance, or a part of it. Left out, the selected one.
+    entity: Option<EntityRef>,
+}
+
+fn list(world: &mut World, params: ListParams) -> Result<Vec<Override>, ActionError> {
+    settle(world);
+    Ok(overrides(
+        world,
+        entity_or_selected(world, params.entity.as_ref())?,
+    ))
+}
+
+pub(super) fn plugin(app: &mut App) {
+    let is_instance_selected = |world: &World| {
+        let selected =
+            Selection::primary(world).filter(|it| world.get::<RecordLink>(*it).is_some());
+        selected
+            .and_then(|it| instance_of(world, it))
+            .map(drop)
+            .ok_or("no prefab instance or model is selected")
+    };
+    app.add_action(
+        Action::new("prefab.create", "Create prefab…", create)
+            .description("Saves entities as a prefab, and makes them its first instance. From an instance it makes a variant")
+            .menu("Prefab", 100)
+            .available_if(is_not_playing)
+            .offered_if(Selection::is_not_empty),
+    )
+    .add_action(
+        Action::new("prefab.place", "Place prefab…", place)
+            .description("Adds an instance of a prefab to the active scene")
+            .menu("Prefab", 101),
+    )
+    .add_action(
+        Action::new("prefab.open", "Open prefab", open)
+            .description("Shows a prefab alone, to be edited. Its instances follow at once")
+            .menu("Prefab", 200)
+            .available_if(is_not_playing)
+            .offered_if(is_prefab_selected),
+    )
+    .add_action(
+        Action::new("prefab.close", "Leave prefab", |world, _: NoParams| {
+            settle(world);
+            let title = Documents::isolated(world).map(|it| &world.resource::<Documents>()[it]);
+            let unsaved = title.filter(|it| it.is_unsaved()).map(|it| it.title().to_owned());
+            stage::leave(world);
+            if let Some(title) = unsaved {
+                world.resource_mut::<Notices>().info(format!("{title} keeps its unsaved edits. Save all writes them."));
+            }
+            Ok(())
+        })
+        .description("Goes back from the prefab that is being edited")
+        .menu("Prefab", 201)
+        .available_if(|world| Documents::isolated(world).map(drop).ok_or("no prefab is open")),
+    )
+    .add_action(
+        Action::new("prefab.apply", "Apply overrides", |world, params| change(world, params, "Apply", OverrideEdit::Apply))
+            .description("Moves overrides into the prefab, and so to all its instances")
+            .menu("Prefab", 300)
+            .offered_if(is_prefab_selected),
+    )
+    .add_action(
+        Action::new("prefab.revert", "Revert overrides", |world, params| change(world, params, "Revert", OverrideEdit::Revert))
+            .description("Gives an instance back what its prefab or model has")
+            .menu("Prefab", 301)
+            .offered_if(is_instance_selected),
+    )
+    .add_action(
+        Action::new("prefab.unpack", "Unpack prefab", unpack)
+            .description("Turns instances into plain entities. Instances inside them stay instances")
+            .menu("Prefab", 302)
+            .offered_if(is_prefab_selected),
+    )
+    .add_action(
+        Action::new("prefab.retarget", "Point override", retarget)
+            .description("Points an override whose part or node is gone at another"),
+    )
+    .add_action(
+        Action::new("prefab.overrides", "List overrides", list)
+            .description("Returns the ways in which an instance differs from its prefab or model"),
+    );
+}
