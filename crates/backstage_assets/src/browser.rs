@@ -191,6 +191,7 @@ impl Browser {
         let name = entry
             .name
             .trim_end_matches(backstage_undo::SCENE_EXTENSION)
+            .trim_end_matches(backstage_undo::FileKind::Prefab.extension())
             .to_owned();
         let mut job = egui::text::LayoutJob::simple(
             name,
@@ -209,6 +210,7 @@ impl Browser {
             ui.label(path);
             match entry.kind {
                 Kind::Folder | Kind::Scene => drop(ui.weak("Double-click to open")),
+                Kind::Prefab => drop(ui.weak("Drag into the Scene view, or double-click to edit")),
                 Kind::Model | Kind::Image => {
                     drop(ui.weak("Drag into the Scene view, or double-click"))
                 }
@@ -221,7 +223,7 @@ impl Browser {
         let path = self.path_of(&entry.name);
         match entry.kind {
             Kind::Folder => self.go_to(self.trail.iter().cloned().chain([entry.name]).collect()),
-            Kind::Scene => open_scene(world, &path),
+            Kind::Scene | Kind::Prefab => open_scene(world, &path),
             kind if kind.can_be_placed() => place_in_view(world, &path, None),
             _ => {}
         }

@@ -3,13 +3,14 @@
 use std::{fs, io, path::Path};
 
 use backstage_ui::icons;
-use backstage_undo::SCENE_EXTENSION;
+use backstage_undo::FileKind;
 
 /// What a file is, going by its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Folder,
     Scene,
+    Prefab,
     Model,
     Image,
     Sound,
@@ -21,7 +22,8 @@ impl Kind {
     pub fn of_file(name: &str) -> Self {
         let extension = name.rsplit_once('.').map(|(_, it)| it.to_ascii_lowercase());
         match extension.as_deref().unwrap_or_default() {
-            _ if name.ends_with(SCENE_EXTENSION) => Self::Scene,
+            _ if FileKind::of(name) == Some(FileKind::Scene) => Self::Scene,
+            _ if FileKind::of(name) == Some(FileKind::Prefab) => Self::Prefab,
             "glb" | "gltf" => Self::Model,
             "png" | "jpg" | "jpeg" | "webp" | "bmp" | "tga" | "gif" | "qoi" | "dds" | "ktx2"
             | "hdr" | "exr" => Self::Image,
@@ -35,6 +37,7 @@ impl Kind {
         match self {
             Self::Folder => icons::FOLDER_SIMPLE,
             Self::Scene => icons::FILM_SLATE,
+            Self::Prefab => icons::CUBE_FOCUS,
             Self::Model => icons::PACKAGE,
             Self::Image => icons::IMAGE,
             Self::Sound => icons::MUSIC_NOTES,
@@ -44,7 +47,7 @@ impl Kind {
     }
 
     pub fn can_be_placed(self) -> bool {
-        matches!(self, Self::Model | Self::Image)
+        matches!(self, Self::Prefab | Self::Model | Self::Image)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Puts a model or an image into the scene.
+//! Puts a prefab, a model or an image into the scene.
 
 use std::{any::TypeId, fs};
 
@@ -26,7 +26,7 @@ type Components = Vec<(TypeId, Value)>;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct PlaceParams {
-    /// A glTF or an image, relative to the asset folder.
+    /// A prefab, a glTF or an image, relative to the asset folder.
     path: String,
     /// Where in the world it goes. Left out, the origin.
     #[serde(default)]
@@ -41,10 +41,18 @@ fn place(world: &mut World, params: PlaceParams) -> Result<serde_json::Value, Ac
     let refuse = |why: String| ActionError::failed(format!("cannot place `{path}`: {why}"));
     let (kind, mut position) = (Kind::of_file(&path), Vec3::from(params.position));
     if !kind.can_be_placed() {
-        return Err(refuse("only glTF models and images can be placed".into()));
+        return Err(refuse(
+            "only prefabs, glTF models and images can be placed".into(),
+        ));
     }
     if !position.is_finite() {
         return Err(refuse("the position is too large".into()));
+    }
+    if kind == Kind::Prefab {
+        return world.run_action(
+            "prefab.place",
+            json!({ "path": path, "position": params.position }),
+        );
     }
     let bytes = fs::read(folder.locate(&path)).map_err(|error| refuse(error.to_string()))?;
     let file = path.rsplit('/').next().unwrap_or_default();
@@ -177,6 +185,6 @@ fn receive_drop(
 pub(crate) fn plugin(app: &mut App) {
     app.add_scene_tool(receive_drop).add_action(
         Action::new("asset.place", "Place asset", place)
-            .description("Adds a glTF model or an image to the active scene"),
+            .description("Adds a prefab, a glTF model or an image to the active scene"),
     );
 }

@@ -72,7 +72,7 @@ fn siblings(world: &World, entity: Entity) -> Vec<Option<Entity>> {
     };
     let records = world.resource::<Documents>()[document].text().records();
     records
-        .filter(|it| it.parent().is_none())
+        .filter(|it| it.parent().is_none() && it.instance().is_none())
         .map(|it| instance.entity(it.id()))
         .collect()
 }

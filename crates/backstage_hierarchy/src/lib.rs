@@ -2,6 +2,7 @@
 
 mod dropping;
 mod panel;
+mod scenes;
 mod tree;
 
 use backstage_core::{

@@ -5,13 +5,14 @@ use backstage_core::{
     entities::{is_present, topmost},
     selection::Selection,
 };
+use backstage_scene::PrefabInstance;
 use backstage_ui::{
     action_menu_item, icons, kinds, menu_items,
     payloads::{DraggedEntities, paint_dragged},
     theme,
     widgets::{self, IconButton, ListRow},
 };
-use backstage_undo::{Documents, Origin, drifted_components};
+use backstage_undo::{Origin, drifted_components, instance_of};
 use bevy::prelude::*;
 use egui::{DragAndDrop, Response, Sense, Stroke, Ui};
 use serde_json::{Value, json};
@@ -19,6 +20,7 @@ use serde_json::{Value, json};
 use crate::{
     RenameRequest,
     dropping::Destination,
+    scenes,
     tree::{Group, Item, Row, Tree},
 };
 
@@ -43,6 +45,10 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
     world.resource_scope(|world, mut panel: Mut<Hierarchy>| panel.show(ui, world));
 }
 
+fn is_from_prefab(world: &World, entity: Entity) -> bool {
+    instance_of(world, entity).is_some_and(|it| world.get::<PrefabInstance>(it).is_some())
+}
+
 impl Hierarchy {
     fn show(&mut self, ui: &mut Ui, world: &mut World) {
         widgets::header(ui, |ui| {
@@ -52,6 +58,7 @@ impl Hierarchy {
             egui::Popup::menu(&create).show(|ui| menu_items(ui, world, "Create"));
             widgets::search_field(ui, &mut self.search, "Search entities", f32::INFINITY);
         });
+        scenes::show_way_back(ui, world);
         let scroll_to = self.follow_selection(world);
 
         let area = ui.available_rect_before_wrap();
@@ -157,28 +164,7 @@ impl Hierarchy {
     }
 
     fn show_group(&mut self, ui: &mut Ui, world: &mut World, row: &Row, group: Group) -> bool {
-        let documents = world.resource::<Documents>();
-        let document = documents.iter().find(|(id, _)| Group::Scene(*id) == group);
-        let look = match document {
-            Some((id, it)) => ListRow::new(icons::FILM_SLATE, it.title())
-                .strong(id == documents.active())
-                .note(if it.is_unsaved() {
-                    icons::ASTERISK_SIMPLE
-                } else {
-                    ""
-                }),
-            None => ListRow::new(icons::CODE, "Spawned by code").dim(true),
-        };
-        let (response, was_toggled) =
-            look.in_tree(0, row.is_open)
-                .show(ui, ui.id().with(group), Sense::click());
-        let inactive = document.filter(|(id, _)| *id != documents.active());
-        if let Some(params) = inactive
-            .filter(|_| response.clicked())
-            .map(|(_, it)| json!({ "path": it.path() }))
-        {
-            world.run_action_or_notify("scene.activate", params);
-        }
+        let (response, was_toggled) = scenes::show_heading(ui, world, row, group);
         if response.contains_pointer() {
             self.offer_drop(ui, world, response.rect, Destination::TopLevel);
         }
@@ -203,6 +189,7 @@ impl Hierarchy {
             .in_tree(row.depth, row.is_open)
             .selected(Selection::contains(world, entity))
             .dim(Origin::of(world, entity) == Origin::Model)
+            .tinted(is_from_prefab(world, entity).then_some(theme::PREFAB))
             .note(&note);
         let (mut response, was_toggled) =
             look.show(ui, ui.id().with(entity), Sense::click_and_drag());
@@ -277,6 +264,20 @@ impl Hierarchy {
                 "entity.delete",
                 "view.frame",
             ] {
+                action_menu_item(ui, world, action);
+            }
+            ui.separator();
+            let of_its_kind: &[&str] = match Origin::of(world, entity) {
+                _ if is_from_prefab(world, entity) => &[
+                    "prefab.open",
+                    "prefab.apply",
+                    "prefab.revert",
+                    "prefab.unpack",
+                ],
+                Origin::Code => &["tweak.save", "entity.save_as_scene"],
+                _ => &[],
+            };
+            for action in of_its_kind.iter().chain(&["prefab.create"]) {
                 action_menu_item(ui, world, action);
             }
         });

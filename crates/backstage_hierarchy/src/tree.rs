@@ -14,7 +14,7 @@ use backstage_core::entities::{
 use backstage_core::ids::{RuntimeId, RuntimeIds};
 use backstage_scene::{RecordLink, SceneFileInstance};
 use backstage_ui::{kinds, widgets::matches_search};
-use backstage_undo::{DocumentId, Documents, Origin};
+use backstage_undo::{DocumentId, Documents, FileKind, Origin};
 use bevy::prelude::*;
 
 /// A heading, under which top-level entities are listed.
@@ -144,7 +144,7 @@ impl Tree {
                 .entities()
                 .iter()
                 .map(|it| it.id())
-                .filter(|it| !is_heading(world, *it))
+                .filter(|it| !is_heading(world, *it) && Documents::is_in_sight(world, *it))
             {
                 tops.entry(group_of(world, entity))
                     .or_default()
@@ -154,16 +154,24 @@ impl Tree {
 
         let (mut groups, mut gone) = (Vec::new(), GoneChildren::new());
         let documents = world.resource::<Documents>();
+        let isolated = Documents::isolated(world);
         for (id, document) in documents.iter() {
             let own = tops.remove(&Group::Scene(id)).unwrap_or_default();
             let has_heading =
                 Documents::live_root(world, id).is_some_and(|it| is_heading(world, it));
-            let items = scene_items(world, id, own, &mut gone);
-            if has_heading || document.is_unsaved() || id == documents.active() {
+            // A prefab that was left is not gone from the world: it was never the game's.
+            let has_rows = has_heading || !own.is_empty() || document.kind() == FileKind::Scene;
+            let items = if has_rows {
+                scene_items(world, id, own, &mut gone)
+            } else {
+                Vec::new()
+            };
+            let is_listed = has_heading || document.is_unsaved() || id == documents.active();
+            if isolated.map_or(is_listed, |it| it == id) {
                 groups.push((Group::Scene(id), items));
             }
         }
-        if let Some(mut entities) = tops.remove(&Group::Code) {
+        if let Some(mut entities) = tops.remove(&Group::Code).filter(|_| isolated.is_none()) {
             entities.sort_by_key(|it| it.index_u32());
             groups.push((
                 Group::Code,
@@ -253,7 +261,7 @@ fn scene_items(
     for (position, record) in text
         .records()
         .enumerate()
-        .filter(|(_, it)| entity_of(it.id()).is_none())
+        .filter(|(_, it)| it.instance().is_none() && entity_of(it.id()).is_none())
     {
         let item = Item::Gone {
             id: record.id().to_owned(),
@@ -271,8 +279,11 @@ fn scene_items(
 
 /// Every entity whose label matches, however deeply it is folded away.
 fn found(world: &World, search: &str) -> Vec<Row> {
-    let matches =
-        |it: &Entity| !is_heading(world, *it) && matches_search(&kinds::label(world, *it), search);
+    let matches = |it: &Entity| {
+        !is_heading(world, *it)
+            && matches_search(&kinds::label(world, *it), search)
+            && Documents::is_in_sight(world, *it)
+    };
     let mut entities: Vec<Entity> = content(world).filter(matches).collect();
     entities.sort_by_key(|it| it.index_u32());
     let row = |entity| Row {

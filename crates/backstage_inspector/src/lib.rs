@@ -2,7 +2,11 @@
 
 mod add_component;
 mod grid;
+mod origin;
+mod overrides;
 mod panel;
+mod scene_settings;
+mod section_bar;
 mod sections;
 mod states;
 mod words;

@@ -8,35 +8,31 @@ use backstage_core::{
     selection::Selection,
 };
 use backstage_scene::ComponentType;
-use backstage_ui::{
-    Drawers, icons, kinds, theme,
-    widgets::{self, IconButton},
-};
+use backstage_ui::{Drawers, icons, kinds, theme, widgets};
 use backstage_undo::{
-    Documents, Edit, Origin, Transaction, cancel_gesture, commit, drifted_components,
-    finish_gesture, preview,
+    Edit, Transaction, Value, cancel_gesture, commit, drifted_components, finish_gesture, preview,
 };
 use bevy::prelude::*;
-use egui::{Align2, Sense, Ui, vec2};
+use egui::Ui;
 use serde_json::json;
 
-use crate::{add_component, grid, sections::Sections, words::sentence};
+use crate::{
+    add_component, grid, origin,
+    overrides::Overrides,
+    scene_settings,
+    section_bar::{Bar, add_menu, show_bar},
+    sections::Sections,
+    words::sentence,
+};
 
 pub(crate) fn show(ui: &mut Ui, world: &mut World) {
     let Some(entity) = Selection::primary(world) else {
-        let states = backstage_play::game_states(world);
-        ui.spacing_mut().item_spacing.y = 2.0;
-        if !states.is_empty() && show_bar(ui, &Bar::open("States of the game")).1 {
-            ui.add_space(2.0);
-            crate::states::show(ui, world, states);
-        }
-        return widgets::empty_state(
-            ui,
-            icons::CURSOR_CLICK,
-            "Select an entity in the Scene view or the hierarchy",
-        );
+        return show_without_selection(ui, world);
     };
     show_heading(ui, world, entity);
+    if !is_present(world, entity) {
+        return;
+    }
     let sections = Sections::of(world, entity);
     let drifted = drifted_components(world, entity);
     let area = egui::ScrollArea::vertical()
@@ -44,8 +40,20 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
         .min_scrolled_height(0.0);
     area.show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
+        let overrides = Overrides::of(ui, world, entity);
+        overrides.show_list(ui, world);
+        if !is_present(world, entity) {
+            return;
+        }
         for kind in &sections.editable {
-            show_component(ui, world, entity, kind, drifted.contains(&kind.type_id()));
+            show_component(
+                ui,
+                world,
+                entity,
+                kind,
+                drifted.contains(&kind.type_id()),
+                &overrides,
+            );
         }
         ui.add_space(theme::GAP);
         add_component::show(ui, world, entity);
@@ -71,6 +79,30 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
                     grid::show_read_only(ui, world, &sentence(kind.short_name()), value);
                 }
             }
+        }
+    });
+}
+
+fn show_without_selection(ui: &mut Ui, world: &mut World) {
+    let area = egui::ScrollArea::vertical()
+        .id_salt("scene")
+        .auto_shrink(false)
+        .min_scrolled_height(0.0);
+    area.show(ui, |ui| {
+        let states = backstage_play::game_states(world);
+        ui.spacing_mut().item_spacing.y = 2.0;
+        if !states.is_empty() && show_bar(ui, &Bar::open("States of the game")).1 {
+            ui.add_space(2.0);
+            crate::states::show(ui, world, states);
+            ui.add_space(4.0);
+        }
+        scene_settings::show(ui, world);
+        if ui.available_height() > 140.0 {
+            widgets::empty_state(
+                ui,
+                icons::CURSOR_CLICK,
+                "Select an entity in the Scene view or the hierarchy",
+            );
         }
     });
 }
@@ -105,98 +137,13 @@ fn show_heading(ui: &mut Ui, world: &mut World, entity: Entity) {
             );
         }
     });
-    let origin = match Origin::of(world, entity) {
-        Origin::Record(document) => {
-            format!("In {}", world.resource::<Documents>()[document].title())
-        }
-        Origin::Model => "Part of a model, so edits are not saved".to_owned(),
-        _ => "Spawned by code, so edits are not saved".to_owned(),
-    };
     match Selection::entities(world).count() {
-        1 => grid::note(ui, &origin),
-        count => grid::note(ui, &format!("The last of {count} selected entities")),
-    };
-}
-
-/// The title bar of a section.
-struct Bar<'a> {
-    title: &'a str,
-    /// Tells sections with one title apart.
-    key: &'a str,
-    note: String,
-    /// None for a section with nothing in it.
-    starts_open: Option<bool>,
-    is_dim: bool,
-}
-
-impl<'a> Bar<'a> {
-    fn open(title: &'a str) -> Self {
-        Self {
-            title,
-            key: title,
-            note: String::new(),
-            starts_open: Some(true),
-            is_dim: false,
-        }
+        1 => origin::show(ui, world, entity),
+        count => drop(grid::note(
+            ui,
+            &format!("The last of {count} selected entities"),
+        )),
     }
-
-    fn folded(title: &'a str, count: usize) -> Self {
-        Self {
-            title,
-            key: title,
-            note: count.to_string(),
-            starts_open: Some(false),
-            is_dim: true,
-        }
-    }
-}
-
-/// Returns its response, and whether the section is open. That is remembered for each type.
-fn show_bar(ui: &mut Ui, bar: &Bar) -> (egui::Response, bool) {
-    let id = egui::Id::new(("section", bar.key));
-    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), theme::ROW + 2.0));
-    let response = ui.interact(rect, id, Sense::CLICK);
-    widgets::label_for_tools(&response, &format!("{} section", bar.title));
-    let is_open = bar
-        .starts_open
-        .map(|starts_open| grid::is_unfolded(ui, id, starts_open, response.clicked()));
-
-    let painter = ui.painter().with_clip_rect(rect.intersect(ui.clip_rect()));
-    let (font, color) = if bar.is_dim {
-        (theme::body_font(), theme::TEXT_DIM)
-    } else {
-        (theme::strong_font(), theme::TEXT_STRONG)
-    };
-    if !bar.is_dim || response.hovered() {
-        painter.rect_filled(
-            rect,
-            0,
-            if response.hovered() {
-                theme::CONTROL
-            } else {
-                theme::RAISED
-            },
-        );
-    }
-    if let Some(is_open) = is_open {
-        grid::paint_arrow(&painter, rect.left_center() + vec2(12.0, 0.0), is_open);
-    }
-    let title = painter.text(
-        rect.left_center() + vec2(22.0, 0.0),
-        Align2::LEFT_CENTER,
-        bar.title,
-        font,
-        color,
-    );
-    let note_font = egui::FontId::proportional(11.0);
-    painter.text(
-        title.right_center() + vec2(theme::GAP, 0.5),
-        Align2::LEFT_CENTER,
-        &bar.note,
-        note_font,
-        theme::TEXT_DIM,
-    );
-    (response, is_open == Some(true))
 }
 
 fn show_component(
@@ -205,6 +152,7 @@ fn show_component(
     entity: Entity,
     kind: &ComponentType,
     has_drifted: bool,
+    overrides: &Overrides,
 ) {
     let title = sentence(kind.short_name());
     let info = world
@@ -215,28 +163,32 @@ fn show_component(
     let bar = Bar {
         title: &title,
         key: kind.full_name(),
-        note: if has_drifted {
-            "changed by the game"
-        } else {
-            ""
+        note: match overrides.is_added(kind) {
+            _ if has_drifted => "changed by the game",
+            true => "added",
+            false => "",
         }
         .to_owned(),
         starts_open: (!is_marker).then_some(true),
         is_dim: false,
     };
     let (response, is_open) = show_bar(ui, &bar);
-    let corner = Align2::RIGHT_CENTER.align_size_within_rect(
-        egui::Vec2::splat(theme::FIELD),
-        response.rect.shrink2(vec2(theme::GAP, 0.0)),
+    let overridden = overrides.fields(kind);
+    if overrides.is_added(kind) || !overridden.is_empty() {
+        crate::overrides::paint_mark(ui, response.rect);
+    }
+    add_menu(
+        ui,
+        &response.on_hover_text(kind.full_name()),
+        &title,
+        |ui| {
+            if overrides.is_added(kind) || !overridden.is_empty() {
+                overrides.menu(ui, world, kind, "");
+                ui.separator();
+            }
+            component_menu(ui, world, entity, kind);
+        },
     );
-    let more = ui.place(
-        corner,
-        IconButton::new(icons::DOTS_THREE, &format!("{title} menu")).small(),
-    );
-    egui::Popup::menu(&more).show(|ui| component_menu(ui, world, entity, kind));
-    response
-        .on_hover_text(kind.full_name())
-        .context_menu(|ui| component_menu(ui, world, entity, kind));
     if !is_open || !is_present(world, entity) {
         return;
     }
@@ -244,14 +196,18 @@ fn show_component(
     match kind.try_get(world, entity) {
         Ok(Some(value)) => {
             let id = egui::Id::new((RuntimeId::of(world, entity), kind.type_id()));
-            let outcome = grid::show(ui, world, id, &title, value);
-            submit(
-                world,
-                entity,
-                kind,
-                outcome,
-                ui.ctx().wants_keyboard_input(),
-            );
+            let mut outcome = grid::show(ui, world, id, &title, value, &overridden);
+            let marks = std::mem::take(&mut outcome.marks);
+            let (who, target) = (describe(world, entity), RuntimeId::of(world, entity));
+            submit(ui, world, &who, outcome, |path, value| Edit::Set {
+                entity: target,
+                component: kind.type_id(),
+                path,
+                value,
+            });
+            for mark in marks {
+                overrides.show_mark(ui, world, kind, &mark);
+            }
         }
         Ok(None) => {}
         Err(problem) => drop(grid::note(ui, problem.message()).on_hover_text(problem.message())),
@@ -271,24 +227,20 @@ fn show_component(
 }
 
 /// A drag or a typed value is previewed as it goes, and becomes one step when it ends.
-fn submit(
+pub(crate) fn submit(
+    ui: &Ui,
     world: &mut World,
-    entity: Entity,
-    kind: &ComponentType,
+    owner: &str,
     outcome: grid::Outcome,
-    is_typing: bool,
+    edit: impl Fn(String, Value) -> Edit,
 ) {
+    let is_typing = ui.ctx().wants_keyboard_input();
     if let Some(error) = outcome.error {
         world.resource_mut::<Notices>().error(error);
     }
     for change in outcome.changes {
-        let label = format!("Set {} of {}", change.label, describe(world, entity));
-        let edit = Edit::Set {
-            entity: RuntimeId::of(world, entity),
-            component: kind.type_id(),
-            path: change.path,
-            value: change.value.into(),
-        };
+        let label = format!("Set {} of {owner}", change.label);
+        let edit = edit(change.path, change.value.into());
         // On its way to 0.5, a number is 0 for a moment.
         let is_final = !is_typing || outcome.ending.is_some();
         if let (Err(error), true) = (preview(world, Transaction::new(label, [edit])), is_final) {

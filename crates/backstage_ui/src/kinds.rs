@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use backstage_scene::PrefabInstance;
 use bevy::{ecs::world::EntityRef, prelude::*};
 
 use crate::icons;
@@ -17,7 +18,12 @@ pub struct Kind {
 }
 
 /// The first that matches counts.
-const KINDS: [(fn(&EntityRef) -> bool, &str, &str); 13] = [
+const KINDS: [(fn(&EntityRef) -> bool, &str, &str); 14] = [
+    (
+        |it| it.contains::<PrefabInstance>(),
+        icons::CUBE_FOCUS,
+        "Prefab",
+    ),
     (|it| it.contains::<Camera>(), icons::VIDEO_CAMERA, "Camera"),
     (
         |it| it.contains::<DirectionalLight>(),

@@ -24,7 +24,7 @@ use bevy::prelude::*;
 
 pub use bars::{ToolbarButton, menu_items};
 pub use commands::{action_menu_item, invoke};
-pub use dialogs::open_scene;
+pub use dialogs::{close_document, open_scene, revert_document};
 pub use dock::{DockSlot, Panel, reveal_panel};
 pub use drawers::{Drawer, Drawers, Footer};
 pub use egui_phosphor::regular as icons;

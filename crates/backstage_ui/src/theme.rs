@@ -33,6 +33,8 @@ pub const ACCENT: Color32 = Color32::from_rgb(0x5B, 0x9B, 0xFF);
 pub const SELECTED: Color32 = Color32::from_rgb(0x27, 0x55, 0xAD);
 /// The selection in the Scene view.
 pub const OUTLINE: Color32 = Color32::from_rgb(0xFF, 0x9F, 0x2E);
+/// What comes from a prefab, and what overrides one.
+pub const PREFAB: Color32 = Color32::from_rgb(0x8F, 0xC1, 0xFF);
 /// A collider in the Scene view.
 pub const COLLIDER: Color32 = Color32::from_rgb(0x7D, 0xF5, 0xC0);
 /// A collider that things pass through.

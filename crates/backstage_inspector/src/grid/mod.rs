@@ -44,6 +44,14 @@ pub(crate) struct Outcome {
     pub changes: Vec<Change>,
     pub ending: Option<Ending>,
     pub error: Option<String>,
+    pub marks: Vec<Mark>,
+}
+
+/// The row of a field that was asked to be marked, or of a struct with such a field.
+pub(crate) struct Mark {
+    pub path: String,
+    pub label: String,
+    pub row: egui::Rect,
 }
 
 /// Where a value is in its component.
@@ -116,6 +124,8 @@ struct Grid<'a> {
     /// The paths and labels of what has changed.
     changed: Vec<(String, String)>,
     outcome: Outcome,
+    /// The paths of the fields to mark.
+    marked: &'a [&'a str],
 }
 
 /// Shows a component's fields.
@@ -125,10 +135,12 @@ pub(crate) fn show(
     id: egui::Id,
     title: &str,
     mut value: Box<dyn Reflect>,
+    marked: &[&str],
 ) -> Outcome {
     let types = world.resource::<AppTypeRegistry>().clone();
     let types = types.read();
     let mut grid = Grid::new(world, &types);
+    grid.marked = marked;
     let place = Place::top(id, title);
     let whole = value.as_partial_reflect_mut();
     if whole.reflect_kind() == ReflectKind::Struct && !grid.is_leaf(whole) {
@@ -196,6 +208,7 @@ impl<'a> Grid<'a> {
             types,
             changed: Vec::new(),
             outcome: default(),
+            marked: &[],
         }
     }
 
@@ -262,6 +275,21 @@ impl<'a> Grid<'a> {
 
     /// A value's row, and the rows of its parts.
     fn property(&mut self, ui: &mut Ui, place: &Place<'a>, value: &mut dyn PartialReflect) {
+        let is_within = |path: &&str| {
+            path.strip_prefix(&place.path)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        if !place.is_enclosed && self.marked.iter().any(is_within) {
+            let row = egui::Rect::from_min_size(
+                ui.cursor().min,
+                egui::vec2(ui.available_width(), backstage_ui::theme::FIELD),
+            );
+            self.outcome.marks.push(Mark {
+                path: place.path.clone(),
+                label: place.full_label.clone(),
+                row,
+            });
+        }
         if self.is_leaf(value) {
             let rect = layout::row(ui, place);
             return self.leaf(ui, rect, place, value);

@@ -1,13 +1,13 @@
 //! The menus: a view of the action registry.
 
 use backstage_core::action::Actions;
-use backstage_undo::Documents;
+use backstage_undo::{Documents, recent_scenes};
 use bevy::prelude::*;
 
-use crate::{action_menu_item, theme};
+use crate::{action_menu_item, icons, open_scene, theme, widgets};
 
 /// These come first, in this order. Menus that a game adds follow.
-const STANDARD: [&str; 5] = ["File", "Edit", "Create", "View", "Play"];
+const STANDARD: [&str; 6] = ["File", "Edit", "Create", "Prefab", "View", "Play"];
 
 pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
     let whole = ui.max_rect();
@@ -70,6 +70,31 @@ pub fn menu_items(ui: &mut egui::Ui, world: &mut World, title: &str) {
         }
         for (_, id) in group {
             action_menu_item(ui, world, id);
+            if id == "scene.open" {
+                recent_menu(ui, world);
+            }
         }
     }
+}
+
+fn recent_menu(ui: &mut egui::Ui, world: &mut World) {
+    let open = world.resource::<Actions>().get("scene.open").cloned();
+    ui.add_enabled_ui(open.is_some_and(|it| it.offer(world).is_ok()), |ui| {
+        let button = egui::Button::new("Open recent")
+            .right_text(icons::CARET_RIGHT)
+            .min_size(egui::vec2(200.0, theme::ROW));
+        let (response, _) =
+            egui::containers::menu::SubMenuButton::from_button(button).ui(ui, |ui| {
+                let recent = recent_scenes(world);
+                if recent.is_empty() {
+                    ui.weak("No scene has been opened yet");
+                }
+                for path in recent {
+                    if ui.button(&path).clicked() {
+                        open_scene(world, &path);
+                    }
+                }
+            });
+        widgets::label_for_tools(&response, "Open recent");
+    });
 }

@@ -2,8 +2,9 @@
 //!
 //! Actions never prompt. These dialogs stand between the user and the action, and then run it.
 
+mod files;
 mod questions;
-mod scene_files;
+mod requests;
 
 use std::collections::BTreeSet;
 
@@ -11,7 +12,7 @@ use backstage_core::{
     action::{Action, ActionAppExt, ActionWorldExt, NoParams},
     state::Mode,
 };
-use backstage_undo::{Documents, History, PlayEdits, lost_at_restart};
+use backstage_undo::{DocumentId, Documents, FileKind, History, PlayEdits, lost_at_restart};
 use bevy::{
     prelude::*,
     window::{PrimaryWindow, WindowCloseRequested},
@@ -26,13 +27,18 @@ enum Goal {
     Save,
     New,
     Open(String),
+    /// The parameters name a document: its path, or none for the active one.
+    Close(Option<String>),
     Quit,
     Restart,
 }
 
 enum Dialog {
-    Open(scene_files::OpenDialog),
-    SaveAs(scene_files::SaveAsDialog, Goal),
+    Choose(files::ChooseDialog),
+    Name(files::NameDialog),
+    Revert(DocumentId),
+    Conflict(DocumentId),
+    SpawnLine(String, Vec<String>),
     Unsaved(Goal),
     ChangedOnDisk(Vec<String>, Goal),
     PlayEdits(Goal),
@@ -59,12 +65,20 @@ fn play_edit_count(world: &World) -> usize {
     world.resource::<History>().temporary_steps() + world.resource::<PlayEdits>().labels().len()
 }
 
+/// The document with this path, or with none the active one.
+fn document_at(world: &World, path: Option<&str>) -> Option<DocumentId> {
+    let documents = world.resource::<Documents>();
+    path.map_or(Some(documents.active()), |it| documents.with_path(it))
+}
+
 /// The titles of the scenes whose unsaved edits `goal` would lose.
 fn at_stake(world: &World, goal: &Goal) -> Vec<String> {
     let documents = world.resource::<Documents>();
     let is_replaced = |id| match goal {
         Goal::Save | Goal::Restart => false,
-        Goal::New => id == documents.active(),
+        Goal::New => id == documents.active_scene(),
+        Goal::Close(path) => Some(id) == document_at(world, path.as_deref()),
+        Goal::Open(path) if FileKind::of(path) == Some(FileKind::Prefab) => false,
         Goal::Open(path) => id == Documents::replaced_by_opening(world, path),
         Goal::Quit => true,
     };
@@ -124,8 +138,7 @@ fn save(world: &mut World, goal: Goal) {
         .filter(|(id, _)| Documents::changed_on_disk(world, *id));
     let changed: Vec<_> = changed.map(|(_, it)| it.title().to_owned()).collect();
     if active.path().is_none() && (active.is_unsaved() || unsaved.is_empty()) {
-        let dialog = scene_files::SaveAsDialog::new(world);
-        ask(world, Dialog::SaveAs(dialog, goal));
+        requests::save_as(world, goal);
     } else if !changed.is_empty() {
         ask(world, Dialog::ChangedOnDisk(changed, goal));
     } else if world
@@ -148,6 +161,7 @@ fn reach(world: &mut World, goal: Goal) {
         Goal::Save => return,
         Goal::New => ("scene.new", Value::Null),
         Goal::Open(path) => ("scene.open", json!({ "path": path })),
+        Goal::Close(path) => ("scene.close", json!({ "path": path })),
         Goal::Quit => ("editor.quit", Value::Null),
         Goal::Restart => ("editor.restart", Value::Null),
     };
@@ -161,15 +175,9 @@ pub(crate) fn intercept(world: &mut World, action: &str) -> bool {
         "scene.save" => pursue(world, Goal::Save),
         "editor.quit" => pursue(world, Goal::Quit),
         "editor.restart" => pursue(world, Goal::Restart),
-        "scene.open" => {
-            let dialog = scene_files::OpenDialog::new(world);
-            ask(world, Dialog::Open(dialog));
-        }
-        "scene.save_as" => {
-            let dialog = scene_files::SaveAsDialog::new(world);
-            ask(world, Dialog::SaveAs(dialog, Goal::Save));
-        }
-        _ => return false,
+        "scene.close" => close_document(world, None),
+        "scene.revert" => revert_document(world, None),
+        _ => return requests::ask_for_file(world, action),
     }
     true
 }
@@ -177,6 +185,19 @@ pub(crate) fn intercept(world: &mut World, action: &str) -> bool {
 /// Opens a scene for the user, asking first if that would lose unsaved edits.
 pub fn open_scene(world: &mut World, path: &str) {
     pursue(world, Goal::Open(path.to_owned()));
+}
+
+/// Closes a document for the user, or with no path the active one, asking first if it is unsaved.
+pub fn close_document(world: &mut World, path: Option<&str>) {
+    pursue(world, Goal::Close(path.map(String::from)));
+}
+
+/// Reads a document's file again for the user, asking first if it is unsaved.
+pub fn revert_document(world: &mut World, path: Option<&str>) {
+    match document_at(world, path).filter(|it| world.resource::<Documents>()[*it].is_unsaved()) {
+        Some(id) => ask(world, Dialog::Revert(id)),
+        None => drop(world.run_action_or_notify("scene.revert", json!({ "path": path }))),
+    }
 }
 
 /// Whether a window may close without a question.
@@ -210,6 +231,11 @@ fn primary_window(world: &mut World) -> Option<Entity> {
 }
 
 pub(crate) fn show(context: &egui::Context, world: &mut World) {
+    if !is_open(world)
+        && let Some(id) = Documents::take_conflict(world)
+    {
+        ask(world, Dialog::Conflict(id));
+    }
     let Some(mut dialog) = world.resource_mut::<Dialogs>().open.take() else {
         return;
     };
@@ -220,8 +246,11 @@ pub(crate) fn show(context: &egui::Context, world: &mut World) {
             ui.set_width(420.0);
             ui.spacing_mut().item_spacing.y = theme::GAP;
             match &mut dialog {
-                Dialog::Open(dialog) => dialog.show(ui, world),
-                Dialog::SaveAs(dialog, goal) => dialog.show(ui, world, goal),
+                Dialog::Choose(dialog) => dialog.show(ui, world),
+                Dialog::Name(dialog) => dialog.show(ui, world),
+                Dialog::Revert(id) => questions::revert(ui, world, *id),
+                Dialog::Conflict(id) => questions::conflict(ui, world, *id),
+                Dialog::SpawnLine(code, left_out) => questions::spawn_line(ui, code, left_out),
                 Dialog::Unsaved(goal) => questions::unsaved(ui, world, goal),
                 Dialog::ChangedOnDisk(titles, goal) => {
                     questions::changed_on_disk(ui, world, titles, goal)
@@ -239,6 +268,11 @@ pub(crate) fn show(context: &egui::Context, world: &mut World) {
 /// The row of buttons at the foot of a dialog: Cancel, and then `choices` with the suggested one
 /// last. Returns the label that was chosen.
 fn buttons<'a>(ui: &mut egui::Ui, choices: &[&'a str]) -> Option<&'a str> {
+    button_row(ui, &[&["Cancel"], choices].concat())
+}
+
+/// The same without Cancel, for a dialog that the user did not ask for.
+fn button_row<'a>(ui: &mut egui::Ui, choices: &[&'a str]) -> Option<&'a str> {
     ui.add_space(4.0);
     let mut chosen = None;
     let size = egui::vec2(ui.available_width(), theme::BAR);
@@ -246,7 +280,7 @@ fn buttons<'a>(ui: &mut egui::Ui, choices: &[&'a str]) -> Option<&'a str> {
         size,
         egui::Layout::right_to_left(egui::Align::Center),
         |ui| {
-            for (index, label) in choices.iter().rev().chain(&["Cancel"]).enumerate() {
+            for (index, label) in choices.iter().rev().enumerate() {
                 let button = if index == 0 {
                     crate::widgets::primary_button(label)
                 } else {

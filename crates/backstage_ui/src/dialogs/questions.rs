@@ -1,12 +1,13 @@
 //! The dialogs that only need a choice. Each returns whether it has been answered.
 
 use backstage_core::{action::ActionWorldExt, state::Mode};
+use backstage_undo::{DocumentId, Documents};
 use bevy::prelude::*;
 use serde_json::{Value, json};
 
 use super::{
-    Dialog, Goal, after_saving, ask, at_stake, buttons, play_edit_count, protect_scenes, reach,
-    save, scene_files::SaveAsDialog,
+    Goal, after_saving, at_stake, button_row, buttons, play_edit_count, protect_scenes, reach,
+    requests, save,
 };
 use crate::widgets;
 
@@ -38,10 +39,7 @@ pub(super) fn changed_on_disk(
     ));
     let choice = buttons(ui, &["Overwrite", "Save as…"]);
     match choice {
-        Some("Save as…") => {
-            let dialog = SaveAsDialog::new(world);
-            ask(world, Dialog::SaveAs(dialog, goal.clone()));
-        }
+        Some("Save as…") => requests::save_as(world, goal.clone()),
         Some("Overwrite")
             if world
                 .run_action_or_notify("scene.save", json!({ "overwrite": true }))
@@ -100,6 +98,64 @@ pub(super) fn beyond_saving(
     let choice = buttons(ui, &[confirm]);
     if choice == Some(confirm) {
         reach(world, goal.clone());
+    }
+    choice.is_some()
+}
+
+fn path_of(world: &World, id: DocumentId) -> Option<String> {
+    Some(world.resource::<Documents>().get(id)?.path()?.to_owned())
+}
+
+pub(super) fn revert(ui: &mut egui::Ui, world: &mut World, id: DocumentId) -> bool {
+    let Some(path) = path_of(world, id) else {
+        return true;
+    };
+    ui.heading("Go back to the saved file?");
+    ui.label(format!("{path} has unsaved edits. Undo brings them back."));
+    let choice = buttons(ui, &["Revert"]);
+    if choice == Some("Revert") {
+        world.run_action_or_notify("scene.revert", json!({ "path": path }));
+    }
+    choice.is_some()
+}
+
+pub(super) fn conflict(ui: &mut egui::Ui, world: &mut World, id: DocumentId) -> bool {
+    let Some(path) = path_of(world, id) else {
+        return true;
+    };
+    ui.heading("The file has changed on disk");
+    ui.label(format!(
+        "Another program has written to {path}, and you have unsaved edits in it."
+    ));
+    ui.weak("After a reload, Undo brings your version back. If you keep yours, Save asks before it replaces the file.");
+    let choice = button_row(ui, &["Reload", "Keep mine"]);
+    if choice == Some("Reload") {
+        world.run_action_or_notify("scene.revert", json!({ "path": path }));
+    }
+    choice.is_some()
+}
+
+pub(super) fn spawn_line(ui: &mut egui::Ui, code: &str, left_out: &[String]) -> bool {
+    ui.heading("Saved as a scene");
+    ui.label("Replace the code that spawned these entities by this line. The game needs RuntimePlugins in every build.");
+    let field = egui::TextEdit::multiline(&mut { code })
+        .code_editor()
+        .desired_rows(2)
+        .desired_width(f32::INFINITY)
+        .show(ui);
+    widgets::label_for_tools(&field.response, code);
+    if !left_out.is_empty() {
+        ui.colored_label(
+            crate::theme::WARNING,
+            "The file could not hold everything, so keep the code for this.",
+        );
+        egui::ScrollArea::vertical()
+            .max_height(160.0)
+            .show(ui, |ui| ui.weak(left_out.join("\n")));
+    }
+    let choice = button_row(ui, &["Close", "Copy line"]);
+    if choice == Some("Copy line") {
+        ui.ctx().copy_text(code.to_owned());
     }
     choice.is_some()
 }

@@ -61,6 +61,13 @@ impl<'a> ListRow<'a> {
         self
     }
 
+    /// Gives its label a colour, if there is one.
+    #[must_use]
+    pub fn tinted(mut self, color: Option<Color32>) -> Self {
+        self.color = color.unwrap_or(self.color);
+        self
+    }
+
     /// Adds a few dim words or an icon at its right end.
     #[must_use]
     pub fn note(mut self, note: &'a str) -> Self {

@@ -36,6 +36,10 @@ struct SceneCamera {
     target: Option<(Handle<Image>, UVec2)>,
 }
 
+pub(super) fn entity(world: &World) -> Option<Entity> {
+    Some(world.get_resource::<SceneCamera>()?.entity)
+}
+
 pub(super) fn exists(world: &World) -> bool {
     world.contains_resource::<SceneCamera>()
 }

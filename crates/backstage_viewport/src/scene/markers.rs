@@ -2,6 +2,7 @@
 
 use backstage_core::{entities::world_from_local, selection::Selection};
 use backstage_ui::{kinds, theme};
+use backstage_undo::Documents;
 use bevy::prelude::*;
 use egui::{Align2, FontId, Painter, Pos2, Stroke};
 
@@ -39,14 +40,17 @@ pub(super) fn paint(painter: &Painter, world: &mut World, sight: &Sight) -> Mark
         With<SpotLight>,
     )>;
     let mut invisible = world.query_filtered::<Entity, Invisible>();
-    let placed = invisible.iter(world).filter_map(|entity| {
-        let place = world_from_local(world, entity).translation();
-        // The camera that the view started from would sit right in the eye.
-        let at = sight
-            .project(place)
-            .filter(|_| place.distance(sight.eye.translation) > 0.3)?;
-        sight.rect().contains(at).then_some((entity, at))
-    });
+    let placed = invisible
+        .iter(world)
+        .filter(|it| Documents::is_in_sight(world, *it))
+        .filter_map(|entity| {
+            let place = world_from_local(world, entity).translation();
+            // The camera that the view started from would sit right in the eye.
+            let at = sight
+                .project(place)
+                .filter(|_| place.distance(sight.eye.translation) > 0.3)?;
+            sight.rect().contains(at).then_some((entity, at))
+        });
     let markers: Vec<_> = placed.take(MOST_MARKERS).collect();
     for (entity, at) in &markers {
         let color = if Selection::contains(world, *entity) {

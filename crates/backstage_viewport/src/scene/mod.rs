@@ -2,6 +2,7 @@
 
 mod camera;
 mod grid;
+mod isolation;
 mod markers;
 mod navigation;
 mod picking;
@@ -14,6 +15,7 @@ use backstage_core::{
     session,
 };
 use backstage_ui::{DockSlot, Panel, ToolbarButton, UiAppExt, icons, theme};
+use backstage_undo::Documents;
 use bevy::prelude::*;
 use egui::{Align2, Color32, Sense, vec2};
 
@@ -122,6 +124,8 @@ fn show(ui: &mut egui::Ui, world: &mut World) {
         camera::start_from_game_camera(world, rect);
     }
 
+    isolation::follow(world);
+
     let mut view = world.resource_mut::<SceneView>();
     (view.rect, view.is_drawn) = (Some(rect), true);
     let is_navigating = navigation::navigate(ui, &response, &mut view);
@@ -137,6 +141,7 @@ fn show(ui: &mut egui::Ui, world: &mut World) {
     }
     let markers = markers::paint(ui.painter(), world, &sight);
     paint_hint(ui, &response, &sight);
+    isolation::paint_frame(ui, world, rect);
 
     let mut is_taken = is_navigating;
     for tool in world.resource::<Tools>().0.clone() {
@@ -150,7 +155,8 @@ fn show(ui: &mut egui::Ui, world: &mut World) {
         let hit = markers
             .at(pointer)
             .or_else(|| pickers.iter().find_map(|pick| pick(world, &sight, pointer)))
-            .or_else(|| picking::pick(world, &sight, pointer));
+            .or_else(|| picking::pick(world, &sight, pointer))
+            .filter(|it| Documents::is_in_sight(world, *it));
         match hit {
             Some(entity) if ui.input(|it| it.modifiers.command || it.modifiers.shift) => {
                 Selection::toggle(world, entity)
@@ -189,8 +195,9 @@ fn paint_hint(ui: &egui::Ui, response: &egui::Response, sight: &Sight) {
 fn frame_selection(world: &mut World) {
     let selected: Vec<_> = Selection::entities(world).collect();
     let bounds = if selected.is_empty() {
-        let placed =
-            content(world).filter_map(|it| Some((it, world.get::<GlobalTransform>(it)?.affine())));
+        let placed = content(world)
+            .filter(|it| Documents::is_in_sight(world, *it))
+            .filter_map(|it| Some((it, world.get::<GlobalTransform>(it)?.affine())));
         Bounds::around(placed.flat_map(|(entity, place)| drawn_corners(world, entity, place)))
     } else {
         world_bounds(world, &topmost(world, &selected))
@@ -222,7 +229,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(Startup, resume)
         .init_resource::<Tools>()
         .init_resource::<Pickers>()
-        .add_plugins((camera::plugin, grid::plugin))
+        .add_plugins((camera::plugin, grid::plugin, isolation::plugin))
         .add_panel(Panel::new(
             "scene",
             "Scene",

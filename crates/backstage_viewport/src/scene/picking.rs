@@ -1,7 +1,8 @@
 //! What is under the pointer in the Scene view.
 
-use backstage_core::entities::ancestors;
-use backstage_undo::Origin;
+use backstage_core::{entities::ancestors, selection::Selection};
+use backstage_scene::PrefabInstance;
+use backstage_undo::{Documents, Origin, instance_of};
 use bevy::{
     camera::{primitives::Aabb, visibility::RenderLayers},
     ecs::system::SystemState,
@@ -16,7 +17,7 @@ use super::{Sight, camera};
 /// How near to a thin thing counts as on it.
 const TOLERANCE_PX: f32 = 3.0;
 
-/// The entity that a click selects. For a part of a model that is the model, which can be saved.
+/// The entity that a click selects. For a part of a model or a prefab instance, that is the whole.
 pub(super) fn pick(world: &mut World, sight: &Sight, pointer: Pos2) -> Option<Entity> {
     let mesh = nearest_mesh(world, sight, pointer);
     let flat = sight
@@ -28,7 +29,19 @@ pub(super) fn pick(world: &mut World, sight: &Sight, pointer: Pos2) -> Option<En
     let is_part = Origin::of(world, entity) == Origin::Model;
     let model =
         ancestors(world, entity).find(|it| is_part && world.get::<SceneRoot>(*it).is_some());
-    Some(model.unwrap_or(entity))
+    let instance = instance_of(world, entity).or(model);
+    // A click on an instance that is selected goes on to the part.
+    let is_entered = |it: &Entity| {
+        world.get::<PrefabInstance>(*it).is_some()
+            && Selection::primary(world)
+                .is_some_and(|selected| instance_of(world, selected) == Some(*it))
+    };
+    Some(
+        instance
+            .filter(|it| !is_entered(it))
+            .or(model)
+            .unwrap_or(entity),
+    )
 }
 
 /// Where something dropped at `pointer` lands: on the surface there, else on the ground, else in
@@ -55,12 +68,15 @@ pub fn landing_point(world: &mut World, sight: &Sight, pointer: Pos2) -> Vec3 {
 fn nearest_mesh(world: &mut World, sight: &Sight, pointer: Pos2) -> Option<(Entity, Vec3)> {
     world.get_resource::<Assets<Mesh>>()?;
     let layers = camera::layers(world, sight.is_2d());
+    let in_sight = super::isolation::members(world);
     let mut state =
         SystemState::<(MeshRayCast, Query<(Has<Mesh2d>, Option<&RenderLayers>)>)>::new(world);
     let (mut cast, meshes) = state.get_mut(world);
     let is_shown = |entity| {
         meshes.get(entity).is_ok_and(|(is_2d, own)| {
-            is_2d == sight.is_2d() && layers.intersects(own.unwrap_or_default())
+            in_sight.as_ref().is_none_or(|it| it.contains(&entity))
+                && is_2d == sight.is_2d()
+                && layers.intersects(own.unwrap_or_default())
         })
     };
     let settings = MeshRayCastSettings::default()
@@ -97,6 +113,7 @@ fn topmost_flat(world: &mut World, sight: &Sight, pointer: Pos2) -> Option<(Enti
                 .truncate();
             let reach = aabb.half_extents.truncate() + tolerance / place.scale().truncate().abs();
             let is_hit = visibility.get()
+                && Documents::is_in_sight(world, entity)
                 && layers.intersects(own.unwrap_or_default())
                 && (local - aabb.center.truncate()).abs().cmple(reach).all()
                 && is_solid_at(world, entity, local);
