@@ -2,107 +2,36 @@
 //!
 //! `cargo bench --bench play`. Peers take turns within one run, and each figure is a median.
 
-use std::{
-    hint::black_box,
-    time::{Duration, Instant},
-};
+mod common;
 
-use bevy::{
-    ecs::entity::EntityHashMap,
-    log::LogPlugin,
-    prelude::*,
-    render::{RenderPlugin, settings::WgpuSettings},
-    time::TimeUpdateStrategy,
-    winit::WinitPlugin,
-};
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use bevy_backstage::{
-    ActionWorldExt, EditorPlugins,
+    ActionWorldExt,
     plugins::{EditorCorePlugin, PlayPlugin},
 };
+use common::{Health, Speed, add_editor, frames, headless, median_ms, time, unit};
 use serde_json::Value;
 
 const LARGE_WORLD: usize = 100_000;
 const GAME_ENTITIES: usize = 10_000;
 const GAME_SYSTEMS: usize = 300;
 
-#[derive(Component, Reflect, Clone, Default)]
-#[reflect(Component)]
-struct Health(f32, f32);
-
-#[derive(Component, Reflect, Clone, Default)]
-#[reflect(Component)]
-struct Speed(Vec3);
-
 /// Gives each tenth of the game's entities to a tenth of its systems.
 #[derive(Component)]
 struct Squad<const N: usize>;
-
-fn headless(editor: Option<fn(&mut App)>, build: impl FnOnce(&mut App)) -> App {
-    let render = RenderPlugin {
-        render_creation: WgpuSettings {
-            backends: None,
-            ..default()
-        }
-        .into(),
-        ..default()
-    };
-    let plugins = DefaultPlugins.set(render).disable::<WinitPlugin>();
-    let mut app = App::new();
-    app.add_plugins(plugins.disable::<LogPlugin>())
-        .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
-        .register_type::<Health>()
-        .register_type::<Speed>();
-    if let Some(add_editor) = editor {
-        add_editor(&mut app);
-    }
-    build(&mut app);
-    app.finish();
-    app.cleanup();
-    frames(&mut app, 3);
-    app
-}
-
-fn add_editor(app: &mut App) {
-    app.add_plugins(EditorPlugins);
-}
 
 /// Only what freezes and restores, to tell its cost from that of the panels and their libraries.
 fn add_play(app: &mut App) {
     app.add_plugins((EditorCorePlugin, PlayPlugin));
 }
 
-fn unit(index: usize) -> (Name, Transform, Visibility, Health, Speed) {
-    (
-        Name::new(format!("Unit {index}")),
-        Transform::from_xyz(index as f32, 0.0, 0.0),
-        Visibility::default(),
-        Health(50.0, 100.0),
-        Speed(Vec3::X),
-    )
-}
-
-fn frames(app: &mut App, count: usize) {
-    (0..count).for_each(|_| app.update());
-}
-
 fn act(app: &mut App, action: &str) {
     app.world_mut().run_action(action, Value::Null).unwrap();
 }
 
-fn time<R>(work: impl FnOnce() -> R) -> (Duration, R) {
-    let start = Instant::now();
-    let result = black_box(work());
-    (start.elapsed(), result)
-}
-
-fn median_ms(mut samples: Vec<Duration>) -> f64 {
-    samples.sort();
-    samples[samples.len() / 2].as_secs_f64() * 1e3
-}
-
 fn checkpoint_and_stop() {
     let mut entities = Vec::new();
-    let mut app = headless(Some(add_editor), |app| {
+    let mut app = headless(Some(add_editor), "assets", |app| {
         entities.extend(app.world_mut().spawn_batch((0..LARGE_WORLD).map(unit)));
     });
     act(&mut app, "editor.toggle");
@@ -190,7 +119,7 @@ fn add_squad<const N: usize>(app: &mut App) {
 }
 
 fn game(editor: Option<fn(&mut App)>) -> App {
-    headless(editor, |app| {
+    headless(editor, "assets", |app| {
         let first = [
             add_squad::<0>,
             add_squad::<1>,

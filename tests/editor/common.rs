@@ -255,3 +255,87 @@ pub fn assert_near(found: Vec3, expected: Vec3, tolerance: f32) {
         "{found} is not {expected}"
     );
 }
+
+/// Refers to entities in a field that Bevy knows of, and in one that it does not.
+#[derive(Component, Reflect, Clone, Debug, PartialEq)]
+#[reflect(Component)]
+pub struct Watches {
+    #[entities]
+    pub target: Entity,
+    pub others: Vec<Entity>,
+}
+
+/// Files as version 1 of each format has them. They are never changed.
+pub const VERSION_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/editor/version_1");
+
+/// A game without the editor, on a copy of an asset folder.
+pub fn shipped(assets: impl Into<std::path::PathBuf>, game: impl FnOnce(&mut App)) -> Harness {
+    Harness::builder()
+        .assets_from(assets)
+        .start_without_editor(|app| {
+            app.add_plugins(bevy_backstage::RuntimePlugins);
+            game(app);
+        })
+}
+
+/// Sets one field of a component through its action.
+#[track_caller]
+pub fn set_field(editor: &mut Harness, entity: &str, field: &str, value: serde_json::Value) {
+    let (component, path) = field.split_once('.').unwrap_or((field, ""));
+    editor.act(
+        "entity.set",
+        json!({ "entity": entity, "component": component, "path": path, "value": value }),
+    );
+}
+
+/// The message with which an action is refused.
+#[track_caller]
+pub fn refusal(editor: &mut Harness, action: &str, params: serde_json::Value) -> String {
+    editor
+        .world_mut()
+        .run_action(action, params)
+        .unwrap_err()
+        .to_string()
+}
+
+/// What is wrong in all spawned scenes.
+pub fn problems(editor: &mut Harness) -> Vec<String> {
+    let mut scenes = editor.world_mut().query::<&SceneFileInstance>();
+    scenes
+        .iter(editor.world())
+        .flat_map(|it| it.problems())
+        .map(ToString::to_string)
+        .collect()
+}
+
+pub fn count<C: Component>(editor: &mut Harness) -> usize {
+    editor
+        .world_mut()
+        .query::<&C>()
+        .iter(editor.world())
+        .count()
+}
+
+/// A glTF with a `Body` that has these children, each with one triangle.
+pub fn statue(parts: &[&str]) -> String {
+    let children: Vec<_> = (1..=parts.len()).collect();
+    let mut nodes = vec![json!({ "name": "Body", "children": children })];
+    nodes.extend(
+        parts
+            .iter()
+            .map(|it| json!({ "name": it, "mesh": 0, "translation": [0, it.len(), 0] })),
+    );
+    let gltf = json!({
+        "asset": { "version": "2.0" },
+        "scenes": [{ "nodes": [0] }],
+        "nodes": nodes,
+        "meshes": [{ "name": "Stone", "primitives": [{ "attributes": { "POSITION": 0 } }] }],
+        "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3", "min": [0, 0, 0], "max": [1, 1, 0] }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
+        "buffers": [{
+            "byteLength": 36,
+            "uri": "data:application/octet-stream;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA",
+        }],
+    });
+    gltf.to_string()
+}

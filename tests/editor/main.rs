@@ -3,6 +3,7 @@
 mod actions;
 mod assets;
 mod bevy_scenes;
+mod code_first;
 mod common;
 mod files;
 mod gizmos;
@@ -10,13 +11,17 @@ mod guest;
 mod hierarchy;
 mod history;
 mod inspector;
+mod open_scenes;
 mod physics;
 mod playground;
 mod playing;
+mod prefabs;
+mod scene_settings;
 mod scene_view;
 mod shell;
 #[cfg(feature = "audio")]
 mod sound;
+mod stored_formats;
 #[cfg(target_os = "linux")]
 mod windowed;
 

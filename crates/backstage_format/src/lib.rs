@@ -25,10 +25,10 @@
 mod decode;
 mod encoding;
 mod error;
-mod merge;
 mod fields;
 mod header;
 mod instances;
+mod merge;
 mod parser;
 mod read;
 mod record;
@@ -46,9 +46,9 @@ mod write;
 
 pub use decode::decode;
 pub use error::{FormatError, FormatErrorKind, Location};
-pub use merge::{Merged, merge};
 pub use fields::field_paths;
 pub use instances::{OverrideScope, Renamed, chain, local_id};
+pub use merge::{Merged, merge};
 pub use record::{Record, new_id};
 pub use reference::Reference;
 pub use rewrite::rewrite;

@@ -65,6 +65,44 @@ impl Record {
         Self::parse(&text, None).expect("a quoted id makes a valid record")
     }
 
+    /// A whole record at once, which is much faster than setting its parts one by one. Fails if the
+    /// text of a component is not one value, or if a name is given twice.
+    pub fn with_components<'a>(
+        id: &str,
+        parent: Option<&str>,
+        name: Option<&str>,
+        components: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Result<Self, FormatError> {
+        let mut text = String::with_capacity(512);
+        let mut line = |depth: usize, pieces: &[&str]| {
+            text.push('\n');
+            text.extend(std::iter::repeat_n(INDENT, depth).chain(pieces.iter().copied()));
+        };
+        line(2, &["("]);
+        for (field, value) in [("id: ", Some(id)), ("parent: ", parent), ("name: ", name)] {
+            if let Some(value) = value {
+                line(3, &[field, &quote(value), ","]);
+            }
+        }
+        let mut values = Vec::new();
+        for (name, value) in components {
+            if values.is_empty() {
+                line(3, &["components: {"]);
+            }
+            line(4, &[&quote(name), ": ", value, ","]);
+            values.push(value);
+        }
+        if !values.is_empty() {
+            line(3, &["},"]);
+        }
+        line(2, &["),"]);
+        let record = Self::parse(&text, None).map_err(|fault| fault.locate(&text))?;
+        match record.components().map(|(_, value)| value).eq(values) {
+            true => Ok(record),
+            false => Err(Fault::syntax(0, "a component is not one value").locate(&text)),
+        }
+    }
+
     /// Parses one item of the `entities` list.
     pub(crate) fn parse(text: &str, origin: Option<Location>) -> Result<Self, Fault> {
         let item = parse_item(text, RECORD_NESTING)?;

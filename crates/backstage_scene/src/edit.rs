@@ -2,23 +2,15 @@
 
 use std::any::TypeId;
 
-use backstage_format::{FormatError, Record, SceneText, Value, rewrite};
-use bevy::{
-    prelude::*,
-    reflect::{TypeInfo, TypeRegistry},
-};
+use backstage_format::{FormatError, Record, SceneText};
+use bevy::prelude::*;
 
 use crate::{
-    ComponentType, Problem, ResourceType, SceneFile, SceneFileInstance,
-    codec::{
-        encode::encode,
-        patch::{differences, encode_fields},
-    },
-    engine,
+    ComponentType, Problem, ResourceType, SceneFile, SceneFileInstance, engine,
     names::{key_in, means, new_key},
     prefab::{find_part, parts::Part},
-    resolve::{NewAsset, Reader, Writer},
     values::Values,
+    writing::Scene,
 };
 
 /// The value that a record gives a component, with left-out fields at their defaults, or `None` if
@@ -230,7 +222,7 @@ fn own_record(text: &SceneText, id: &str) -> Result<Record, Problem> {
     text.record_or_override(id).ok_or_else(|| unknown(id))
 }
 
-fn invalid(error: FormatError) -> String {
+pub(crate) fn invalid(error: FormatError) -> String {
     format!("it cannot be saved: {}", error.kind())
 }
 
@@ -271,139 +263,9 @@ fn is_name(ty: &ComponentType) -> bool {
 }
 
 /// Notes in the file what a name stands for, and returns the name.
-fn declare(text: &mut SceneText, key: &str, full_name: &str) -> String {
+pub(crate) fn declare(text: &mut SceneText, key: &str, full_name: &str) -> String {
     if key != full_name && !engine::owns(full_name) {
         text.declare_type(key, full_name);
     }
     key.to_owned()
-}
-
-/// A value's text, and the assets that it needs in the file.
-type Encoded = (String, Vec<NewAsset>);
-
-/// A scene's text together with its spawned instance.
-struct Scene<'a> {
-    world: &'a mut World,
-    registry: &'a TypeRegistry,
-    root: Entity,
-    instance: &'a SceneFileInstance,
-    text: &'a mut SceneText,
-}
-
-impl Scene<'_> {
-    fn with<T>(
-        world: &mut World,
-        root: Entity,
-        text: &mut SceneText,
-        work: impl FnOnce(&mut Scene) -> T,
-    ) -> T {
-        let registry = world.resource::<AppTypeRegistry>().clone();
-        let instance = &instance_of(world, root);
-        work(&mut Scene {
-            world,
-            registry: &registry.read(),
-            root,
-            instance,
-            text,
-        })
-    }
-
-    /// The whole value, or its fields at `paths`.
-    fn encode(&self, value: &dyn Reflect, paths: Option<&[&str]>) -> Result<Encoded, String> {
-        let mut writer = Writer::new(
-            self.world,
-            self.registry,
-            self.text,
-            self.root,
-            self.instance,
-        );
-        let text = match paths {
-            Some(paths) => encode_fields(
-                value.as_partial_reflect(),
-                paths,
-                self.registry,
-                &mut writer,
-            ),
-            None => encode(value.as_partial_reflect(), self.registry, &mut writer),
-        };
-        Ok((text?, writer.new_assets))
-    }
-
-    /// What the editor writes for a value: the fields that differ from `base`, and nothing if none does.
-    fn canonical(
-        &self,
-        base: Option<&dyn Reflect>,
-        value: &dyn Reflect,
-    ) -> Result<Option<Encoded>, String> {
-        let paths = base.map(|it| {
-            differences(
-                it.as_partial_reflect(),
-                value.as_partial_reflect(),
-                self.registry,
-            )
-        });
-        match paths
-            .as_ref()
-            .map(|it| it.iter().map(String::as_str).collect::<Vec<_>>())
-        {
-            Some(paths) if paths.is_empty() => Ok(None),
-            paths => self.encode(value, paths.as_deref()).map(Some),
-        }
-    }
-
-    /// Adds the assets that a value needs, and returns its text.
-    fn embed(&mut self, (value, assets): Encoded) -> Result<String, String> {
-        // Parsing can still refuse a value that nests too deep, so it goes before any change.
-        for source in assets.iter().map(|asset| &asset.text).chain([&value]) {
-            Value::parse(source).map_err(invalid)?;
-        }
-        for NewAsset {
-            id,
-            ty,
-            handle,
-            text,
-        } in assets
-        {
-            // The handle that refers to an asset gives its type, so the short name is never in doubt.
-            self.text
-                .add_asset(&id, ty.asset.short_path(), &text)
-                .map_err(invalid)?;
-            self.instance.embedded().link(id, handle);
-        }
-        Ok(value)
-    }
-
-    /// `source`, changed as little as it takes to mean `value`. `None` if nothing needs saying.
-    fn write(
-        &mut self,
-        source: Option<&str>,
-        info: &'static TypeInfo,
-        base: Option<&dyn Reflect>,
-        value: &dyn Reflect,
-    ) -> Result<Option<String>, String> {
-        let after = self
-            .canonical(base, value)?
-            .map(|it| self.embed(it))
-            .transpose()?;
-        let wanted = after.as_deref().unwrap_or("()");
-        // What the editor would write for the value that a text stands for.
-        let mut meaning = |source: &str| {
-            let mut reader = Reader::new(self.world, self.registry, self.text, self.instance);
-            let read = match base {
-                Some(base) => reader.read_over(source, base),
-                None => reader.read(source, info),
-            };
-            let canonical = self.canonical(base, &*read.ok()?.0).ok()?;
-            Some(canonical.map_or_else(|| "()".to_owned(), |(text, _)| text))
-        };
-        let rewritten = source.and_then(|source| {
-            let rewritten = rewrite(source, &meaning(source)?, wanted).ok()?;
-            // The rewrite knows no types, and people spell values in many ways: keeping their
-            // spelling is never worth a wrong value.
-            (meaning(&rewritten)? == wanted).then_some(rewritten)
-        });
-        Ok(rewritten
-            .filter(|it| after.is_some() || it != "()")
-            .or(after))
-    }
 }

@@ -2,7 +2,10 @@
 
 use std::{
     fmt,
-    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
+    sync::{
+        Arc, Mutex, MutexGuard, OnceLock, PoisonError,
+        atomic::{AtomicU64, Ordering},
+    },
 };
 
 use backstage_format::SceneText;
@@ -58,6 +61,13 @@ impl RecordLink {
             root,
             id: id.into(),
         }
+    }
+
+    /// How many links have been inserted in this world, for a tool to tell when there are new ones.
+    pub fn count_made(world: &World) -> u64 {
+        world
+            .get_resource::<Links>()
+            .map_or(0, |it| it.1.load(Ordering::Relaxed))
     }
 
     /// The scene's root.
@@ -168,7 +178,7 @@ pub(crate) fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
 ///
 /// It is changed through a lock, so that nothing which watches change ticks takes it for game state.
 #[derive(Resource, Default)]
-pub(crate) struct Links(Mutex<EntityHashMap<Table>>);
+pub(crate) struct Links(Mutex<EntityHashMap<Table>>, AtomicU64);
 
 impl Links {
     fn table(world: &World, root: Entity) -> Option<Table> {
@@ -186,6 +196,7 @@ fn link(world: DeferredWorld, HookContext { entity, .. }: HookContext) {
         && let Some(table) = Links::table(&world, root)
     {
         lock(&table).insert(id, entity);
+        world.resource::<Links>().1.fetch_add(1, Ordering::Relaxed);
     }
 }
 

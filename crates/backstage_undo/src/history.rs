@@ -23,8 +23,8 @@ impl Entry {
             && earlier.edits.iter().all(|edit| match edit {
                 Edit::Set { entity, .. }
                 | Edit::Insert { entity, .. }
-                | Edit::Remove { entity, .. } => absorbed.iter().any(|(it, _)| it == entity),
-                Edit::Reparent { entity, .. } => absorbed.contains(&(*entity, true)),
+                | Edit::Remove { entity, .. } => absorbed.contains_key(entity),
+                Edit::Reparent { entity, .. } => absorbed.get(entity) == Some(&true),
                 _ => false,
             })
     }
@@ -202,6 +202,7 @@ impl History {
         if applied.is_empty() {
             return;
         }
+        applied.propagate(world);
         // Stop may need any entity that an old step holds, so a Play lets go of none.
         let depth = if Mode::of(world).has_checkpoint {
             usize::MAX

@@ -59,6 +59,7 @@ fn stop(world: &mut World) {
     world.resource_mut::<PlayEdits>().0.extend(edits);
     world.resource_mut::<Documents>().end_play(true);
     documents::sync(world);
+    documents::rebind_all(world);
     documents::show_all(world);
 }
 

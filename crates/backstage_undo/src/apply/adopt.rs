@@ -1,14 +1,20 @@
 //! Giving records to entities that have none, from the components that they have now.
 
+use std::collections::HashSet;
+
 use backstage_core::{
-    entities::{self, describe, is_content},
+    entities::{self, Machinery, describe, is_present},
     ids::RuntimeId,
 };
-use backstage_scene::{ComponentType, RecordLink, SceneFileInstance, model_of};
-use bevy::prelude::*;
+use backstage_scene::{RecordLink, SceneFileInstance, model_of, record_entities};
+use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
-use super::{Applied, Home, structure::model_parts};
-use crate::EditError;
+use super::{
+    Applied, Home, Step,
+    records::{fresh_id, text},
+    structure::model_parts,
+};
+use crate::{Documents, EditError};
 
 impl Applied {
     /// Records entities of the game's code, with all that the code has put below them. Returns a
@@ -20,12 +26,15 @@ impl Applied {
         tops: &[Entity],
     ) -> Result<Vec<String>, EditError> {
         let (mut tree, before) = (Vec::new(), self.unstored.len());
+        let machinery = Machinery::of(world);
+        let is_content =
+            |it| is_present(world, it) && !machinery.includes(world.entity(it).archetype());
         for &top in tops {
             let why = match world.get_entity(top) {
                 Ok(it) if it.contains::<RecordLink>() => "is in a scene already",
                 Ok(it) if it.contains::<SceneFileInstance>() => "holds a whole scene",
                 _ if model_of(world, top).is_some() => "is part of a model; select the whole model",
-                _ if !is_content(world, top) => "is not part of the game's content",
+                _ if !is_content(top) => "is not part of the game's content",
                 _ => {
                     tree.extend(entities::tree(world, top));
                     continue;
@@ -33,12 +42,15 @@ impl Applied {
             };
             return Err(EditError::new(format!("{} {why}", describe(world, top))));
         }
-        let parts = model_parts(world, &tree);
+        let (parts, tops) = (
+            model_parts(world, &tree),
+            EntityHashSet::from_iter(tops.iter().copied()),
+        );
         let is_foreign = |it: Entity| world.get::<RecordLink>(it).is_some();
         let is_own = |it: &Entity| {
             let mut line = std::iter::once(*it).chain(entities::ancestors(world, *it));
             let stop = line.find(|it| tops.contains(it) || is_foreign(*it));
-            is_content(world, *it) && !parts.contains(it) && !stop.is_some_and(is_foreign)
+            is_content(*it) && !parts.contains(it) && !stop.is_some_and(is_foreign)
         };
         tree.retain(is_own);
         self.record_as_they_are(world, home, &tree);
@@ -47,37 +59,47 @@ impl Applied {
         Ok(self.unstored.split_off(before))
     }
 
-    /// Gives entities that have no record one with their present components.
+    /// Gives entities that have no record one with their present components. They are in tree order.
     pub(super) fn record_as_they_are(&mut self, world: &mut World, home: Home, tree: &[Entity]) {
-        // All records first, so that references between them can be written.
-        for entity in tree {
-            self.start_record(world, home, *entity);
+        let members: EntityHashSet = tree.iter().copied().collect();
+        let parents = tree.iter().filter_map(|it| entities::parent(world, *it));
+        for parent in EntityHashSet::from_iter(parents.filter(|it| !members.contains(it))) {
+            self.prepare_parent(world, home, Some(parent));
         }
+        // All links first, so that references between them can be written.
+        let mut ids = HashSet::new();
         for entity in tree {
-            let components = world.inspect_entity(*entity).into_iter().flatten();
-            let mut components: Vec<_> = components.map(|it| (it.type_id(), it.name())).collect();
-            // As the inspector lists them, rather than in the order in which the game first used them.
-            components.sort_by_cached_key(|(id, name)| {
-                (
-                    *id != Some(std::any::TypeId::of::<Transform>()),
-                    name.shortname().to_string(),
-                )
-            });
-            for (type_id, name) in components {
-                let kind = type_id.and_then(|it| ComponentType::by_id(world, it));
-                if kind.as_ref().is_some_and(ComponentType::is_derived) {
-                    continue;
-                }
-                match kind.and_then(|kind| Some((kind.get(world, *entity)?, kind))) {
-                    Some((value, kind)) => self.record_component(world, *entity, &kind, &*value),
-                    None if name.starts_with("bevy_") => {}
-                    None => self.unstored.push(format!(
-                        "{}: `{}` cannot be saved without `#[derive(Reflect)]` and `#[reflect(Component)]`",
-                        describe(world, *entity),
-                        name.shortname()
-                    )),
-                }
-            }
+            let mut fresh = std::iter::repeat_with(|| fresh_id(text(world, home)));
+            let id = fresh.find(|it| ids.insert(it.clone())).unwrap_or_default();
+            self.relink(world, home, *entity, id);
+        }
+        let (records, problems) = Documents::lend_text(world, home.document, |world, text| {
+            record_entities(world, home.root, text, tree)
+        });
+        let sentences = problems
+            .iter()
+            .map(|(entity, it)| format!("{}: {it}", describe(world, *entity)));
+        self.unstored.extend(sentences);
+
+        let mut position = 0;
+        for record in records {
+            // Below another of them, it comes right after the one before.
+            position = match record.parent().is_some_and(|it| ids.contains(it)) {
+                true => position + 1,
+                false => text(world, home).position_for(record.parent(), None),
+            };
+            let (document, id) = (home.document, record.id().to_owned());
+            self.take(
+                world,
+                Step::Record {
+                    document,
+                    id,
+                    record: Some((position, record)),
+                },
+            );
+        }
+        if !tree.is_empty() {
+            self.mark_changed(world, home);
         }
     }
 }

@@ -66,7 +66,8 @@ impl Applied {
         }
     }
 
-    pub(super) fn propagate(&self, world: &mut World) {
+    /// Brings up to date whatever shows the documents that it has changed.
+    pub(crate) fn propagate(&self, world: &mut World) {
         let changed: BTreeSet<_> = self.documents().collect();
         let published = changed
             .iter()

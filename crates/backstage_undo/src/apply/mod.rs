@@ -14,9 +14,12 @@ mod step;
 mod structure;
 mod tweaks;
 
+use std::collections::HashMap;
+
 use backstage_core::{entities::is_content, ids::RuntimeId};
 use bevy::prelude::*;
 
+pub(crate) use prefabs::unpack;
 pub(crate) use records::{Home, record_of};
 pub(crate) use resources::holder_of;
 pub(crate) use step::Step;
@@ -32,7 +35,7 @@ pub(crate) struct Applied {
     pub unstored: Vec<String>,
     /// The entities whose earlier unstored edits it has put into a file, and whether that takes
     /// in their place in the hierarchy.
-    pub absorbed: Vec<(RuntimeId, bool)>,
+    pub absorbed: HashMap<RuntimeId, bool>,
     /// The roots whose entities it changes by itself. Those of any other follow the records.
     edited_roots: Vec<RuntimeId>,
     /// For previews: records are left alone.
@@ -69,7 +72,9 @@ impl Applied {
         self.inverse.extend(later.inverse);
         self.unstored.extend(later.unstored);
         self.absorbed.extend(later.absorbed);
-        self.edited_roots.extend(later.edited_roots);
+        for root in later.edited_roots {
+            self.note_edited(root);
+        }
     }
 
     /// Undoes what was done. Called again, it redoes it.
@@ -106,14 +111,17 @@ impl Applied {
         work: impl FnOnce(&mut Self, &mut World) -> Result<(), EditError>,
     ) -> Result<Self, EditError> {
         match work(&mut self, world) {
-            Ok(()) => {
-                self.propagate(world);
-                Ok(self)
-            }
+            Ok(()) => Ok(self),
             Err(error) => {
                 self.roll_back(world);
                 Err(error)
             }
+        }
+    }
+
+    fn note_edited(&mut self, root: RuntimeId) {
+        if !self.edited_roots.contains(&root) {
+            self.edited_roots.push(root);
         }
     }
 

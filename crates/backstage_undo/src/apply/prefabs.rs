@@ -63,7 +63,8 @@ fn christen(world: &mut World, home: Home, record: &str, id: RuntimeId) -> Resul
     Ok(())
 }
 
-fn unpacked(world: &World, scene: &mut SceneText, id: &str) -> Result<(), EditError> {
+/// Replaces an instance in a text by the records of its prefab.
+pub(crate) fn unpack(world: &World, scene: &mut SceneText, id: &str) -> Result<(), EditError> {
     let path = scene.get(id).and_then(Record::prefab);
     let path = path
         .ok_or_else(|| EditError::new("it is not the root of a prefab instance of this scene"))?;
@@ -115,7 +116,7 @@ impl Applied {
             .map(|it| it.id().to_owned())
             .filter(|it| it != id)
         {
-            unpacked(world, &mut flat, &owner)?;
+            unpack(world, &mut flat, &owner)?;
         }
         let (records, ids) = flat.copy_tree(id, |it| flat.contains(it));
         let made = ids
@@ -185,7 +186,7 @@ impl Applied {
                 }
             }
             OverrideEdit::Apply(scope) => return self.apply_overrides(world, home, part, scope),
-            OverrideEdit::Unpack => unpacked(world, &mut scene, part)?,
+            OverrideEdit::Unpack => unpack(world, &mut scene, part)?,
         }
         self.change_text(world, home, scene, &Renamed::new())
     }

@@ -228,10 +228,7 @@ impl Applied {
 
     /// For a change that has gone to the entities on the root as well.
     pub(super) fn mark_changed(&mut self, world: &mut World, home: Home) {
-        let root = RuntimeId::of(world, home.root);
-        if !self.edited_roots.contains(&root) {
-            self.edited_roots.push(root);
-        }
+        self.note_edited(RuntimeId::of(world, home.root));
         self.revise(world, home.document);
     }
 

@@ -130,7 +130,7 @@ impl Applied {
                 self.extend_tweak(world, entity, &kind, &path);
             }
         }
-        self.absorbed.push((id, false));
+        self.absorbed.insert(id, false);
         Ok(document)
     }
 

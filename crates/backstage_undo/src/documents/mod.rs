@@ -31,7 +31,7 @@ pub use kind::FileKind;
 pub use origin::Origin;
 pub use recent::recent_scenes;
 pub(crate) use roots::{
-    mark_refreshed, publish, refresh, refresh_instances, respawn, show_all, sync,
+    mark_refreshed, publish, rebind_all, refresh, refresh_instances, respawn, show_all, sync,
 };
 
 use crate::History;
@@ -55,6 +55,8 @@ pub struct Documents {
     /// The roots of the game that cannot be opened, and have been reported.
     unopened: EntityHashSet,
     stage: stage::Stage,
+    /// How many records had been linked to entities at the last look.
+    links_seen: u64,
     rescue_folder: Option<AssetFolder>,
 }
 
@@ -68,6 +70,7 @@ impl Default for Documents {
             active_before_play: None,
             unopened: default(),
             stage: default(),
+            links_seen: 0,
             rescue_folder: None,
         }
     }

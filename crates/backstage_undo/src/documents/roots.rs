@@ -192,7 +192,7 @@ fn rebind(world: &mut World, id: DocumentId, root: Entity) {
 
 /// Does so in every scene. After Stop, what was edited in a level that the game had respawned thus
 /// means the level that is back.
-fn rebind_all(world: &mut World) {
+pub(crate) fn rebind_all(world: &mut World) {
     let documents = world.resource::<Documents>().iter();
     let live: Vec<_> = documents
         .filter_map(|(id, _)| Some((id, Documents::live_root(world, id)?)))
@@ -254,7 +254,10 @@ pub(crate) fn sync(world: &mut World) {
     super::stage::check(world);
     choose_active(world);
     // The nodes of a model come, and their problems with them, only once it has loaded.
-    rebind_all(world);
+    let links = RecordLink::count_made(world);
+    if std::mem::replace(&mut world.resource_mut::<Documents>().links_seen, links) != links {
+        rebind_all(world);
+    }
     let ids: Vec<_> = world
         .resource::<Documents>()
         .iter()

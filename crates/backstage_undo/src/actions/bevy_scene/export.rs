@@ -1,6 +1,6 @@
 //! Writing the active scene as a `.scn.ron`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use backstage_core::{action::ActionError, asset_folder::AssetFolder};
 use backstage_format::{Record, SceneText};
@@ -20,6 +20,7 @@ use super::{
 };
 use crate::{
     Documents,
+    apply::unpack,
     documents::{self, files::write_atomically},
     finish_gesture,
 };
@@ -48,7 +49,10 @@ pub(super) fn export(world: &mut World, params: ExportParams) -> Result<Outcome,
     let (active, mut left_out) = (documents.active(), Vec::new());
     let text = documents[active].text().clone();
     let entities = match Documents::live_root(world, active) {
-        Some(root) => extract(world, root, &text, &mut left_out),
+        Some(root) => {
+            let flat = flattened(world, &text, &mut left_out);
+            extract(world, root, &text, &flat, &mut left_out)
+        }
         None if text.is_empty() => Vec::new(),
         None => {
             return Err(ActionError::failed(
@@ -76,10 +80,42 @@ pub(super) fn export(world: &mut World, params: ExportParams) -> Result<Outcome,
     .announce(world, "Exported", "to"))
 }
 
+/// The scene as plain records, under the ids that its entities have.
+fn flattened(world: &World, text: &SceneText, left_out: &mut Vec<String>) -> SceneText {
+    let (mut flat, mut refused) = (text.clone(), HashSet::new());
+    // Unpacking an instance may uncover others.
+    loop {
+        let instances = flat
+            .records()
+            .filter(|it| it.prefab().is_some() && !refused.contains(it.id()));
+        let instances: Vec<_> = instances.map(|it| it.id().to_owned()).collect();
+        if instances.is_empty() {
+            break;
+        }
+        for id in instances {
+            if let Err(error) = unpack(world, &mut flat, &id) {
+                left_out.push(error.to_string());
+                refused.insert(id);
+            }
+        }
+    }
+    for record in flat.clone().records().filter(|it| it.instance().is_some()) {
+        left_out.push(format!(
+            "the override `{}` has no entity in the file",
+            record.node().unwrap_or(record.id())
+        ));
+        flat.remove(record.id());
+    }
+    let resources = text.resources().map(|(name, _)| name).chain(text.world());
+    left_out.extend(resources.map(|it| format!("`{it}`: resources are not exported")));
+    flat
+}
+
 fn extract(
     world: &mut World,
     root: Entity,
     text: &SceneText,
+    flat: &SceneText,
     left_out: &mut Vec<String>,
 ) -> Vec<DynamicEntity> {
     let instance = world
@@ -88,13 +124,13 @@ fn extract(
         .unwrap_or_default();
     // By position, so that exporting the same scene gives the same file.
     let numbers = (0..).filter_map(Entity::from_raw_u32);
-    let ids: HashMap<&str, Entity> = text.records().map(Record::id).zip(numbers).collect();
+    let ids: HashMap<&str, Entity> = flat.records().map(Record::id).zip(numbers).collect();
     let of_live: EntityHashMap<Entity> = (ids
         .iter()
         .filter_map(|(id, number)| Some((instance.entity(id)?, *number))))
     .collect();
     let mut children: HashMap<&str, Vec<Entity>> = HashMap::new();
-    for record in text.records() {
+    for record in flat.records() {
         if let Some(parent) = record.parent() {
             children.entry(parent).or_default().push(ids[record.id()]);
         }
@@ -102,7 +138,7 @@ fn extract(
 
     let types = world.resource::<AppTypeRegistry>().clone();
     let mut entities = Vec::new();
-    for record in text.records() {
+    for record in flat.records() {
         let mut note = |why: String| {
             left_out.push(format!("{}: {why}", record.name().unwrap_or(record.id())));
         };

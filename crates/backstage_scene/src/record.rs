@@ -1,0 +1,159 @@
+//! From live entities to new records.
+
+use std::any::TypeId;
+
+use backstage_format::{Record, SceneText};
+use bevy::{ecs::archetype::ArchetypeId, platform::collections::HashMap, prelude::*};
+
+use crate::{
+    ComponentType, Problem, RecordLink,
+    codec::patch::alike,
+    edit::{declare, invalid},
+    engine,
+    names::new_key,
+    writing::Scene,
+};
+
+/// How the entities of one archetype are written.
+#[derive(Default)]
+struct Plan {
+    columns: Vec<Column>,
+    /// Why some of their components cannot be.
+    problems: Vec<Problem>,
+}
+
+struct Column {
+    ty: ComponentType,
+    key: String,
+    /// The value that another component would bring along anyway.
+    implied: Option<Box<dyn Reflect>>,
+}
+
+impl Plan {
+    fn of(world: &World, text: &mut SceneText, entity: Entity) -> Self {
+        let (mut plan, infos) = (
+            Self::default(),
+            Vec::from_iter(world.inspect_entity(entity).into_iter().flatten()),
+        );
+        for info in &infos {
+            let Some(ty) = info
+                .type_id()
+                .and_then(|it| ComponentType::by_id(world, it))
+            else {
+                if !info.name().starts_with("bevy_") {
+                    plan.problems.push(Problem::new(format!(
+                        "`{}` cannot be saved without `#[derive(Reflect)]` and `#[reflect(Component)]`",
+                        info.name().shortname()
+                    )));
+                }
+                continue;
+            };
+            if ty.is_derived() || ty.type_id() == TypeId::of::<Name>() {
+                continue;
+            }
+            if let Err(problem) = ty.check_storable() {
+                plan.problems.push(problem);
+                continue;
+            }
+            let is_required = infos.iter().any(|other| {
+                other
+                    .required_components()
+                    .iter_ids()
+                    .any(|it| it == info.id())
+            });
+            plan.columns.push(Column {
+                key: declare(text, new_key(world, text, &ty), ty.full_name()),
+                implied: (is_required && engine::owns(ty.full_name()))
+                    .then(|| ty.default_value(world))
+                    .flatten(),
+                ty,
+            });
+        }
+        // Not in the order in which the game first used them, which differs from run to run.
+        plan.columns
+            .sort_by_key(|it| (it.ty.type_id() != TypeId::of::<Transform>(), it.key.clone()));
+        plan
+    }
+}
+
+/// The records that give these entities their present components, and what had to be left out.
+///
+/// Each entity must have a [`RecordLink`] to `root` with the id that its record is to get. The
+/// types and assets that the records need are added to `text`, and the records themselves are not.
+pub fn record_entities(
+    world: &mut World,
+    root: Entity,
+    text: &mut SceneText,
+    entities: &[Entity],
+) -> (Vec<Record>, Vec<(Entity, Problem)>) {
+    let (mut records, mut problems) = (Vec::with_capacity(entities.len()), Vec::new());
+    let mut plans: HashMap<ArchetypeId, Plan> = HashMap::new();
+    Scene::with(world, root, text, |scene| {
+        for &entity in entities {
+            let Ok(archetype) = scene.world.get_entity(entity).map(|it| it.archetype().id()) else {
+                continue;
+            };
+            let plan = plans
+                .entry(archetype)
+                .or_insert_with(|| Plan::of(scene.world, scene.text, entity));
+            let mut left_out = plan.problems.clone();
+            let mut write = |column: &Column| match column.ty.try_get(scene.world, entity)? {
+                Some(value)
+                    if !column.implied.as_ref().is_some_and(|it| {
+                        alike(it.as_partial_reflect(), value.as_partial_reflect())
+                    }) =>
+                {
+                    let written = scene.encode(&*value, None).and_then(|it| scene.embed(it));
+                    written.map(Some).map_err(|why| column.ty.problem(why))
+                }
+                _ => Ok(None),
+            };
+            let values: Vec<_> = (plan.columns.iter())
+                .filter_map(|it| {
+                    Some((
+                        it.key.as_str(),
+                        write(it).map_err(|it| left_out.push(it)).ok()??,
+                    ))
+                })
+                .collect();
+            records.extend(assemble(scene.world, root, entity, &values, &mut left_out));
+            problems.extend(left_out.into_iter().map(|it| (entity, it)));
+        }
+    });
+    (records, problems)
+}
+
+fn assemble(
+    world: &World,
+    root: Entity,
+    entity: Entity,
+    values: &[(&str, String)],
+    left_out: &mut Vec<Problem>,
+) -> Option<Record> {
+    let id = |it: Entity| {
+        Some(
+            world
+                .get::<RecordLink>(it)
+                .filter(|it| it.root() == root)?
+                .id(),
+        )
+    };
+    let above = |it: &Entity| world.get::<ChildOf>(*it).map(ChildOf::parent);
+    let parent = std::iter::successors(above(&entity), above)
+        .take(world.entities().len() as usize)
+        .find_map(id);
+    let (id, name) = (id(entity)?, world.get::<Name>(entity).map(Name::as_str));
+    let components = values.iter().map(|(key, value)| (*key, value.as_str()));
+    Record::with_components(id, parent, name, components.clone())
+        .ok()
+        .or_else(|| {
+            // One of them nests too deep, and should not take the others with it.
+            let mut record = Record::with_components(id, parent, name, []).ok()?;
+            let refused = components
+                .filter_map(|(key, value)| Some((key, record.set_component(key, value).err()?)));
+            left_out.extend(
+                refused.map(|(key, error)| Problem::new(format!("`{key}`: {}", invalid(error)))),
+            );
+            Some(record)
+        })
+}

@@ -1,0 +1,247 @@
+//! Entities that the game's code spawns: tweaks, and Save as scene.
+
+use backstage_runtime::scene::{TWEAKS_FILE, Tweaks};
+use backstage_testing::Harness;
+use bevy::prelude::*;
+use bevy_backstage::json;
+
+use crate::{common::*, files::spawn_file};
+
+/// As in a jam game: no `Reflect`, and no name.
+#[derive(Component)]
+pub struct Paddle;
+
+#[derive(Component)]
+struct Brick;
+
+fn breakout(app: &mut App) {
+    app.add_systems(Startup, |mut commands: Commands| {
+        commands.spawn((
+            Paddle,
+            Walker,
+            Transform::from_xyz(1.0, 2.0, 3.0),
+            Health::default(),
+        ));
+        commands.spawn_batch([(Brick, Transform::IDENTITY), (Brick, Transform::IDENTITY)]);
+    });
+}
+
+fn first<C: Component>(editor: &mut Harness) -> Entity {
+    editor
+        .world_mut()
+        .query_filtered::<Entity, With<C>>()
+        .iter(editor.world())
+        .next()
+        .unwrap()
+}
+
+#[test]
+fn the_edits_to_an_entity_of_the_code_are_saved_as_a_tweak_and_apply_at_every_launch() {
+    let mut editor = open(breakout);
+    editor.click("Paddle");
+    assert!(editor.shows("Spawned by code, so it is in no file"));
+    editor.fill("Current", "5");
+    let paddle = first::<Paddle>(&mut editor).to_bits();
+    editor.act(
+        "entity.remove_component",
+        json!({ "entity": paddle, "component": "Walker" }),
+    );
+    editor.click("Save tweak");
+    assert!(!editor.shows("Unsaved"));
+    // From now on its edits are like those to any file.
+    editor.fill("Scale X", "4");
+    assert!(editor.shows("Unsaved"));
+    editor.ctrl(KeyCode::KeyS);
+    assert!(!editor.shows("Unsaved"));
+
+    let mut game = shipped(editor.assets(), |_| {});
+    for _ in 0..2 {
+        let health = Health {
+            current: 0.0,
+            regenerates: true,
+        };
+        let paddle = game
+            .world_mut()
+            .spawn((Paddle, Walker, Transform::from_xyz(9.0, 0.0, 0.0), health))
+            .id();
+        game.frames(1);
+        let tweaked = game.world().entity(paddle);
+        assert_eq!(
+            tweaked.get(),
+            Some(&Transform::from_xyz(9.0, 0.0, 0.0).with_scale(Vec3::new(4.0, 1.0, 1.0)))
+        );
+        assert_eq!(
+            (tweaked.get(), tweaked.contains::<Walker>()),
+            (
+                Some(&Health {
+                    current: 5.0,
+                    regenerates: true
+                }),
+                false
+            )
+        );
+        // Once only: after that the value is the game's.
+        game.world_mut().get_mut::<Health>(paddle).unwrap().current = 1.0;
+        game.frames(2);
+        assert_eq!(game.world().get::<Health>(paddle).unwrap().current, 1.0);
+        game.world_mut().despawn(paddle);
+    }
+
+    editor.click("Remove tweak");
+    assert!(!editor.read(TWEAKS_FILE).contains("Paddle"));
+}
+
+#[test]
+fn a_tweak_whose_entity_cannot_be_told_apart_is_reported_and_never_guessed() {
+    let mut editor = open(breakout);
+    let brick = first::<Brick>(&mut editor).to_bits();
+    editor.act(
+        "entity.rename",
+        json!({ "entity": brick, "name": "Not in the code" }),
+    );
+    assert!(
+        refusal(&mut editor, "tweak.save", json!({ "entities": [brick] }))
+            .contains("cannot be told apart")
+    );
+    assert!(!editor.assets().join(TWEAKS_FILE).exists());
+
+    let paddle = first::<Paddle>(&mut editor).to_bits();
+    editor.act(
+        "entity.set",
+        json!({ "entity": paddle, "component": "Health", "path": "current", "value": 5 }),
+    );
+    editor.act("tweak.save", json!({ "entities": [paddle] }));
+    let mut next = Harness::builder()
+        .assets_from(editor.assets())
+        .start(|app| {
+            breakout(app);
+            breakout(app);
+        });
+    assert!(
+        next.world_mut()
+            .query::<&Health>()
+            .iter(next.world())
+            .all(|it| it.current == 0.0)
+    );
+    assert_eq!(next.world().resource::<Tweaks>().problems().len(), 1);
+    next.press(KeyCode::F1);
+    assert!(next.shows("several entities fit"));
+}
+
+/// Has no text form.
+#[derive(Reflect, Clone, Default)]
+#[reflect(opaque, Clone, Default)]
+struct Socket;
+
+#[derive(Component, Reflect, Clone)]
+#[reflect(Component)]
+struct Online {
+    socket: Socket,
+}
+
+#[test]
+fn save_as_scene_stores_what_it_can_lists_the_rest_and_shows_the_line() {
+    let mut editor = Harness::builder()
+        .assets_from(crate::playground::ASSETS)
+        .start(|app| {
+            let image = app
+                .world()
+                .resource::<AssetServer>()
+                .load("textures/crate.png");
+            let group = app
+                .world_mut()
+                .spawn((
+                    Name::new("Level"),
+                    Transform::IDENTITY,
+                    Visibility::Inherited,
+                ))
+                .id();
+            let cube = cube(app, "Cube", Transform::from_xyz(0.0, 2.0, 0.0));
+            let world = app.world_mut();
+            world
+                .entity_mut(cube)
+                .insert((ChildOf(group), Brick, Online { socket: Socket }));
+            world.spawn((
+                Name::new("Eye"),
+                Camera3d::default(),
+                Watches {
+                    target: cube,
+                    others: vec![],
+                },
+                ChildOf(group),
+            ));
+            world.spawn((
+                Name::new("Sun"),
+                DirectionalLight::default(),
+                ChildOf(group),
+            ));
+            world.spawn((Name::new("Sign"), Sprite::from_image(image), ChildOf(group)));
+        });
+    editor.press(KeyCode::F1);
+    set_field(&mut editor, "Cube", "Transform.translation.x", json!(1.0));
+    editor.click("Level");
+    editor.click("To scene…");
+    editor.press(KeyCode::Enter);
+    editor.frames(2);
+    assert!(
+        editor.shows("commands.spawn(SceneFile(asset_server.load(\"scenes/level.scene.ron\")));")
+    );
+    assert!(
+        editor.shows("Cube: `Brick` cannot be saved")
+            && editor.shows("the field `socket` cannot be saved")
+    );
+    editor.click("Close");
+    assert!(editor.shows("In level.scene.ron") && !editor.shows("Unsaved"));
+    let text = editor.read("scenes/level.scene.ron");
+    for computed in [
+        "Global",
+        "Aabb",
+        "Frustum",
+        "InheritedVisibility\"",
+        "Cascades\"",
+        "backstage",
+        "Viewport",
+        "viewport",
+        "Children",
+    ] {
+        assert!(!text.contains(computed), "{computed} in {text}");
+    }
+
+    let mut next = Harness::builder()
+        .assets_from(editor.assets())
+        .start(|_| {});
+    spawn_file(&mut next, "scenes/level.scene.ron");
+    assert_eq!(
+        (next.children("Level"), problems(&mut next)),
+        (
+            ["Cube", "Eye", "Sun", "Sign"].map(String::from).into(),
+            vec![]
+        )
+    );
+    assert_eq!(
+        (next.position("Cube"), next.get::<Watches>("Eye").target),
+        (Vec3::new(1.0, 2.0, 0.0), next.entity("Cube"))
+    );
+    assert_eq!(
+        next.get::<Sprite>("Sign").image.path().unwrap().to_string(),
+        "textures/crate.png"
+    );
+    let material = next.get::<MeshMaterial3d<StandardMaterial>>("Cube");
+    assert!(
+        next.world()
+            .resource::<Assets<StandardMaterial>>()
+            .contains(material)
+    );
+
+    // Undone, the entities are the code's again, and so is the edit that no file holds.
+    editor.ctrl(KeyCode::KeyZ);
+    assert!(editor.shows("Spawned by code, so it is in no file"));
+    assert_eq!(
+        editor
+            .world()
+            .resource::<backstage_undo::History>()
+            .unstored()
+            .count(),
+        1
+    );
+}

@@ -1,0 +1,216 @@
+//! Several scenes at once, and files that change on disk.
+
+use backstage_testing::Harness;
+use backstage_undo::Documents;
+use bevy::prelude::*;
+use bevy_backstage::json;
+
+use crate::common::*;
+
+const OTHER_FILE: &str = "other.scene.ron";
+const OTHER: &str =
+    r#"(version: 1, entities: [(id: "well", name: "Well", components: {"Transform": ()})])"#;
+
+fn two_scenes() -> Harness {
+    let mut editor = open_level();
+    editor.write(OTHER_FILE, OTHER);
+    editor.menu("File", "Add scene…");
+    editor.type_text("other");
+    editor.press(KeyCode::Enter);
+    editor
+}
+
+fn unsaved(editor: &Harness) -> Vec<String> {
+    let documents = editor.world().resource::<Documents>().iter();
+    documents
+        .filter(|(_, it)| it.is_unsaved())
+        .map(|(_, it)| it.title().to_owned())
+        .collect()
+}
+
+fn lift(editor: &mut Harness, entity: &str, height: f32) {
+    set_field(editor, entity, "Transform.translation.y", json!(height));
+}
+
+fn wait_until_shown(editor: &mut Harness, text: &str) {
+    editor.wait_for(text, |world| {
+        backstage_testing::widgets(world)
+            .iter()
+            .any(|it| it.label.contains(text))
+    });
+    editor.frames(2);
+}
+
+#[test]
+fn each_scene_has_its_own_mark_and_is_saved_alone_or_with_all() {
+    let mut editor = two_scenes();
+    lift(&mut editor, "Well", 1.0);
+    assert_eq!(unsaved(&editor), [OTHER_FILE]);
+    lift(&mut editor, "Door", 2.0);
+    editor.menu("File", "Save this scene");
+    assert_eq!(
+        (unsaved(&editor), editor.read(LEVEL_FILE)),
+        (vec![LEVEL_FILE.to_owned()], LEVEL.to_owned())
+    );
+    lift(&mut editor, "Well", 3.0);
+    editor.menu("File", "Save all");
+    assert!(unsaved(&editor).is_empty() && editor.read(LEVEL_FILE).contains("(4.0, 2.0, 0.0)"));
+}
+
+#[test]
+fn closing_a_scene_asks_first_and_leaves_the_history_of_the_others() {
+    let mut editor = two_scenes();
+    lift(&mut editor, "Door", 2.0);
+    lift(&mut editor, "Well", 1.0);
+    editor.menu("File", "Close scene");
+    editor.click("Cancel");
+    assert!(editor.try_entity("Well").is_some());
+    editor.click_with(MouseButton::Right, editor.find(OTHER_FILE).rect.center());
+    editor.click("Close file");
+    editor.click("Don't save");
+    assert!(editor.try_entity("Well").is_none() && editor.read(OTHER_FILE) == OTHER);
+    editor.ctrl(KeyCode::KeyZ);
+    assert_eq!((editor.text(), editor.steps()), (LEVEL.to_owned(), 0));
+}
+
+#[test]
+fn revert_asks_goes_back_to_the_file_and_can_be_undone() {
+    let mut editor = open_level();
+    let hero = editor.entity("Hero");
+    lift(&mut editor, "Hero", 9.0);
+    editor.act("entity.delete", json!({ "entities": ["Door"] }));
+    let edited = editor.text();
+    editor.menu("File", "Revert scene");
+    editor.click("Revert");
+    assert_eq!(
+        (
+            editor.entity("Hero"),
+            editor.position("Hero"),
+            editor.position("Door")
+        ),
+        (hero, Vec3::Y, Vec3::X * 4.0)
+    );
+    assert!(unsaved(&editor).is_empty());
+    editor.ctrl(KeyCode::KeyZ);
+    assert_eq!(
+        (
+            editor.text(),
+            editor.position("Hero").y,
+            editor.try_entity("Door")
+        ),
+        (edited, 9.0, None)
+    );
+    assert_eq!(unsaved(&editor), [LEVEL_FILE]);
+    editor.ctrl(KeyCode::KeyZ);
+    assert_eq!(editor.position("Door"), Vec3::X * 4.0);
+}
+
+#[test]
+fn a_recent_scene_opens_from_the_menu() {
+    let mut editor = open_level();
+    editor.write(OTHER_FILE, OTHER);
+    editor.act("scene.open", json!({ "path": OTHER_FILE }));
+    assert_eq!(
+        backstage_undo::recent_scenes(editor.world()),
+        [OTHER_FILE, LEVEL_FILE]
+    );
+    editor.menu("File", "Open recent");
+    editor.frames(2);
+    let items = editor.find_all(LEVEL_FILE);
+    let item = items
+        .iter()
+        .min_by(|a, b| a.rect.min.y.total_cmp(&b.rect.min.y))
+        .unwrap();
+    editor.click_at(item.rect.center());
+    assert_eq!(editor.text(), LEVEL);
+}
+
+#[test]
+fn a_file_changed_on_disk_reloads_in_place() {
+    let mut editor = open_level();
+    editor.click("Hero");
+    let (hero, lamp) = (editor.entity("Hero"), editor.entity("Lamp"));
+    editor
+        .world_mut()
+        .entity_mut(hero)
+        .insert(Outline::default())
+        .get_mut::<Health>()
+        .unwrap()
+        .regenerates = true;
+    let theirs = (LEVEL
+        .replace("80.0", "99.0")
+        .replace("                \"Walker\": (),\n", ""))
+    .replace("parent: \"hero0001\"", "parent: \"new\"")
+    .replace(
+        "door0001\",\n            name: \"Door\"",
+        "new\", name: \"Gate\"",
+    );
+    editor.write(LEVEL_FILE, &theirs);
+    wait_until_shown(&mut editor, "Reloaded level.scene.ron");
+    assert_eq!(
+        (
+            editor.entity("Hero"),
+            editor.entity("Gate/Lamp"),
+            editor.try_entity("Door")
+        ),
+        (hero, lamp, None)
+    );
+    assert_eq!(
+        editor.get::<Health>("Hero"),
+        &Health {
+            current: 99.0,
+            regenerates: true
+        }
+    );
+    assert_eq!(
+        (count::<Outline>(&mut editor), count::<Walker>(&mut editor)),
+        (1, 0)
+    );
+    assert_eq!(
+        (editor.text(), editor.selected(), unsaved(&editor)),
+        (theirs, vec!["Hero".to_owned()], vec![])
+    );
+}
+
+#[test]
+fn with_unsaved_edits_it_asks_and_either_version_can_be_had() {
+    let mut editor = open_level();
+    lift(&mut editor, "Door", 2.0);
+    let mine = editor.text();
+    for (health, choice) in [("99.0", "Keep mine"), ("111.0", "Reload")] {
+        assert_eq!(editor.text(), mine);
+        editor.write(LEVEL_FILE, &LEVEL.replace("80.0", health));
+        wait_until_shown(&mut editor, "The file has changed on disk");
+        editor.click(choice);
+        editor.frames(70);
+        assert!(!editor.shows("The file has changed on disk"));
+    }
+    assert_eq!(
+        (
+            editor.get::<Health>("Hero").current,
+            editor.position("Door").y
+        ),
+        (111.0, 0.0)
+    );
+    editor.ctrl(KeyCode::KeyZ);
+    assert_eq!((editor.text(), editor.position("Door").y), (mine, 2.0));
+}
+
+#[test]
+fn a_file_that_breaks_or_goes_leaves_the_scene_and_a_play_holds_a_reload_back() {
+    let mut editor = open_level();
+    editor.write(LEVEL_FILE, "(\n<<<<<<< ours\n");
+    wait_until_shown(&mut editor, "merge conflict");
+    std::fs::remove_file(editor.assets().join(LEVEL_FILE)).unwrap();
+    wait_until_shown(&mut editor, "was deleted or moved");
+    assert_eq!(unsaved(&editor), [LEVEL_FILE]);
+    editor.ctrl(KeyCode::KeyS);
+    assert_eq!(editor.read(LEVEL_FILE), LEVEL);
+
+    editor.act("play.step", json!({}));
+    editor.write(LEVEL_FILE, &LEVEL.replace("80.0", "1.0"));
+    editor.frames(40);
+    editor.act("play.stop", json!({}));
+    wait_until_shown(&mut editor, "Reloaded level.scene.ron");
+    assert_eq!(editor.get::<Health>("Hero").current, 1.0);
+}
