@@ -284,26 +284,6 @@ fn an_untitled_scene_that_the_game_despawned_can_still_be_saved() {
 }
 
 #[test]
-fn a_panic_of_the_game_leaves_a_copy_of_unsaved_scenes() {
-    let mut editor = open_level();
-    set(&mut editor, "Door", "translation.z", 7.0);
-    editor.press(KeyCode::F1);
-    let text = editor.text();
-    editor.add_systems(Update, || -> () { panic!("a bug in the game") });
-    let mut app = std::mem::take(&mut *editor);
-    assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(move || app.update())).is_err());
-    let copies = editor
-        .assets()
-        .join("../.backstage/unsaved")
-        .read_dir()
-        .unwrap();
-    let copies: Vec<_> = copies
-        .map(|it| std::fs::read_to_string(it.unwrap().path()).unwrap())
-        .collect();
-    assert_eq!(copies, [text]);
-}
-
-#[test]
 fn quitting_names_the_edits_that_no_file_holds_even_after_a_new_scene() {
     let mut editor = open_level();
     set(&mut editor, "Camera", "translation.x", 1.0);

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::common::*;
 
-fn random_edit(editor: &mut Harness, random: &mut fastrand::Rng) {
+pub fn random_edit(editor: &mut Harness, random: &mut fastrand::Rng) {
     let world = editor.world_mut();
     let mut named: Vec<_> = world
         .query::<(Entity, &Name)>()

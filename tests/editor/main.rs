@@ -10,6 +10,7 @@ mod guest;
 mod hierarchy;
 mod history;
 mod inspector;
+mod journal;
 mod physics;
 mod playground;
 mod playing;

@@ -65,10 +65,15 @@ impl AssetFolder {
 
     /// The folder beside it for one user's state, made now if need be. It keeps itself out of git.
     pub fn state_folder(&self) -> io::Result<PathBuf> {
-        let folder = self.0.parent().unwrap_or(&self.0).join(".backstage");
+        let folder = self.state_path();
         fs::create_dir_all(&folder)?;
         fs::write(folder.join(".gitignore"), "*\n")?;
         Ok(folder)
+    }
+
+    /// Where the [state folder](Self::state_folder) is, or would be. Nothing is made.
+    pub fn state_path(&self) -> PathBuf {
+        self.0.parent().unwrap_or(&self.0).join(".backstage")
     }
 
     fn is_left_through_a_link(&self, clean: &str) -> bool {

@@ -23,6 +23,7 @@
 //! The format is specified in `docs/scene-format.md`.
 
 mod decode;
+mod delta;
 mod encoding;
 mod error;
 mod merge;
@@ -41,6 +42,7 @@ mod value;
 mod write;
 
 pub use decode::decode;
+pub use delta::{Baseline, Delta};
 pub use error::{FormatError, FormatErrorKind, Location};
 pub use merge::{Merged, merge};
 pub use record::{Record, new_id};

@@ -74,7 +74,7 @@ impl Row {
         )
     }
 
-    fn parse(kind: TableKind, text: &str, origin: Option<Location>) -> Result<Self, Fault> {
+    pub fn parse(kind: TableKind, text: &str, origin: Option<Location>) -> Result<Self, Fault> {
         let item = Parser::new(text, MAX_NESTING + 1, 1).item()?;
         let (type_name, value) = Self::contents(kind, &item).ok_or_else(|| {
             let example = match kind {
@@ -144,6 +144,18 @@ impl Table {
 
     pub fn rows(&self) -> impl Iterator<Item = &Row> {
         self.rows.iter().map(|row| &**row)
+    }
+
+    pub fn shared_rows(&self) -> &[Arc<Row>] {
+        &self.rows
+    }
+
+    /// Without the rows that were added since the file was read.
+    pub fn as_read(&self) -> Self {
+        let mut table = self.clone();
+        table.rows.truncate(self.read);
+        table.index.retain(|_, at| *at < self.read);
+        table
     }
 
     pub fn pin(&mut self, unused: impl Fn(&str) -> bool) {

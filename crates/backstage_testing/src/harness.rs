@@ -32,14 +32,15 @@ pub struct Harness {
     pub(crate) window: Entity,
     pub(crate) held_keys: Vec<KeyCode>,
     assets: PathBuf,
-    /// The game's folder, which holds the asset folder.
-    _folder: TempDir,
+    /// The game's folder, which holds the asset folder, unless the test has one of its own.
+    _folder: Option<TempDir>,
 }
 
 /// Sets up a [`Harness`].
 #[derive(Debug)]
 pub struct HarnessBuilder {
     assets: Vec<PathBuf>,
+    game_folder: Option<PathBuf>,
     scale_factor: f32,
 }
 
@@ -48,6 +49,14 @@ impl HarnessBuilder {
     #[must_use]
     pub fn assets_from(mut self, folder: impl Into<PathBuf>) -> Self {
         self.assets.push(folder.into());
+        self
+    }
+
+    /// Runs in this folder and not in a temporary one, so that a second app finds what a first left.
+    /// The asset folder is `assets` inside it.
+    #[must_use]
+    pub fn in_folder(mut self, game_folder: impl Into<PathBuf>) -> Self {
+        self.game_folder = Some(game_folder.into());
         self
     }
 
@@ -68,9 +77,15 @@ impl HarnessBuilder {
 
     /// Starts an app with `DefaultPlugins` and what `game` adds, which may be a part of the editor.
     pub fn start_without_editor(self, game: impl FnOnce(&mut App)) -> Harness {
-        let folder = TempDir::new().expect("a temporary folder");
-        let assets = folder.path().join("assets");
-        fs::create_dir(&assets).expect("an asset folder");
+        let (game_folder, folder) = match self.game_folder {
+            Some(given) => (std::path::absolute(given).expect("a game folder"), None),
+            None => {
+                let folder = TempDir::new().expect("a temporary folder");
+                (folder.path().to_owned(), Some(folder))
+            }
+        };
+        let assets = game_folder.join("assets");
+        fs::create_dir_all(&assets).expect("an asset folder");
         for folder in &self.assets {
             copy_folder(folder, &assets)
                 .unwrap_or_else(|error| panic!("cannot copy {}: {error}", folder.display()));
@@ -152,11 +167,12 @@ impl Harness {
     pub fn builder() -> HarnessBuilder {
         HarnessBuilder {
             assets: Vec::new(),
+            game_folder: None,
             scale_factor: 1.0,
         }
     }
 
-    /// The asset folder, which is temporary and this app's own.
+    /// The asset folder, which is temporary and this app's own unless it was given a folder.
     pub fn assets(&self) -> &Path {
         &self.assets
     }

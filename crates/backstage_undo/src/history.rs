@@ -5,7 +5,9 @@ use std::collections::VecDeque;
 use backstage_core::state::Mode;
 use bevy::prelude::*;
 
-use crate::{DocumentId, EditError, Transaction, apply::Applied, documents, finish_gesture};
+use crate::{
+    DocumentId, EditError, Transaction, apply::Applied, documents, finish_gesture, journal,
+};
 
 /// How many steps can be undone.
 const DEPTH: usize = 1000;
@@ -52,6 +54,12 @@ impl History {
     /// How many of them were made in this Play, and would go at Stop.
     pub fn temporary_steps(&self) -> usize {
         self.before_play.as_ref().map_or(0, |_| self.steps())
+    }
+
+    /// Those steps, oldest first.
+    pub(crate) fn temporary_transactions(&self) -> impl Iterator<Item = &Transaction> {
+        let steps = self.current.done.iter().take(self.temporary_steps());
+        steps.map(|it| &it.transaction)
     }
 
     /// A sentence for each permanent edit that no file can hold. Some may repeat.
@@ -128,6 +136,7 @@ impl History {
         if let Some(mut entry) = world.resource_mut::<Self>().current.done.pop_back() {
             entry.applied.flip(world);
             world.resource_mut::<Self>().current.undone.push(entry);
+            journal::note(world);
         }
     }
 
@@ -137,6 +146,7 @@ impl History {
         if let Some(mut entry) = world.resource_mut::<Self>().current.undone.pop() {
             entry.applied.flip(world);
             world.resource_mut::<Self>().current.done.push_back(entry);
+            journal::note(world);
         }
     }
 
@@ -160,6 +170,7 @@ impl History {
         history.settle(&dropped);
         dropped.append(&mut history.current.undone);
         forget(world, dropped);
+        journal::note(world);
     }
 }
 

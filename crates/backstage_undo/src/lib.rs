@@ -10,6 +10,7 @@ mod documents;
 mod edit;
 mod gesture;
 mod history;
+mod journal;
 mod limits;
 mod play_edits;
 mod ui_roots;
@@ -24,6 +25,7 @@ pub use documents::{
 pub use edit::{Edit, EditError, Transaction, Value};
 pub use gesture::{cancel_gesture, finish_gesture, preview};
 pub use history::{History, commit};
+pub use journal::{Recoverable, discard_journal, recoverable};
 pub use play_edits::PlayEdits;
 
 /// Edits, their history, open documents, and the actions on entities and scenes.
@@ -38,6 +40,7 @@ impl Plugin for UndoPlugin {
                 documents::plugin,
                 play_edits::plugin,
                 actions::plugin,
+                journal::plugin,
                 ui_roots::plugin,
             ));
     }

@@ -10,7 +10,7 @@ use bevy::prelude::*;
 
 use crate::{
     Documents, EditError, History, Transaction, apply::Applied, documents, finish_gesture,
-    gesture::abandon_gesture,
+    gesture::abandon_gesture, journal,
 };
 
 /// The edits that Stop took back, and that the user has neither kept nor discarded yet.
@@ -28,6 +28,10 @@ impl PlayEdits {
     /// Their labels, oldest first.
     pub fn labels(&self) -> impl ExactSizeIterator<Item = &str> {
         self.0.iter().map(|it| it.transaction.label.as_str())
+    }
+
+    pub(crate) fn transactions(&self) -> impl Iterator<Item = &Transaction> {
+        self.0.iter().map(|it| &it.transaction)
     }
 }
 
@@ -59,11 +63,13 @@ fn stop(world: &mut World) {
     world.resource_mut::<Documents>().end_play(true);
     documents::sync(world);
     documents::rebind_all(world);
+    journal::note(world);
 }
 
 fn edit_here(world: &mut World) {
     History::keep_play(world);
     world.resource_mut::<Documents>().end_play(false);
+    journal::note(world);
 }
 
 impl PlayEdit {
@@ -140,6 +146,7 @@ pub(crate) fn plugin(app: &mut App) {
                 "Discard play edits",
                 |world, _: NoParams| {
                     world.resource_mut::<PlayEdits>().0.clear();
+                    journal::note(world);
                     Ok(())
                 },
             )

@@ -140,10 +140,9 @@ fn a_restart_keeps_the_state_unsaved_edits_selection_camera_and_layout() {
         );
     }
     assert!(after.widgets["X handle"].distance(before.widgets["X handle"]) < 1.0);
-    assert_eq!(
-        folder.path().join(".backstage").read_dir().unwrap().count(),
-        1
-    );
+    // The hand-over is gone, and so is the journal of the first process.
+    let count = |path| folder.path().join(path).read_dir().unwrap().count();
+    assert_eq!((count(".backstage"), count(".backstage/journal")), (2, 1));
 }
 
 #[test]

@@ -1,3 +1,4 @@
+mod deltas;
 mod editing;
 mod properties;
 mod reading;

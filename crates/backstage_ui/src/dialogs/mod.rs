@@ -3,6 +3,7 @@
 //! Actions never prompt. These dialogs stand between the user and the action, and then run it.
 
 mod questions;
+mod recovery;
 mod scene_files;
 
 use std::collections::BTreeSet;
@@ -37,6 +38,7 @@ enum Dialog {
     ChangedOnDisk(Vec<String>, Goal),
     PlayEdits(Goal),
     BeyondSaving(Vec<String>, Goal),
+    Recovery(recovery::RecoveryDialog),
 }
 
 #[derive(Resource, Default)]
@@ -148,7 +150,11 @@ fn reach(world: &mut World, goal: Goal) {
         Goal::Save => return,
         Goal::New => ("scene.new", Value::Null),
         Goal::Open(path) => ("scene.open", json!({ "path": path })),
-        Goal::Quit => ("editor.quit", Value::Null),
+        Goal::Quit => {
+            // Whatever is still unsaved, the user has been asked about.
+            backstage_undo::discard_journal(world);
+            ("editor.quit", Value::Null)
+        }
         Goal::Restart => ("editor.restart", Value::Null),
     };
     world.run_action_or_notify(action, params);
@@ -168,6 +174,10 @@ pub(crate) fn intercept(world: &mut World, action: &str) -> bool {
         "scene.save_as" => {
             let dialog = scene_files::SaveAsDialog::new(world);
             ask(world, Dialog::SaveAs(dialog, Goal::Save));
+        }
+        "recovery.recover" => {
+            let dialog = recovery::RecoveryDialog::new(world);
+            ask(world, Dialog::Recovery(dialog));
         }
         _ => return false,
     }
@@ -210,6 +220,7 @@ fn primary_window(world: &mut World) -> Option<Entity> {
 }
 
 pub(crate) fn show(context: &egui::Context, world: &mut World) {
+    recovery::offer_once(world);
     let Some(mut dialog) = world.resource_mut::<Dialogs>().open.take() else {
         return;
     };
@@ -228,6 +239,7 @@ pub(crate) fn show(context: &egui::Context, world: &mut World) {
                 }
                 Dialog::PlayEdits(goal) => questions::play_edits(ui, world, goal),
                 Dialog::BeyondSaving(lost, goal) => questions::beyond_saving(ui, world, lost, goal),
+                Dialog::Recovery(dialog) => dialog.show(ui, world),
             }
         });
     let is_answered = modal.inner;
@@ -239,6 +251,11 @@ pub(crate) fn show(context: &egui::Context, world: &mut World) {
 /// The row of buttons at the foot of a dialog: Cancel, and then `choices` with the suggested one
 /// last. Returns the label that was chosen.
 fn buttons<'a>(ui: &mut egui::Ui, choices: &[&'a str]) -> Option<&'a str> {
+    buttons_or(ui, "Cancel", choices)
+}
+
+/// The same, with another word for Cancel.
+fn buttons_or<'a>(ui: &mut egui::Ui, cancel: &'a str, choices: &[&'a str]) -> Option<&'a str> {
     ui.add_space(4.0);
     let mut chosen = None;
     let size = egui::vec2(ui.available_width(), theme::BAR);
@@ -246,7 +263,7 @@ fn buttons<'a>(ui: &mut egui::Ui, choices: &[&'a str]) -> Option<&'a str> {
         size,
         egui::Layout::right_to_left(egui::Align::Center),
         |ui| {
-            for (index, label) in choices.iter().rev().chain(&["Cancel"]).enumerate() {
+            for (index, label) in choices.iter().rev().chain(&[cancel]).enumerate() {
                 let button = if index == 0 {
                     crate::widgets::primary_button(label)
                 } else {

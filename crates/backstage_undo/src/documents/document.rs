@@ -22,7 +22,7 @@ pub struct Document {
     /// Stays set after an undo: Redo needs the embedded assets that only this text has.
     pub(super) was_edited: bool,
     /// The hash of the file as it was last read or written, to notice changes made elsewhere.
-    pub(super) file_hash: Option<u64>,
+    pub(crate) file_hash: Option<u64>,
     /// What Stop returns to, and what Save writes in the meantime.
     before_play: Option<(SceneText, Revision)>,
     /// Every root that it has been spawned under. Those that are gone may return at Stop.
@@ -127,14 +127,14 @@ impl Document {
     }
 
     /// The records without the edits of the current Play.
-    pub(super) fn permanent(&self) -> (&SceneText, Revision) {
+    pub(crate) fn permanent(&self) -> (&SceneText, Revision) {
         match &self.before_play {
             Some((text, revision)) => (text, *revision),
             None => (&self.text, self.revision),
         }
     }
 
-    pub(super) fn file_differs_from(&self, bytes: &[u8]) -> bool {
+    pub(crate) fn file_differs_from(&self, bytes: &[u8]) -> bool {
         self.file_hash != Some(hash(bytes))
     }
 
@@ -192,7 +192,7 @@ impl Document {
     }
 }
 
-fn hash(bytes: &[u8]) -> u64 {
+pub(super) fn hash(bytes: &[u8]) -> u64 {
     let mut hasher = DefaultHasher::new();
     bytes.hash(&mut hasher);
     hasher.finish()

@@ -11,7 +11,7 @@ use backstage_format::SceneText;
 use bevy::prelude::*;
 
 use super::{Document, DocumentId, Documents, SCENE_EXTENSION, respawn, roots::add_own_root};
-use crate::History;
+use crate::{History, journal};
 
 fn scene_path(world: &World, typed: &str) -> Result<String, ActionError> {
     let path = world
@@ -76,6 +76,7 @@ pub(super) fn replace(world: &mut World, old: DocumentId, mut new: Document) -> 
     for root in roots {
         respawn(world, id, root);
     }
+    journal::note(world);
     id
 }
 
@@ -138,6 +139,7 @@ pub(crate) fn save(
     if let Some(document) = documents.get_mut(id) {
         document.mark_saved(path.clone(), &bytes);
     }
+    journal::note(world);
     // For games without a file watcher. It does nothing to an asset that is not loaded.
     world.resource::<AssetServer>().reload(path.clone());
     Ok(path)

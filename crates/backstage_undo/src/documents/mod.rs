@@ -5,15 +5,14 @@ mod document;
 mod drift;
 pub(crate) mod files;
 mod origin;
-mod rescue;
+mod restore;
 mod roots;
 
 use std::{collections::BTreeMap, ops::Index};
 
 use backstage_core::{
-    asset_folder::AssetFolder,
     schedule::{EditorFrame, EditorSystems},
-    state::{EditorState, Mode},
+    state::Mode,
 };
 use backstage_format::SceneText;
 use backstage_scene::UnsavedScenes;
@@ -24,6 +23,7 @@ pub use document::Document;
 pub(crate) use document::Revision;
 pub use drift::drifted_components;
 pub use origin::Origin;
+pub(crate) use restore::{Placement, restore};
 pub(crate) use roots::{rebind_all, respawn, sync};
 
 use crate::History;
@@ -46,7 +46,6 @@ pub struct Documents {
     active_before_play: Option<DocumentId>,
     /// The roots of the game that cannot be opened, and have been reported.
     unopened: EntityHashSet,
-    rescue_folder: Option<AssetFolder>,
 }
 
 impl Default for Documents {
@@ -58,7 +57,6 @@ impl Default for Documents {
             counter: 0,
             active_before_play: None,
             unopened: default(),
-            rescue_folder: None,
         }
     }
 }
@@ -183,7 +181,6 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Documents>()
         .init_resource::<drift::Verdicts>()
         .add_plugins(carry::plugin)
-        .add_systems(OnEnter(EditorState::Open), rescue::arm)
         .insert_resource(UnsavedScenes(edited_text))
         .add_systems(
             EditorFrame,
