@@ -163,7 +163,7 @@ fn repeatable(world: &World, edit: &Edit) -> Option<String> {
         .filter(|it| !matches!(Origin::of(world, *it), Origin::Record(_)))?;
     let types = world.resource::<AppTypeRegistry>().read();
     let value = serde_json::to_value(TypedReflectSerializer::new(
-        value.as_partial_reflect(),
+        value.as_ref().as_partial_reflect(),
         &types,
     ))
     .ok()?;
