@@ -11,6 +11,7 @@ mod guest;
 mod hierarchy;
 mod history;
 mod inspector;
+mod journal;
 mod open_scenes;
 mod physics;
 mod playground;

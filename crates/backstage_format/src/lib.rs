@@ -23,6 +23,7 @@
 //! The format is specified in `docs/scene-format.md`.
 
 mod decode;
+mod delta;
 mod encoding;
 mod error;
 mod fields;
@@ -45,6 +46,7 @@ mod value;
 mod write;
 
 pub use decode::decode;
+pub use delta::{Baseline, Delta};
 pub use error::{FormatError, FormatErrorKind, Location};
 pub use fields::field_paths;
 pub use instances::{OverrideScope, Renamed, chain, local_id};

@@ -10,6 +10,7 @@ mod documents;
 mod edit;
 mod gesture;
 mod history;
+mod journal;
 mod limits;
 mod overrides;
 mod play_edits;
@@ -29,6 +30,7 @@ pub use documents::{
 pub use edit::{Edit, EditError, OverrideEdit, Transaction, Value};
 pub use gesture::{cancel_gesture, finish_gesture, preview};
 pub use history::{History, commit};
+pub use journal::{Recoverable, discard_journal, recoverable};
 pub use overrides::{Override, OverrideKind, instance_of, overrides};
 pub use play_edits::PlayEdits;
 
@@ -44,6 +46,7 @@ impl Plugin for UndoPlugin {
                 documents::plugin,
                 play_edits::plugin,
                 actions::plugin,
+                journal::plugin,
                 ui_roots::plugin,
             ));
     }

@@ -4,6 +4,7 @@
 
 mod files;
 mod questions;
+mod recovery;
 mod requests;
 
 use std::collections::BTreeSet;
@@ -43,6 +44,7 @@ enum Dialog {
     ChangedOnDisk(Vec<String>, Goal),
     PlayEdits(Goal),
     BeyondSaving(Vec<String>, Goal),
+    Recovery(recovery::RecoveryDialog),
 }
 
 #[derive(Resource, Default)]
@@ -162,7 +164,11 @@ fn reach(world: &mut World, goal: Goal) {
         Goal::New => ("scene.new", Value::Null),
         Goal::Open(path) => ("scene.open", json!({ "path": path })),
         Goal::Close(path) => ("scene.close", json!({ "path": path })),
-        Goal::Quit => ("editor.quit", Value::Null),
+        Goal::Quit => {
+            // Whatever is still unsaved, the user has been asked about.
+            backstage_undo::discard_journal(world);
+            ("editor.quit", Value::Null)
+        }
         Goal::Restart => ("editor.restart", Value::Null),
     };
     world.run_action_or_notify(action, params);
@@ -177,6 +183,10 @@ pub(crate) fn intercept(world: &mut World, action: &str) -> bool {
         "editor.restart" => pursue(world, Goal::Restart),
         "scene.close" => close_document(world, None),
         "scene.revert" => revert_document(world, None),
+        "recovery.recover" => {
+            let dialog = recovery::RecoveryDialog::new(world);
+            ask(world, Dialog::Recovery(dialog));
+        }
         _ => return requests::ask_for_file(world, action),
     }
     true
@@ -236,6 +246,7 @@ pub(crate) fn show(context: &egui::Context, world: &mut World) {
     {
         ask(world, Dialog::Conflict(id));
     }
+    recovery::offer_once(world);
     let Some(mut dialog) = world.resource_mut::<Dialogs>().open.take() else {
         return;
     };
@@ -257,6 +268,7 @@ pub(crate) fn show(context: &egui::Context, world: &mut World) {
                 }
                 Dialog::PlayEdits(goal) => questions::play_edits(ui, world, goal),
                 Dialog::BeyondSaving(lost, goal) => questions::beyond_saving(ui, world, lost, goal),
+                Dialog::Recovery(dialog) => dialog.show(ui, world),
             }
         });
     let is_answered = modal.inner;
@@ -268,11 +280,11 @@ pub(crate) fn show(context: &egui::Context, world: &mut World) {
 /// The row of buttons at the foot of a dialog: Cancel, and then `choices` with the suggested one
 /// last. Returns the label that was chosen.
 fn buttons<'a>(ui: &mut egui::Ui, choices: &[&'a str]) -> Option<&'a str> {
-    button_row(ui, &[&["Cancel"], choices].concat())
+    buttons_or(ui, "Cancel", choices)
 }
 
-/// The same without Cancel, for a dialog that the user did not ask for.
-fn button_row<'a>(ui: &mut egui::Ui, choices: &[&'a str]) -> Option<&'a str> {
+/// The same, with another word for Cancel.
+fn buttons_or<'a>(ui: &mut egui::Ui, cancel: &'a str, choices: &[&'a str]) -> Option<&'a str> {
     ui.add_space(4.0);
     let mut chosen = None;
     let size = egui::vec2(ui.available_width(), theme::BAR);
@@ -280,7 +292,7 @@ fn button_row<'a>(ui: &mut egui::Ui, choices: &[&'a str]) -> Option<&'a str> {
         size,
         egui::Layout::right_to_left(egui::Align::Center),
         |ui| {
-            for (index, label) in choices.iter().rev().enumerate() {
+            for (index, label) in choices.iter().rev().chain(&[cancel]).enumerate() {
                 let button = if index == 0 {
                     crate::widgets::primary_button(label)
                 } else {

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use serde_json::{Value, json};
 
 use super::{
-    Goal, after_saving, at_stake, button_row, buttons, play_edit_count, protect_scenes, reach,
+    Goal, after_saving, at_stake, buttons, buttons_or, play_edit_count, protect_scenes, reach,
     requests, save,
 };
 use crate::widgets;
@@ -128,7 +128,7 @@ pub(super) fn conflict(ui: &mut egui::Ui, world: &mut World, id: DocumentId) -> 
         "Another program has written to {path}, and you have unsaved edits in it."
     ));
     ui.weak("After a reload, Undo brings your version back. If you keep yours, Save asks before it replaces the file.");
-    let choice = button_row(ui, &["Reload", "Keep mine"]);
+    let choice = buttons_or(ui, "Reload", &["Keep mine"]);
     if choice == Some("Reload") {
         world.run_action_or_notify("scene.revert", json!({ "path": path }));
     }
@@ -153,7 +153,7 @@ pub(super) fn spawn_line(ui: &mut egui::Ui, code: &str, left_out: &[String]) -> 
             .max_height(160.0)
             .show(ui, |ui| ui.weak(left_out.join("\n")));
     }
-    let choice = button_row(ui, &["Close", "Copy line"]);
+    let choice = buttons_or(ui, "Close", &["Copy line"]);
     if choice == Some("Copy line") {
         ui.ctx().copy_text(code.to_owned());
     }

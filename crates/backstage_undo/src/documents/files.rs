@@ -14,7 +14,7 @@ use bevy::prelude::*;
 use super::{
     Document, DocumentId, Documents, FileKind, recent, respawn, roots::add_own_root, stage,
 };
-use crate::History;
+use crate::{History, journal};
 
 /// Replaces the active document by an empty one.
 pub(crate) fn new_scene(world: &mut World) {
@@ -163,6 +163,7 @@ pub(crate) fn close(world: &mut World, id: DocumentId) -> Result<(), ActionError
         super::refresh_instances(world, true);
     }
     super::sync(world);
+    journal::note(world);
     Ok(())
 }
 
@@ -185,6 +186,7 @@ pub(super) fn replace(world: &mut World, old: DocumentId, mut new: Document) -> 
     for root in roots {
         respawn(world, id, root);
     }
+    journal::note(world);
     id
 }
 
@@ -262,6 +264,7 @@ pub(crate) fn save(
     if documents[id].kind() == FileKind::Scene {
         recent::note(world, &path);
     }
+    journal::note(world);
     // For games without a file watcher. It does nothing to an asset that is not loaded.
     world.resource::<AssetServer>().reload(path.clone());
     Ok(path)

@@ -7,7 +7,7 @@ pub(crate) mod files;
 mod kind;
 mod origin;
 mod recent;
-mod rescue;
+mod restore;
 mod roots;
 pub(crate) mod stage;
 pub(crate) mod watch;
@@ -15,9 +15,8 @@ pub(crate) mod watch;
 use std::{collections::BTreeMap, ops::Index};
 
 use backstage_core::{
-    asset_folder::AssetFolder,
     schedule::{EditorFrame, EditorSystems},
-    state::{EditorState, Mode},
+    state::Mode,
 };
 use backstage_format::SceneText;
 use backstage_scene::UnsavedScenes;
@@ -30,6 +29,7 @@ pub use drift::drifted_components;
 pub use kind::FileKind;
 pub use origin::Origin;
 pub use recent::recent_scenes;
+pub(crate) use restore::{Placement, restore};
 pub(crate) use roots::{
     mark_refreshed, publish, rebind_all, refresh, refresh_instances, respawn, show_all, sync,
 };
@@ -57,7 +57,6 @@ pub struct Documents {
     stage: stage::Stage,
     /// How many records had been linked to entities at the last look.
     links_seen: u64,
-    rescue_folder: Option<AssetFolder>,
 }
 
 impl Default for Documents {
@@ -71,7 +70,6 @@ impl Default for Documents {
             unopened: default(),
             stage: default(),
             links_seen: 0,
-            rescue_folder: None,
         }
     }
 }
@@ -205,7 +203,6 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Documents>()
         .init_resource::<drift::Verdicts>()
         .add_plugins((carry::plugin, stage::plugin, watch::plugin))
-        .add_systems(OnEnter(EditorState::Open), rescue::arm)
         .insert_resource(UnsavedScenes(edited_text))
         .add_systems(
             EditorFrame,

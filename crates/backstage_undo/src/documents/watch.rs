@@ -71,6 +71,7 @@ pub(crate) fn reload(world: &mut World, id: DocumentId, verb: &str) -> Result<()
     if let Some(document) = world.resource_mut::<Documents>().get_mut(id) {
         document.mark_saved(path.clone(), &bytes);
     }
+    crate::journal::note(world);
     world.resource::<AssetServer>().reload(path);
     Ok(())
 }
