@@ -23,6 +23,8 @@ use crate::solid::{Solid, mesh_points, tidy};
 const FARTHEST: f32 = 1e5;
 /// Shapes that overlap by less than this only touch.
 const SLACK: f32 = 1e-3;
+/// A surface whose normal points up by less than this is a wall.
+const STEEPEST: f32 = 0.05;
 
 pub(crate) fn drop_to_ground(world: &mut World, targets: Targets) -> Result<(), ActionError> {
     let mut entities = targets.find(world)?;
@@ -161,8 +163,9 @@ fn fall(part: &Solid, ground: &Solid) -> Option<f32> {
         options,
     )
     .ok()??;
-    // Stuck in a wall from the start, it slides down that.
-    (hit.time_of_impact > 0.0).then_some(hit.time_of_impact - lift)
+    // Stuck in a wall from the start, it slides down that. On a steep slope it has landed.
+    let has_landed = lift == 0.0 && (ground.pose.rotation * hit.normal2).y > STEEPEST;
+    (hit.time_of_impact > 0.0 || has_landed).then_some(hit.time_of_impact - lift)
 }
 
 /// An entity's `Transform` now, and after a fall in the world. None under a parent of zero scale.

@@ -5,7 +5,10 @@ use backstage_core::{
     ids::RuntimeId,
     selection::Selection,
 };
-use backstage_runtime::{rapier::ColliderShape, scene::ComponentAdapter};
+use backstage_runtime::{
+    rapier::{ColliderShape, MeshCollider},
+    scene::ComponentAdapter,
+};
 use backstage_ui::{theme, widgets};
 use backstage_undo::{Edit, Transaction, cancel_gesture, finish_gesture, preview, step_label};
 use backstage_viewport::{SceneView, Sight};
@@ -46,7 +49,9 @@ fn target(world: &World) -> Option<Entity> {
     let entity = world.resource::<Handles>().target?.entity(world)?;
     let is_current = Selection::primary(world) == Some(entity)
         && !world.resource::<SceneView>().shows_transform_handles();
-    (is_current && world.get::<Collider>(entity).is_some()).then_some(entity)
+    let has_own_shape =
+        world.get::<Collider>(entity).is_some() && world.get::<MeshCollider>(entity).is_none();
+    (is_current && has_own_shape).then_some(entity)
 }
 
 pub(crate) fn is_editing(world: &World) -> bool {
@@ -59,6 +64,9 @@ pub(crate) fn can_toggle(world: &World) -> Availability {
         .get::<Collider>(entity)
         .ok_or("the selection has no collider")?;
     match shape_of(world, entity) {
+        _ if world.get::<MeshCollider>(entity).is_some() => {
+            Err("its `MeshCollider` decides the shape")
+        }
         None | Some(ColliderShape::HalfSpace { .. }) if !is_editing(world) => {
             Err("this kind of collider has no handles")
         }
