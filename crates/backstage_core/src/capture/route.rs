@@ -25,8 +25,8 @@ pub(super) enum Route {
 }
 
 impl Route {
-    /// The best route for a component, which `sample` has.
-    pub fn of(world: &World, info: &ComponentInfo, sample: Entity) -> Self {
+    /// The best route for a component, which all of these entities have.
+    pub fn of(world: &World, info: &ComponentInfo, holders: &[EntityRef]) -> Self {
         let rules = world.resource::<Rules>();
         if let Some(new) = (info.type_id()).and_then(|it| rules.typed_components.get(&it)) {
             return Self::Typed(*new);
@@ -36,11 +36,18 @@ impl Route {
         }
         let owner = world.resource::<Ownership>().of_name(&info.name());
         let plain = plain(world, info, owner);
-        let reflected = (info.type_id()).and_then(|it| world.get_reflect(sample, it).ok());
-        match (plain, reflected) {
+        let reflect = |holder: &EntityRef| world.get_reflect(holder.id(), info.type_id()?).ok();
+        // An ignored field may sit in one variant of an enum, or in the items of a list.
+        let is_exact = |it: &EntityRef| reflect(it).is_some_and(|it| it.reflect_clone().is_ok());
+        let samples = if owner.is_gameplay() {
+            holders.len()
+        } else {
+            1
+        };
+        match (plain, holders.first().and_then(reflect)) {
             // The other routes would give the same value, only slower.
             (Some(plain), _) if bytes::is_pointer_free(info) => Self::Bytes(plain),
-            (_, Some(value)) if value.reflect_clone().is_ok() => Self::Reflect,
+            (_, Some(_)) if holders.iter().take(samples).all(is_exact) => Self::Reflect,
             _ if let ComponentCloneBehavior::Custom(clone) = *info.clone_behavior() => {
                 Self::Clone(clone)
             }

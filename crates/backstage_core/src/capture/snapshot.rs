@@ -247,7 +247,7 @@ impl Group {
 impl Column {
     fn new(world: &World, info: &ComponentInfo, live: &[EntityRef]) -> Self {
         let id = info.id();
-        let route = Route::of(world, info, live[0].id());
+        let route = Route::of(world, info, live);
         let with_ticks = |values| {
             let ticks = live.iter().filter_map(|it| it.get_change_ticks_by_id(id));
             (values, ticks.collect())

@@ -337,3 +337,22 @@ fn a_despawned_scene_of_meshes_lights_and_text_comes_back_whole() {
 fn meshes_of_the_engine() -> usize {
     full_game(|_| {}).get::<Assets<Mesh>>().len()
 }
+
+#[test]
+fn an_ignored_field_in_some_values_of_a_type_comes_back_by_its_clone() {
+    #[derive(Component, Reflect, Clone, Debug, PartialEq)]
+    enum Mind {
+        Idle,
+        Chasing(#[reflect(ignore)] Vec<u8>),
+    }
+    let minds = [Mind::Idle, Mind::Chasing(vec![1, 2])];
+    let mut app = playing(|app| {
+        app.register_type::<Mind>();
+        (minds.iter()).for_each(|it| _ = app.world_mut().spawn(it.clone()));
+    });
+    let all = app.all::<Mind>();
+    *app.world_mut().get_mut(all[1]).unwrap() = Mind::Idle;
+    app.act("play.stop");
+    assert_eq!(app.world().get(all[1]), Some(&minds[1]));
+    assert_eq!(app.losses(), []);
+}
