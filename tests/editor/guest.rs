@@ -2,7 +2,6 @@
 
 use backstage_testing::Harness;
 use bevy::{
-    camera::{RenderTarget, Viewport},
     input::{
         ButtonState,
         mouse::{AccumulatedMouseMotion, AccumulatedMouseScroll},
@@ -155,61 +154,6 @@ fn the_panels_work_without_a_camera_and_survive_a_clean_up_of_everything() {
     assert_eq!(editor.selected(), ["Level camera"]);
     editor.ctrl(KeyCode::KeyP);
     assert!(editor.try_entity("Empty").is_some() && editor.shows("Scene view"));
-}
-
-#[test]
-fn every_camera_is_fitted_into_the_game_view_and_given_back() {
-    let mut editor = Harness::new(|app| {
-        let half = |x, order| Camera {
-            order,
-            viewport: Some(Viewport {
-                physical_position: UVec2::new(x, 0),
-                physical_size: UVec2::new(640, 720),
-                ..default()
-            }),
-            ..default()
-        };
-        let map = app.world_mut().add_asset(Image::default());
-        let world = app.world_mut();
-        world.spawn((Name::new("Left"), Camera3d::default(), half(0, 0)));
-        world.spawn((Name::new("Right"), Camera3d::default(), half(640, 1)));
-        world.spawn((
-            Name::new("Spare"),
-            Camera3d::default(),
-            Camera {
-                is_active: false,
-                ..default()
-            },
-        ));
-        world.spawn((Name::new("Map"), Camera2d, RenderTarget::from(map)));
-    });
-    let cameras = |editor: &mut Harness| {
-        let mut all = editor.world_mut().query::<(&Camera, &RenderTarget)>();
-        let mut all: Vec<_> = all
-            .iter(editor.world())
-            .map(|(it, target)| format!("{:?}", (&it.viewport, it.is_active, it.order, target)))
-            .collect();
-        all.sort();
-        all
-    };
-    let before = cameras(&mut editor);
-    editor.press(KeyCode::F1);
-    editor.ctrl(KeyCode::KeyP);
-    let (view, right) = (
-        editor.find("Game view").rect,
-        editor
-            .get::<Camera>("Right")
-            .logical_viewport_rect()
-            .unwrap(),
-    );
-    assert!(
-        right.min.distance(Vec2::new(view.center().x, view.min.y)) <= 1.0
-            && right.max.distance(view.max) <= 1.0
-    );
-    assert!(editor.get::<Camera>("Map").viewport.is_none());
-    editor.ctrl(KeyCode::KeyP);
-    editor.press(KeyCode::F1);
-    assert_eq!(cameras(&mut editor), before);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod actions;
 mod assets;
 mod bevy_scenes;
+mod cameras;
 mod common;
 mod files;
 mod gizmos;
@@ -14,6 +15,7 @@ mod journal;
 mod physics;
 mod playground;
 mod playing;
+mod restart;
 mod scene_view;
 mod shell;
 #[cfg(feature = "audio")]

@@ -3,7 +3,7 @@
 //! A second camera would silently stop every system that takes a `Single<&Camera>`. So the
 //! editor's entities are [`Disabled`] from the start of a frame until [`EditorReveal`]: no query,
 //! run condition, observer or picking backend meets them there, and neither does a clean-up that
-//! despawns everything.
+//! despawns everything. `backstage_play` hides them from the game for the rest of the frame.
 
 use std::collections::BTreeSet;
 

@@ -23,6 +23,8 @@ pub struct Session {
     version: u32,
     /// Each is RON of its own, so one that cannot be read does not take the others with it.
     parts: BTreeMap<String, String>,
+    #[serde(skip)]
+    has_lost_a_part: bool,
 }
 
 /// Why a [`Session`] could not be written or read.
@@ -54,6 +56,7 @@ impl Session {
         let session = Self {
             version: VERSION,
             parts,
+            has_lost_a_part: false,
         };
         Ok(ron::ser::to_string_pretty(&session, default())?)
     }
@@ -65,6 +68,11 @@ impl Session {
             return Err(SessionError::Newer(session.version));
         }
         Ok(session)
+    }
+
+    /// Whether [`take`] has met a part that it could not read.
+    pub fn has_lost_a_part(&self) -> bool {
+        self.has_lost_a_part
     }
 }
 
@@ -85,6 +93,7 @@ pub fn keep<T: Serialize + 'static>(
 pub fn take<T: DeserializeOwned>(world: &mut World, name: &str) -> Option<T> {
     let text = world.get_resource_mut::<Session>()?.parts.remove(name)?;
     let complain = |error: &_| {
+        world.resource_mut::<Session>().has_lost_a_part = true;
         world
             .resource_mut::<Notices>()
             .error(format!("The restart lost the {name}: {error}"))

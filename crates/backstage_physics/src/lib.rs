@@ -23,7 +23,7 @@ mod solid;
 mod tools;
 
 use backstage_core::state::Mode;
-use bevy::prelude::*;
+use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
 use bevy_rapier3d::prelude::*;
 
 /// The editor's support for `bevy_rapier3d`. It does nothing in a game without Rapier, and can be
@@ -54,7 +54,11 @@ impl Plugin for RapierEditorPlugin {
 
 /// Whether Rapier is where it is by default, and so keeps up its work while the game is frozen.
 fn runs_in_post_update(world: &World) -> bool {
-    let schedule = world.resource::<Schedules>().get(PostUpdate);
+    runs_in(world, PostUpdate)
+}
+
+fn runs_in(world: &World, label: impl ScheduleLabel) -> bool {
+    let schedule = world.resource::<Schedules>().get(label);
     schedule.is_some_and(|it| it.graph().system_sets.contains(PhysicsSet::SyncBackend))
 }
 

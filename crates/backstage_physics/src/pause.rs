@@ -5,9 +5,9 @@
 
 use backstage_core::{
     guest,
-    schedule::{EditorFrame, EditorSystems},
+    schedule::{EditorFrame, EditorReveal, EditorSystems},
 };
-use backstage_play::{TimeScale, game_runs_this_frame};
+use backstage_play::{game_runs_this_frame, speed_this_frame};
 use bevy::prelude::*;
 use bevy_rapier3d::prelude::*;
 
@@ -40,7 +40,7 @@ fn borrow_settings(
 
 /// In a fixed schedule the clock already decides how often Rapier steps.
 fn scale_fixed_timestep(world: &mut World) {
-    let scale = world.get_resource().map_or(1.0, TimeScale::get);
+    let scale = speed_this_frame(world);
     if scale != 1.0
         && crate::runs_in_post_update(world)
         && let Some(mut mode) = world.get_resource_mut::<TimestepMode>()
@@ -73,8 +73,14 @@ fn return_settings(world: &mut World) {
 }
 
 pub(crate) fn plugin(app: &mut App) {
+    // Late where that is soon enough: the game's transitions, which run while it is frozen, may
+    // change the settings. In `Update` and the fixed schedules, Rapier stops with the game.
+    if crate::runs_in(app.world(), First) || crate::runs_in(app.world(), PreUpdate) {
+        app.add_systems(EditorFrame, borrow_settings.after(EditorSystems::Freeze));
+    } else {
+        app.add_systems(EditorReveal, borrow_settings);
+    }
     app.init_resource::<Borrowed>()
-        .add_systems(EditorFrame, borrow_settings.after(EditorSystems::Freeze))
         .add_systems(Last, return_settings.after(crate::follow::follow_edits));
     guest::on_withdraw(app, return_settings);
 }

@@ -2,7 +2,7 @@
 
 use backstage_core::{
     capture::Rewritten,
-    schedule::{EditorFrame, EditorSystems},
+    schedule::{EditorFrame, EditorReveal, EditorSystems},
     state::{Mode, PlayState},
 };
 use bevy::{
@@ -16,7 +16,7 @@ use bevy::{
 
 use crate::{assets, clock, exit, freeze, messages, settle::Settling};
 
-/// Runs after `Last`.
+/// Runs after all of the game's schedules.
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct AfterFrame;
 
@@ -69,6 +69,18 @@ pub fn game_runs_this_frame(world: &World) -> bool {
     (world.get_resource::<Transport>()).is_none_or(|it| it.frame != Frame::Frozen)
 }
 
+/// The editor's factor on the game's time in the current frame, for what does not follow `Time`.
+///
+/// It is the [`TimeScale`](clock::TimeScale) in a played frame, one in a step, and zero while the
+/// clock is held.
+pub fn speed_this_frame(world: &World) -> f32 {
+    match world.get_resource::<Transport>().map(|it| it.frame) {
+        Some(Frame::Played) => world.resource::<clock::TimeScale>().get(),
+        Some(Frame::Stepped) | None => 1.0,
+        Some(Frame::Timeless | Frame::Frozen) => 0.0,
+    }
+}
+
 fn begin_frame(world: &mut World) {
     let mode = Mode::of(world);
     let is_playing = mode.play == PlayState::Playing;
@@ -100,7 +112,7 @@ fn begin_frame(world: &mut World) {
     exit::begin_frame(world);
 }
 
-fn end_frame(world: &mut World) {
+fn end_frame(world: &mut World, concealed: &mut freeze::Concealed) {
     let tick = world.increment_change_tick();
     let mut transport = world.resource_mut::<Transport>();
     transport.last_frame_end = tick;
@@ -111,6 +123,16 @@ fn end_frame(world: &mut World) {
         assets::note_changes(world);
         exit::end_frame(world);
     }
+    freeze::end_frame(world, concealed);
+}
+
+/// Keeps the game's own schedules out of the spans in which the editor's entities are revealed.
+pub(crate) fn keep_places(app: &mut App) {
+    let mut order = app.world_mut().resource_mut::<MainScheduleOrder>();
+    let ours = [EditorReveal.intern(), AfterFrame.intern()];
+    order.labels.retain(|it| !ours.contains(it));
+    order.insert_before(PostUpdate, EditorReveal);
+    order.labels.push(AfterFrame.intern());
 }
 
 pub(crate) fn plugin(app: &mut App) {

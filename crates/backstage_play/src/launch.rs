@@ -16,7 +16,7 @@ use backstage_scene::{SceneFile, SceneFileInstance};
 use bevy::{platform::time::Instant, prelude::*, scene::SceneInstance};
 use serde_json::Value;
 
-use crate::{frame::Transport, states::STATES};
+use crate::{frame::Transport, restart, states::STATES};
 
 /// A game needs a frame to notice that its assets are there, and another to change its state.
 const QUIET_FRAMES: u32 = 3;
@@ -85,6 +85,7 @@ fn finish(world: &mut World) {
     world.remove_resource::<Launch>();
     world.resource_mut::<Transport>().holds_clock = false;
     world.run_schedule(OnLaunched);
+    restart::finish(world);
 }
 
 fn has_changed_state(world: &World) -> bool {

@@ -26,7 +26,7 @@ mod states;
 use bevy::{asset::UntypedAssetId, prelude::*, state::state::FreelyMutableState};
 
 pub use clock::TimeScale;
-pub use frame::game_runs_this_frame;
+pub use frame::{game_runs_this_frame, speed_this_frame};
 pub use report::StopReport;
 pub use states::{GameState, game_states, state_to_json};
 
@@ -57,6 +57,7 @@ impl Plugin for PlayPlugin {
 
     fn finish(&self, app: &mut App) {
         launch::open_if_a_state_is_chosen(app);
+        frame::keep_places(app);
     }
 }
 
@@ -73,6 +74,12 @@ pub trait PlayAppExt {
     /// Render targets, font atlases and assets whose file was written during the Play are kept
     /// already.
     fn keep_assets_at_stop(&mut self, is_kept: fn(&World, UntypedAssetId) -> bool) -> &mut Self;
+
+    /// Says that a message goes on being written while the game is frozen. It then lasts two frames
+    /// in any freeze, and is never held for the game.
+    ///
+    /// The editor asks for this in a notice if it needs it.
+    fn age_while_frozen<M: Message>(&mut self) -> &mut Self;
 }
 
 impl PlayAppExt for App {
@@ -91,6 +98,12 @@ impl PlayAppExt for App {
     fn keep_assets_at_stop(&mut self, is_kept: fn(&World, UntypedAssetId) -> bool) -> &mut Self {
         let world = self.world_mut();
         (world.get_resource_or_init::<assets::KeptAssets>().0).push(is_kept);
+        self
+    }
+
+    fn age_while_frozen<M: Message>(&mut self) -> &mut Self {
+        let world = self.world_mut();
+        world.get_resource_or_init::<messages::Aging>().add::<M>();
         self
     }
 }

@@ -10,7 +10,6 @@ use backstage_core::{
     action::{Action, ActionAppExt, ActionError, ActionWorldExt, NoParams},
     asset_folder::AssetFolder,
     notices::Notices,
-    schedule::OnLaunched,
     session::Session,
     settings::EditorSettings,
     state::Mode,
@@ -100,8 +99,15 @@ fn open_again(mut settings: ResMut<EditorSettings>) {
     settings.open_at_launch = true;
 }
 
-fn remove_session_file(mut program: ResMut<Program>) {
-    if let Some(file) = program.session.take() {
+/// Removes the file that this process was handed, unless it holds work that did not arrive.
+pub(crate) fn finish(world: &mut World) {
+    let Some(file) = world.resource_mut::<Program>().session.take() else {
+        return;
+    };
+    if world.get_resource().is_some_and(Session::has_lost_a_part) {
+        let text = format!("What the restart lost is still in {}", file.display());
+        world.resource_mut::<Notices>().warn(text);
+    } else {
         let _ = fs::remove_file(file);
     }
 }
@@ -111,7 +117,6 @@ pub(crate) fn plugin(app: &mut App) {
     app.insert_resource(Program { path, session })
         .add_systems(PreStartup, read_session)
         .add_systems(Startup, open_again.run_if(resource_exists::<Session>))
-        .add_systems(OnLaunched, remove_session_file)
         .add_action(
             Action::new("editor.restart", "Restart", restart)
                 .description("Starts the game's process anew, with the open scenes, unsaved edits, selection, camera and layout kept")

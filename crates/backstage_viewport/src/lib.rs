@@ -6,6 +6,7 @@
 mod bounds;
 mod create;
 mod game;
+mod messages;
 mod scene;
 
 use bevy::prelude::*;
@@ -18,7 +19,7 @@ pub struct SceneViewPlugin;
 
 impl Plugin for SceneViewPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins((scene::plugin, create::plugin));
+        app.add_plugins((scene::plugin, create::plugin, messages::plugin));
     }
 }
 

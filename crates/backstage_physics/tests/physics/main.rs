@@ -1,5 +1,7 @@
 //! A small Rapier game under the editor, in each place and mode in which a game can run Rapier.
 
+mod clock;
+
 use std::time::Duration;
 
 use backstage_core::{
@@ -8,7 +10,7 @@ use backstage_core::{
     capture::{Shelf, duplicate},
 };
 use backstage_physics::RapierEditorPlugin;
-use backstage_play::{PlayPlugin, StopReport};
+use backstage_play::{PlayAppExt, PlayPlugin, StopReport};
 use bevy::{
     ecs::system::RunSystemOnce, prelude::*, state::app::StatesPlugin, time::TimeUpdateStrategy,
 };
@@ -23,6 +25,10 @@ struct Game {
 }
 
 fn app(rapier: Option<RapierPhysicsPlugin>) -> App {
+    configured(rapier, |_| {})
+}
+
+fn configured(rapier: Option<RapierPhysicsPlugin>, configure: impl FnOnce(&mut App)) -> App {
     let mut app = App::new();
     app.add_plugins((
         MinimalPlugins,
@@ -37,6 +43,7 @@ fn app(rapier: Option<RapierPhysicsPlugin>) -> App {
     if let Some(rapier) = rapier {
         app.add_plugins(rapier);
     }
+    configure(&mut app);
     app.finish();
     app.cleanup();
     app.update();

@@ -9,7 +9,7 @@ use std::{
     collections::HashMap,
     fmt, iter, mem,
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc, Mutex,
         atomic::{AtomicBool, Ordering},
     },
 };
@@ -18,18 +18,24 @@ use backstage_core::ownership::{Owner, Ownership};
 use bevy::{
     ecs::{
         change_detection::Tick,
-        error::ErrorContext,
+        component::ComponentId,
+        query::Access,
         schedule::{
             BoxedCondition, ConditionWithAccess, NodeId, ScheduleBuildError, ScheduleBuildPass,
             ScheduleGraph, SystemKey, SystemSetKey,
             graph::{Dag, DiGraph},
         },
-        system::RunSystemError,
     },
     platform::hash::FixedHasher,
     prelude::*,
 };
 use indexmap::IndexSet;
+
+use super::{
+    conditions::{conditions_of, guard, initialized, lock, placeholder},
+    graph::{access_of, is_sync_point},
+    mixed::Account,
+};
 
 #[derive(Clone)]
 pub(super) struct Gate(Arc<Mutex<State>>);
@@ -42,7 +48,13 @@ struct State {
     /// The systems in each set, as the build in progress has found them.
     members: Vec<(SystemSetKey, Vec<SystemKey>)>,
     stopped: IndexSet<SystemKey>,
+    /// A system is listed once for each condition that has been added to its own.
+    extended: Vec<SystemKey>,
     parked: Vec<Parked>,
+    /// For the conditions of sets in which only some systems stop.
+    accounts: HashMap<Runner, Account>,
+    /// What the schedule's systems and conditions reach.
+    access: Access,
     last_runs: HashMap<Runner, Tick>,
     errand: Option<Errand>,
 }
@@ -65,11 +77,7 @@ struct Parked {
 
 /// Configuring any set is the one way to have Bevy build a schedule again.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
-struct Rebuild;
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+pub(super) struct Rebuild;
 
 impl Gate {
     pub fn new(schedule: &mut Schedule, is_frozen: Arc<AtomicBool>, stops_libraries: bool) -> Self {
@@ -80,7 +88,10 @@ impl Gate {
             is_on: false,
             members: Vec::new(),
             stopped: IndexSet::new(),
+            extended: Vec::new(),
             parked: Vec::new(),
+            accounts: HashMap::new(),
+            access: Access::new(),
             last_runs: HashMap::new(),
             errand: None,
         })));
@@ -104,6 +115,17 @@ impl Gate {
     pub fn awaits_build(&self) -> bool {
         let state = lock(&self.0);
         (state.is_wanted && !state.is_on) || state.errand == Some(Errand::Rewind)
+    }
+
+    /// Whether the gate has to stay on, for a condition that came true while the game was frozen.
+    pub fn owes_a_run(&self) -> bool {
+        lock(&self.0).accounts.values().any(Account::is_owed)
+    }
+
+    /// Whether anything in the schedule can read a resource, or that is not known yet.
+    pub fn may_read(&self, resource: ComponentId) -> bool {
+        let state = lock(&self.0);
+        !state.is_on || state.access.has_resource_read(resource)
     }
 
     pub fn remember_last_runs(&self, schedule: &Schedule) {
@@ -187,39 +209,82 @@ impl State {
             })
             .map(|(key, ..)| key)
             .collect();
-        // A set's conditions have to go on working for any system in it that does not stop.
-        let stops = |key: &SystemKey| self.stopped.contains(key) || is_sync_point(graph, *key);
-        let sets = (self.members.iter()).filter(|(_, systems)| systems.iter().all(stops));
-        let nodes: Vec<NodeId> = (sets.map(|(set, _)| NodeId::Set(*set)))
-            .chain(self.stopped.iter().map(|key| NodeId::System(*key)))
-            .collect();
-        for node in nodes {
-            let Some(conditions) = conditions_of(graph, node) else {
-                continue;
-            };
-            for (index, slot) in conditions.iter_mut().enumerate() {
-                let condition = Arc::new(Mutex::new(mem::replace(slot, placeholder())));
-                *slot = initialized(world, guard(self.is_frozen.clone(), condition.clone()));
-                self.parked.push(Parked {
-                    node,
-                    index,
-                    condition,
-                });
+        self.access = access_of(graph);
+        for (set, systems) in mem::take(&mut self.members) {
+            let (stopped, mut running): (Vec<_>, Vec<_>) =
+                (systems.into_iter()).partition(|key| self.stopped.contains(key));
+            running.retain(|key| !is_sync_point(graph, *key));
+            if running.is_empty() {
+                self.park(world, graph, set.into(), false);
+            } else if !stopped.is_empty() {
+                for account in self.park(world, graph, set.into(), true) {
+                    for key in &running {
+                        self.extend(world, graph, *key, account.unless_repaying());
+                    }
+                }
             }
-            if node.is_system() {
-                let is_frozen = self.is_frozen.clone();
-                let is_running = move || !is_frozen.load(Ordering::Relaxed);
-                conditions.push(initialized(
-                    world,
-                    Box::new(IntoSystem::into_system(is_running)),
-                ));
-            }
+        }
+        for key in self.stopped.clone() {
+            self.park(world, graph, key.into(), false);
+            let is_frozen = self.is_frozen.clone();
+            let is_running = move || !is_frozen.load(Ordering::Relaxed);
+            self.extend(
+                world,
+                graph,
+                key,
+                Box::new(IntoSystem::into_system(is_running)),
+            );
         }
         self.is_on = true;
     }
 
+    /// Puts a guard in the place of each condition, and returns the accounts of a mixed set's.
+    fn park(
+        &mut self,
+        world: &mut World,
+        graph: &mut ScheduleGraph,
+        node: NodeId,
+        is_mixed: bool,
+    ) -> Vec<Account> {
+        let mut accounts = Vec::new();
+        for (index, slot) in conditions_of(graph, node).into_iter().flatten().enumerate() {
+            let condition = Arc::new(Mutex::new(mem::replace(slot, placeholder())));
+            let account = is_mixed.then(|| {
+                self.accounts
+                    .entry((node, Some(index)))
+                    .or_default()
+                    .clone()
+            });
+            accounts.extend(account.clone());
+            *slot = initialized(
+                world,
+                guard(self.is_frozen.clone(), condition.clone(), account),
+            );
+            self.parked.push(Parked {
+                node,
+                index,
+                condition,
+            });
+        }
+        accounts
+    }
+
+    fn extend(
+        &mut self,
+        world: &mut World,
+        graph: &mut ScheduleGraph,
+        system: SystemKey,
+        condition: BoxedCondition,
+    ) {
+        if let Some(conditions) = graph.systems.get_conditions_mut(system) {
+            conditions.push(initialized(world, condition));
+            self.extended.push(system);
+        }
+    }
+
     fn take_off(&mut self, graph: &mut ScheduleGraph) {
-        for key in self.stopped.drain(..) {
+        self.stopped.clear();
+        for key in self.extended.drain(..) {
             conditions_of(graph, key.into()).and_then(Vec::pop);
         }
         for parked in self.parked.drain(..) {
@@ -235,8 +300,9 @@ impl State {
         let Some(errand) = self.errand.take() else {
             return;
         };
-        if errand == Errand::Remember {
-            self.last_runs.clear();
+        match errand {
+            Errand::Remember => self.last_runs.clear(),
+            Errand::Rewind => self.accounts.values().for_each(Account::close),
         }
         let never = Tick::new(world.change_tick().get().wrapping_sub(Tick::MAX.get()));
         let mut exchange = |runner: Runner, last_run: Tick| match errand {
@@ -258,44 +324,4 @@ impl fmt::Debug for Gate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Gate")
     }
-}
-
-fn is_sync_point(graph: &ScheduleGraph, key: SystemKey) -> bool {
-    (graph.systems.get(key)).is_some_and(|it| System::type_id(it) == ApplyDeferred.system_type_id())
-}
-
-fn conditions_of(graph: &mut ScheduleGraph, node: NodeId) -> Option<&mut Vec<ConditionWithAccess>> {
-    match node {
-        NodeId::System(key) => graph.systems.get_conditions_mut(key),
-        NodeId::Set(key) => graph.system_sets.get_conditions_mut(key),
-    }
-}
-
-fn placeholder() -> ConditionWithAccess {
-    ConditionWithAccess::new(Box::new(IntoSystem::into_system(|| false)))
-}
-
-fn initialized(world: &mut World, mut condition: BoxedCondition) -> ConditionWithAccess {
-    let access = condition.initialize(world);
-    ConditionWithAccess { condition, access }
-}
-
-/// A condition that is false while the game is frozen, and otherwise asks the parked one.
-fn guard(is_frozen: Arc<AtomicBool>, parked: Arc<Mutex<ConditionWithAccess>>) -> BoxedCondition {
-    Box::new(IntoSystem::into_system(move |world: &World| {
-        if is_frozen.load(Ordering::Relaxed) {
-            return false;
-        }
-        let condition = &mut lock(&parked).condition;
-        condition.run_readonly((), world).unwrap_or_else(|error| {
-            if let RunSystemError::Failed(error) = error {
-                let context = ErrorContext::System {
-                    name: condition.name(),
-                    last_run: condition.get_last_run(),
-                };
-                world.default_error_handler()(error, context);
-            }
-            false
-        })
-    }))
 }

@@ -3,7 +3,8 @@
 //!
 //! A query takes over `DefaultQueryFilters` once, when its system is first initialised, and a
 //! second initialisation keeps it. So such systems are initialised here, ahead of their schedule,
-//! under filters in which [`EditorOnly`] disables an entity.
+//! under filters in which [`EditorOnly`] disables an entity. The [curtain](super::curtain) does the
+//! rest.
 
 use std::collections::HashMap;
 
@@ -14,13 +15,13 @@ use backstage_core::{
 use bevy::{
     ecs::{
         entity_disabling::DefaultQueryFilters,
-        schedule::{InternedScheduleLabel, ScheduleGraph},
+        schedule::{InternedScheduleLabel, NodeId, ScheduleGraph},
         system::ScheduleSystem,
     },
     prelude::*,
 };
 
-use super::name_of;
+use super::{conditions::conditions_of, name_of};
 
 /// The schedules that run between `EditorReveal` and the end of the frame.
 const LATE: &[&str] = &["PostUpdate", "Last", "EguiPrimaryContextPass"];
@@ -70,24 +71,16 @@ fn initialize_game_systems(world: &mut World, graph: &mut ScheduleGraph) {
     let systems: Vec<_> = (graph.systems.iter())
         .filter_map(|(key, system, _)| must_not_see(system).then_some(key))
         .collect();
-    let set_conditions: Vec<_> = (graph.system_sets.iter())
-        .flat_map(|(key, _, all)| all.iter().enumerate().map(move |(at, it)| (key, at, it)))
-        .filter(|(.., condition)| {
-            let name = condition.name();
-            let mut owners = ownership.of_arguments(&name);
-            ownership.of_name(&name) == Owner::Game || owners.any(|it| it == Owner::Game)
-        })
-        .map(|(key, index, _)| (key, index))
+    // Whoever wrote a condition such as `any_with_component`, it is the game that asks.
+    let nodes: Vec<_> = (graph.systems.iter().map(|(key, ..)| NodeId::System(key)))
+        .chain(graph.system_sets.iter().map(|(key, ..)| NodeId::Set(key)))
         .collect();
     for key in systems {
         graph.systems[key].initialize(world);
-        for condition in graph.systems.get_conditions_mut(key).into_iter().flatten() {
-            condition.initialize(world);
-        }
     }
-    for (key, index) in set_conditions {
-        if let Some(conditions) = graph.system_sets.get_conditions_mut(key) {
-            conditions[index].initialize(world);
+    for node in nodes {
+        for condition in conditions_of(graph, node).into_iter().flatten() {
+            condition.initialize(world);
         }
     }
 }

@@ -4,8 +4,12 @@
 //! Play, Pause and Step cost nothing. When the editor is closed on a running game, the gates come
 //! off and the schedules are the game's own again.
 
+mod conditions;
+mod curtain;
 mod gate;
+mod graph;
 mod hide;
+mod mixed;
 
 use std::{
     collections::HashMap,
@@ -15,13 +19,20 @@ use std::{
     },
 };
 
-use backstage_core::schedule::EditorReveal;
+use backstage_core::{schedule::EditorReveal, state::editor_is_awake};
 use bevy::{
-    ecs::schedule::{InternedScheduleLabel, ScheduleLabel},
+    ecs::{
+        component::ComponentId,
+        schedule::{InternedScheduleLabel, ScheduleLabel},
+        system::RunSystemOnce,
+    },
     prelude::*,
 };
 
+pub(crate) use curtain::Concealed;
+use curtain::Curtain;
 use gate::Gate;
+use graph::is_sync_point;
 
 /// Schedules that run once for a cause, so that a system skipped there would never run. The others
 /// here are the editor's own, and the one that runs them all.
@@ -58,6 +69,7 @@ struct Gates {
     is_frozen: Arc<AtomicBool>,
     /// None for a schedule that is never gated.
     by_schedule: HashMap<InternedScheduleLabel, Option<Gate>>,
+    curtains: HashMap<InternedScheduleLabel, Curtain>,
     are_on: bool,
 }
 
@@ -91,14 +103,19 @@ pub(crate) fn set(world: &mut World, needs_gates: bool, is_frozen: bool) {
     let gates = world.resource::<Gates>();
     gates.is_frozen.store(is_frozen, Ordering::Relaxed);
     if needs_gates || gates.are_on {
-        world.resource_mut::<Gates>().are_on = needs_gates;
-        let mut waiting = Vec::new();
+        // The editor's last entities go while it dozes off.
+        let needs_gates = needs_gates || world.run_system_once(editor_is_awake).unwrap_or(false);
+        let (mut are_on, mut waiting) = (needs_gates, Vec::new());
         for_each_gate(world, |gate, schedule| {
-            gate.switch(schedule, needs_gates);
+            let on = needs_gates || gate.owes_a_run();
+            are_on |= on;
+            gate.switch(schedule, on);
             if is_frozen && gate.awaits_build() && is_only_regated(schedule) {
                 waiting.push(schedule.label());
             }
         });
+        world.resource_mut::<Gates>().are_on = are_on;
+        switch_curtains(world, needs_gates);
         // The fixed schedules do not run on a stopped clock, and would leave this to the first step.
         for label in waiting {
             // Bevy reports a schedule that cannot be built when it comes to run it.
@@ -107,12 +124,42 @@ pub(crate) fn set(world: &mut World, needs_gates: bool, is_frozen: bool) {
     }
 }
 
+fn switch_curtains(world: &mut World, on: bool) {
+    world.resource_scope(|world, mut gates: Mut<Gates>| {
+        for label in [PostUpdate.intern(), Last.intern()] {
+            if let Some(schedule) = world.resource_mut::<Schedules>().get_mut(label) {
+                let curtain = gates.curtains.entry(label);
+                (curtain.or_insert_with(|| Curtain::new(schedule))).switch(schedule, on);
+            }
+        }
+    });
+}
+
+/// Shows the editor's entities to the renderer.
+pub(crate) fn end_frame(world: &mut World, concealed: &mut Concealed) {
+    if world.resource::<Gates>().are_on {
+        curtain::reveal(world, concealed);
+    }
+}
+
+/// Whether anything in the fixed schedules may read a resource. The gates must be on.
+pub(crate) fn is_read_in_ticks(world: &World, resource: ComponentId) -> bool {
+    let is_fixed = |label: &dyn ScheduleLabel| {
+        let name = name_of(label);
+        name.starts_with("Fixed") && GAMEPLAY.contains(&&*name)
+    };
+    (world.resource::<Gates>().by_schedule.iter())
+        .filter(|(label, _)| is_fixed(&***label))
+        .any(|(_, gate)| gate.as_ref().is_some_and(|it| it.may_read(resource)))
+}
+
 /// Whether a schedule has been built before, and has no new systems that might not be ready to be
 /// initialised.
 fn is_only_regated(schedule: &Schedule) -> bool {
     let graph = schedule.graph();
     schedule.systems().is_ok()
-        && graph.systems.is_initialized()
+        // The others are lent to the executor. Bevy leaves its own sync points uninitialised.
+        && (graph.systems.iter()).all(|(key, ..)| is_sync_point(graph, key))
         && graph.system_sets.is_initialized()
 }
 

@@ -7,6 +7,7 @@ mod freeze;
 mod guest;
 mod launch;
 mod messages;
+mod mixed_sets;
 mod random_games;
 mod replay;
 mod scenes;

@@ -5,6 +5,7 @@ mod shrink;
 
 use backstage_core::{
     schedule::{EditorFrame, EditorSystems},
+    session,
     state::{Mode, PlayState},
 };
 use backstage_ui::{DockSlot, GameInput, Panel, UiAppExt, icons, reveal_panel, theme, widgets};
@@ -52,23 +53,24 @@ fn show(ui: &mut egui::Ui, world: &mut World) {
     }
 }
 
-/// What the tabs were like when the mode last changed.
-#[derive(Default)]
-struct Followed {
-    mode: Mode,
-    /// Play brought the Game view to the front, so Stop brings the Scene view back.
-    has_switched: bool,
+/// Play brought the Game view to the front, so Stop brings the Scene view back.
+#[derive(Resource, Default)]
+struct HasSwitched(bool);
+
+/// A Restart leaves no frame in which to do that, and so the next process does.
+fn resume(world: &mut World) {
+    world.resource_mut::<HasSwitched>().0 = session::take(world, "view").unwrap_or(false);
 }
 
 /// Play goes to the Game view and gives it the keyboard.
-fn follow_play(world: &mut World, mut followed: Local<Followed>) {
+fn follow_play(world: &mut World, mut last_mode: Local<Mode>) {
     let mode = Mode::of(world);
-    let before = std::mem::replace(&mut followed.mode, mode);
+    let before = std::mem::replace(&mut *last_mode, mode);
     let is_shown = world.resource::<GameInput>().view().is_some();
     if mode.is_open() && mode.play == PlayState::Playing && before.play != PlayState::Playing {
         let starts = before.play == PlayState::Editing;
         if starts && !is_shown {
-            followed.has_switched = true;
+            world.resource_mut::<HasSwitched>().0 = true;
             reveal_panel(world, "game");
         }
         world
@@ -77,7 +79,7 @@ fn follow_play(world: &mut World, mut followed: Local<Followed>) {
     } else if !is_shown && world.resource::<GameInput>().has_focus() {
         world.resource_mut::<GameInput>().set_focus(false);
     }
-    if !mode.has_checkpoint && std::mem::take(&mut followed.has_switched) {
+    if !mode.has_checkpoint && std::mem::take(&mut world.resource_mut::<HasSwitched>().0) {
         reveal_panel(world, "scene");
     }
 }
@@ -90,7 +92,10 @@ pub(crate) fn plugin(app: &mut App) {
         DockSlot::Centre,
         show,
     );
+    session::keep(app, "view", |world| world.resource::<HasSwitched>().0);
     app.add_panel(panel.see_through())
+        .init_resource::<HasSwitched>()
+        .add_systems(Startup, resume)
         .add_plugins((fit::plugin, shrink::plugin))
         .add_systems(EditorFrame, follow_play.in_set(EditorSystems::Sync));
 }

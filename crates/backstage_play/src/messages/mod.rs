@@ -4,19 +4,25 @@
 //! and each click in the editor would reach the game on Play. So the swap is asked for on every
 //! frozen frame. It passes over a buffer that looks unchanged, after one last turn, and that is how
 //! the game's buffers are held.
+//!
+//! Between two fixed ticks, that last turn would drop messages which a fixed system has yet to
+//! read. Then there is no swap, and the other buffers are aged [by hand](by_hand).
 
-use backstage_core::ownership::Ownership;
+mod by_hand;
+
+use backstage_core::{notices::Notices, ownership::Ownership};
 use bevy::{
     ecs::{
         change_detection::Tick,
         component::ComponentId,
         message::{MessageRegistry, ShouldUpdateMessages},
     },
-    input::{gamepad, keyboard, mouse},
-    picking::{backend::PointerHits, pointer::PointerInput},
     prelude::*,
-    window::{self, WindowEvent},
 };
+
+use crate::freeze;
+pub(crate) use by_hand::Aging;
+use by_hand::Watch;
 
 const BUFFERS: &str = "bevy_ecs::message::messages::Messages<";
 
@@ -39,7 +45,7 @@ enum Hold {
     Game(Vec<(ComponentId, u8)>),
     /// The game froze between two fixed ticks, and even one last swap would drop messages that its
     /// fixed systems have yet to read.
-    All,
+    All(Watch),
     /// The game has had one frame to read these, and now they age again.
     Releasing(Vec<(ComponentId, u8)>),
     /// After Stop, this many swaps are still needed to empty the game's buffers.
@@ -48,14 +54,13 @@ enum Hold {
 
 fn game_buffers(world: &World) -> Vec<ComponentId> {
     let ownership = world.resource::<Ownership>();
-    (world.iter_resources().map(|(info, _)| info))
-        .filter(|info| {
-            let name = info.name();
+    by_hand::unnamed(world)
+        .filter(|(_, name)| {
             // The engine itself relies on asset events, whoever's asset it is.
-            (name.strip_prefix(BUFFERS)).is_some_and(|it| !it.starts_with("bevy_asset::"))
-                && ownership.of_arguments(&name).any(|it| it.is_gameplay())
+            !name[BUFFERS.len()..].starts_with("bevy_asset::")
+                && ownership.of_arguments(name).any(|it| it.is_gameplay())
         })
-        .map(|info| info.id())
+        .map(|(id, _)| id)
         .collect()
 }
 
@@ -85,11 +90,24 @@ fn begin_hold(world: &mut World, swaps: [Tick; 2]) -> Hold {
     let is_in_flight = |id: &ComponentId| {
         (world.get_resource_change_ticks_by_id(*id)).is_some_and(|it| it.is_changed(swaps[0], now))
     };
-    if !is_swap_due(world) && buffers.iter().any(is_in_flight) {
-        Hold::All
+    let is_awaited = |id: &ComponentId| is_in_flight(id) && freeze::is_read_in_ticks(world, *id);
+    if !is_swap_due(world) && buffers.iter().any(is_awaited) {
+        Hold::All(Watch::begin(world))
     } else {
         Hold::Game(to_hold(world))
     }
+}
+
+/// A buffer that grows for as long as the freeze lasts is the greater harm.
+fn give_way(world: &mut World, pile: ComponentId) -> Hold {
+    let name = (world.components().get_name(pile)).map(|it| it.shortname().to_string());
+    let name = (name.as_deref()).and_then(|it| it.strip_prefix("Messages<")?.strip_suffix('>'));
+    let name = name.unwrap_or_default();
+    world.resource_mut::<Notices>().warn(format!(
+        "`{name}` was piling up, so the game's fixed systems may miss messages from just before \
+         the freeze. To keep them, call `app.age_while_frozen::<{name}>()`"
+    ));
+    Hold::Game(to_hold(world))
 }
 
 fn is_swap_due(world: &World) -> bool {
@@ -106,6 +124,10 @@ pub(crate) fn begin_frame(world: &mut World, is_frozen: bool) {
     let Buffers { swaps, hold } = std::mem::take(&mut *world.resource_mut::<Buffers>());
     let hold = match hold {
         Hold::None | Hold::Releasing(_) if is_frozen => begin_hold(world, swaps),
+        Hold::All(mut watch) if is_frozen => match watch.find_pile(world) {
+            Some(pile) => give_way(world, pile),
+            None => Hold::All(watch),
+        },
         Hold::Flushing(0) if is_frozen => Hold::Game(to_hold(world)),
         hold => hold,
     };
@@ -120,9 +142,13 @@ pub(crate) fn begin_frame(world: &mut World, is_frozen: bool) {
                 Hold::Releasing(buffers)
             }
         }
-        Hold::All => {
-            age_input(world);
-            if is_frozen { Hold::All } else { Hold::None }
+        Hold::All(watch) => {
+            by_hand::age(world);
+            if is_frozen {
+                Hold::All(watch)
+            } else {
+                Hold::Releasing(to_hold(world))
+            }
         }
         Hold::Releasing(buffers) => {
             touch(world, buffers.into_iter().map(|(id, _)| id));
@@ -151,72 +177,6 @@ pub(crate) fn flush(world: &mut World) {
     world.resource_mut::<Buffers>().hold = Hold::Flushing(2);
 }
 
-/// Swaps by hand the buffers that fill while someone works in the editor.
-fn age_input(world: &mut World) {
-    macro_rules! age {
-        ($($message:ty),* $(,)?) => {$(
-            if let Some(mut buffer) = world.get_resource_mut::<Messages<$message>>() {
-                buffer.update();
-            }
-        )*};
-    }
-    age!(
-        keyboard::KeyboardInput,
-        keyboard::KeyboardFocusLost,
-        TouchInput
-    );
-    age!(
-        mouse::MouseButtonInput,
-        mouse::MouseMotion,
-        mouse::MouseWheel
-    );
-    age!(gamepad::GamepadEvent, gamepad::RawGamepadEvent);
-    age!(
-        gamepad::GamepadAxisChangedEvent,
-        gamepad::RawGamepadAxisChangedEvent
-    );
-    age!(
-        gamepad::GamepadButtonChangedEvent,
-        gamepad::RawGamepadButtonChangedEvent
-    );
-    age!(gamepad::GamepadButtonStateChangedEvent);
-    age!(
-        WindowEvent,
-        CursorMoved,
-        CursorEntered,
-        CursorLeft,
-        Ime,
-        FileDragAndDrop
-    );
-    age!(
-        WindowMoved,
-        window::WindowResized,
-        window::WindowFocused,
-        window::RequestRedraw
-    );
-    age!(
-        PointerInput,
-        PointerHits,
-        Pointer<Over>,
-        Pointer<Out>,
-        Pointer<Move>,
-        Pointer<Scroll>
-    );
-    age!(
-        Pointer<Press>,
-        Pointer<Release>,
-        Pointer<Click>,
-        Pointer<Cancel>
-    );
-    age!(
-        Pointer<DragStart>,
-        Pointer<Drag>,
-        Pointer<DragEnd>,
-        Pointer<DragDrop>
-    );
-    age!(Pointer<DragEnter>, Pointer<DragOver>, Pointer<DragLeave>);
-}
-
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Buffers>();
+    app.init_resource::<Buffers>().add_plugins(by_hand::plugin);
 }

@@ -1,0 +1,29 @@
+//! Questions about a schedule's systems, which a build lends to its passes.
+
+use bevy::{
+    ecs::{
+        query::Access,
+        schedule::{ScheduleGraph, SystemKey},
+    },
+    prelude::*,
+};
+
+pub(super) fn is_sync_point(graph: &ScheduleGraph, key: SystemKey) -> bool {
+    (graph.systems.get(key)).is_some_and(|it| System::type_id(it) == ApplyDeferred.system_type_id())
+}
+
+/// All that the systems and conditions can reach.
+pub(super) fn access_of(graph: &ScheduleGraph) -> Access {
+    let mut all = Access::new();
+    for (key, system, _) in graph.systems.iter() {
+        all.extend(graph.systems[key].access.combined_access());
+        if system.is_exclusive() && !is_sync_point(graph, key) {
+            all.read_all();
+        }
+    }
+    let of_systems = graph.systems.iter().flat_map(|(.., conditions)| conditions);
+    for condition in of_systems.chain(graph.system_sets.iter().flat_map(|(.., it)| it)) {
+        all.extend(condition.access.combined_access());
+    }
+    all
+}
