@@ -8,7 +8,7 @@ use crate::common::*;
 
 #[test]
 fn the_editor_works_with_any_one_panel_disabled() {
-    let without: [(fn(PluginGroupBuilder) -> PluginGroupBuilder, &str); 6] = [
+    let without: [(fn(PluginGroupBuilder) -> PluginGroupBuilder, &str); 7] = [
         (
             PluginGroupBuilder::disable::<HierarchyPlugin>,
             "Hierarchy tab",
@@ -20,6 +20,10 @@ fn the_editor_works_with_any_one_panel_disabled() {
         (
             PluginGroupBuilder::disable::<AssetBrowserPlugin>,
             "Assets tab",
+        ),
+        (
+            PluginGroupBuilder::disable::<PlayChangesPlugin>,
+            "Play changes tab",
         ),
         (PluginGroupBuilder::disable::<SceneViewPlugin>, "Scene tab"),
         (PluginGroupBuilder::disable::<GameViewPlugin>, "Game tab"),

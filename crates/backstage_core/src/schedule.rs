@@ -31,6 +31,10 @@ pub struct OnCheckpoint;
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct OnRestore;
 
+/// Runs when Stop is over. An edit made here is like any that the user makes next.
+#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct AfterRestore;
+
 /// Runs when the checkpoint has been dropped and the world stays as it is.
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct OnCheckpointDropped;
@@ -79,6 +83,7 @@ pub(crate) fn plugin(app: &mut App) {
         EditorReveal.intern(),
         OnCheckpoint.intern(),
         OnRestore.intern(),
+        AfterRestore.intern(),
         OnLaunched.intern(),
         OnCheckpointDropped.intern(),
     ] {

@@ -276,6 +276,8 @@ impl Hierarchy {
                 "entity.duplicate",
                 "entity.delete",
                 "view.frame",
+                "entity.copy_as_rust",
+                "play.keep_after_stop",
             ] {
                 action_menu_item(ui, world, action);
             }

@@ -5,9 +5,8 @@ mod grid;
 mod panel;
 mod sections;
 mod states;
-mod words;
 
-use backstage_ui::{DockSlot, Panel, UiAppExt, icons};
+use backstage_ui::{DockSlot, Panel, UiAppExt, icons, widgets::words};
 use bevy::prelude::*;
 use bevy_inspector_egui::DefaultInspectorConfigPlugin;
 

@@ -1,16 +1,13 @@
 //! Takes the checkpoint, and puts it back or drops it.
 
 use backstage_core::{
-    capture::WorldSnapshot,
-    schedule::{OnCheckpoint, OnCheckpointDropped, OnRestore},
+    capture::{Checkpoint, WorldSnapshot},
+    schedule::{AfterRestore, OnCheckpoint, OnCheckpointDropped, OnRestore},
     state::{Mode, PlayState},
 };
 use bevy::prelude::*;
 
 use crate::{assets::SavedAssets, frame::Transport, freeze, messages, observers, report};
-
-#[derive(Resource)]
-struct Checkpoint(WorldSnapshot);
 
 /// Takes a checkpoint, unless there is one.
 pub(crate) fn ensure(world: &mut World) {
@@ -23,17 +20,17 @@ pub(crate) fn ensure(world: &mut World) {
     observers::watch(world, snapshot.tick());
     freeze::remember_last_runs(world);
     world.insert_resource(assets);
-    world.insert_resource(Checkpoint(snapshot));
+    world.insert_resource(Checkpoint::new(snapshot));
     Mode::change(world, |mode| mode.has_checkpoint = true);
     world.run_schedule(OnCheckpoint);
 }
 
 /// Returns to the checkpoint.
 pub(crate) fn restore(world: &mut World) {
-    let Some(Checkpoint(snapshot)) = world.remove_resource() else {
+    let Some(checkpoint) = world.remove_resource::<Checkpoint>() else {
         return;
     };
-    let restored = snapshot.restore(world);
+    let restored = checkpoint.restore(world);
     let mut losses = restored.losses;
     losses.extend(observers::restore(world, &restored.respawned));
     if let Some(assets) = world.remove_resource::<SavedAssets>() {
@@ -45,6 +42,7 @@ pub(crate) fn restore(world: &mut World) {
     world.run_schedule(OnRestore);
     Transport::settle(world, restored.rewritten);
     report::publish(world, losses);
+    world.run_schedule(AfterRestore);
 }
 
 /// Forgets the checkpoint, and leaves the world as it is.

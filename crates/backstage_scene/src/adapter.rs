@@ -3,6 +3,7 @@
 use std::any::TypeId;
 
 use bevy::{
+    ecs::entity::SourceComponent,
     platform::collections::HashSet,
     prelude::*,
     reflect::{Reflectable, TypeInfo},
@@ -82,6 +83,7 @@ pub(crate) struct Adapter {
     pub path: &'static str,
     pub description: &'static TypeInfo,
     pub describe: fn(EntityRef) -> Option<Result<Box<dyn Reflect>, String>>,
+    pub describe_source: fn(&SourceComponent) -> Option<Box<dyn Reflect>>,
     pub check: fn(&dyn Reflect) -> Result<(), String>,
     pub settle: fn(&dyn Reflect) -> Option<Box<dyn Reflect>>,
     pub insert: fn(&mut EntityWorldMut, &dyn Reflect) -> Result<(), String>,
@@ -101,6 +103,7 @@ impl Adapter {
             describe: |entity| {
                 Some(A::describe(entity.get()?).map(|value| Box::new(value).into_reflect()))
             },
+            describe_source: |source| Some(Box::new(A::describe(source.read()?).ok()?)),
             check: |value| build::<A>(value).map(drop),
             settle: |value| Some(Box::new(A::describe(&build::<A>(value).ok()?).ok()?)),
             insert: |entity, value| {

@@ -3,7 +3,7 @@
 use std::{any::TypeId, fmt};
 
 use bevy::{
-    ecs::{component::ComponentId, reflect::ReflectFromWorld},
+    ecs::{component::ComponentId, entity::SourceComponent, reflect::ReflectFromWorld},
     prelude::*,
     reflect::{ReflectFromReflect, TypeInfo, TypeRegistration, TypeRegistry},
 };
@@ -176,6 +176,18 @@ impl ComponentType {
             defaults::copy(live, &world.resource::<AppTypeRegistry>().read()).ok_or_else(uncopyable)
         })
         .transpose()
+    }
+
+    /// A copy of the value of a component that an `EntityCloner` is reading.
+    pub fn get_from(
+        &self,
+        source: &SourceComponent,
+        registry: &TypeRegistry,
+    ) -> Option<Box<dyn Reflect>> {
+        match &self.route {
+            Route::Adapted(adapter) => (adapter.describe_source)(source),
+            _ => defaults::copy(source.read_reflect(registry)?, registry),
+        }
     }
 
     /// The type's reflected `Default`. Without one, a value made of the defaults of its fields,

@@ -5,6 +5,7 @@
 
 mod bars;
 mod commands;
+mod copy_as_rust;
 mod dialogs;
 mod dock;
 mod drawers;
@@ -45,6 +46,7 @@ impl Plugin for OverlayPlugin {
             dock::plugin,
             bars::plugin,
             dialogs::plugin,
+            copy_as_rust::plugin,
         ));
     }
 

@@ -6,13 +6,15 @@ use backstage_core::state::Mode;
 use bevy::prelude::*;
 
 use crate::{
-    DocumentId, EditError, Transaction, apply::Applied, documents, finish_gesture, journal,
+    DocumentId, Edit, EditError, Transaction, apply::Applied, documents, finish_gesture, journal,
 };
 
 /// How many steps can be undone.
 const DEPTH: usize = 1000;
 
 struct Entry {
+    /// No other step of this process has it.
+    number: u64,
     transaction: Transaction,
     applied: Applied,
 }
@@ -33,6 +35,7 @@ pub struct History {
     before_play: Option<Timeline>,
     /// Steps that can no longer be undone, but whose edits are still in the world and in no file.
     settled: Vec<(Transaction, Vec<String>)>,
+    last_number: u64,
 }
 
 impl History {
@@ -93,6 +96,25 @@ impl History {
             .extend(unstored.map(|it| (it.transaction.clone(), it.applied.unstored.clone())));
     }
 
+    pub(crate) fn next_number(&mut self) -> u64 {
+        self.last_number += 1;
+        self.last_number
+    }
+
+    /// The steps made in this Play, oldest first, each with its number.
+    pub(crate) fn temporary(&self) -> impl Iterator<Item = (u64, &Transaction)> {
+        let steps = self.current.done.iter().take(self.temporary_steps());
+        steps.map(|it| (it.number, &it.transaction))
+    }
+
+    /// The edits that stand in the world, as far as they are remembered, oldest first.
+    pub(crate) fn edits(&self) -> impl Iterator<Item = &Edit> {
+        let timelines = self.before_play.iter().chain([&self.current]);
+        let undoable = timelines.flat_map(|it| &it.done).map(|it| &it.transaction);
+        let settled = self.settled.iter().map(|(transaction, _)| transaction);
+        settled.chain(undoable).flat_map(|it| &it.edits)
+    }
+
     pub(crate) fn begin_play(&mut self) {
         self.before_play = Some(std::mem::take(&mut self.current));
     }
@@ -100,13 +122,13 @@ impl History {
     /// Goes back to the history from before the Play, and returns what was done in it, and where.
     ///
     /// Stop has already put the world right, deleted entities included, so nothing is undone.
-    pub(crate) fn stop_play(&mut self) -> Vec<(Transaction, Option<DocumentId>)> {
+    pub(crate) fn stop_play(&mut self) -> Vec<(u64, Transaction, Option<DocumentId>)> {
         let before = self.before_play.take().unwrap_or_default();
         let played = std::mem::replace(&mut self.current, before);
         played
             .done
             .into_iter()
-            .map(|entry| (entry.transaction, entry.applied.document()))
+            .map(|entry| (entry.number, entry.transaction, entry.applied.document()))
             .collect()
     }
 
@@ -161,8 +183,10 @@ impl History {
             DEPTH
         };
         let mut history = world.resource_mut::<Self>();
+        let number = history.next_number();
         let done = &mut history.current.done;
         done.push_back(Entry {
+            number,
             transaction,
             applied,
         });

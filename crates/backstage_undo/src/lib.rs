@@ -12,7 +12,9 @@ mod gesture;
 mod history;
 mod journal;
 mod limits;
+pub mod play_changes;
 mod play_edits;
+mod rust_source;
 mod ui_roots;
 pub mod values;
 
@@ -27,6 +29,7 @@ pub use gesture::{cancel_gesture, finish_gesture, preview};
 pub use history::{History, commit};
 pub use journal::{Recoverable, discard_journal, recoverable};
 pub use play_edits::PlayEdits;
+pub use rust_source::rust_source;
 
 /// Edits, their history, open documents, and the actions on entities and scenes.
 #[derive(Debug, Default)]
@@ -39,6 +42,7 @@ impl Plugin for UndoPlugin {
             .add_plugins((
                 documents::plugin,
                 play_edits::plugin,
+                play_changes::plugin,
                 actions::plugin,
                 journal::plugin,
                 ui_roots::plugin,

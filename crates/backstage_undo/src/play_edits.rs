@@ -9,19 +9,27 @@ use backstage_core::{
 use bevy::prelude::*;
 
 use crate::{
-    Documents, EditError, History, Transaction, apply::Applied, documents, finish_gesture,
-    gesture::abandon_gesture, journal,
+    Documents, Edit, EditError, History, Transaction,
+    apply::Applied,
+    documents, finish_gesture,
+    gesture::abandon_gesture,
+    journal,
+    play_changes::{self, StandIns},
 };
 
 /// The edits that Stop took back, and that the user has neither kept nor discarded yet.
 #[derive(Resource, Debug, Default)]
-pub struct PlayEdits(Vec<PlayEdit>);
+pub struct PlayEdits(pub(crate) Vec<PlayEdit>);
 
-#[derive(Debug)]
-struct PlayEdit {
-    transaction: Transaction,
+#[derive(Clone, Debug)]
+pub(crate) struct PlayEdit {
+    /// The number that it had as a step.
+    pub number: u64,
+    pub transaction: Transaction,
     /// The file of the scene that it changed.
     scene: Option<String>,
+    /// For the entities that its values refer to.
+    stand_ins: StandIns,
 }
 
 impl PlayEdits {
@@ -46,15 +54,16 @@ fn begin(world: &mut World) {
 fn stop(world: &mut World) {
     let steps = world.resource_mut::<History>().stop_play();
     // The world is back already, so a drag that was under way has nothing to take back.
-    let unfinished = abandon_gesture(world).map(|it| (it, None));
-    let documents = world.resource::<Documents>();
+    let unfinished =
+        abandon_gesture(world).map(|it| (world.resource_mut::<History>().next_number(), it, None));
     let edits = steps
         .into_iter()
         .chain(unfinished)
-        .map(|(transaction, document)| PlayEdit {
+        .map(|(number, transaction, document)| PlayEdit {
+            number,
+            stand_ins: play_changes::stand_ins_for(world, &transaction),
             transaction,
-            scene: documents
-                .iter()
+            scene: (world.resource::<Documents>().iter())
                 .find(|(id, _)| Some(*id) == document)
                 .and_then(|(_, it)| it.path().map(String::from)),
         });
@@ -73,7 +82,8 @@ fn edit_here(world: &mut World) {
 }
 
 impl PlayEdit {
-    fn apply(&self, world: &mut World) -> Result<Applied, EditError> {
+    /// Makes all of its edits or none, and returns them as they were made.
+    pub fn apply(&self, world: &mut World) -> Result<(Applied, Vec<Edit>), EditError> {
         let documents = world.resource::<Documents>();
         let active = documents.active();
         let home = match &self.scene {
@@ -89,9 +99,22 @@ impl PlayEdit {
         };
         // What it creates goes into the scene that it went into in the Play.
         world.resource_mut::<Documents>().activate(home);
-        let applied = Applied::default().all(world, &self.transaction.edits);
+        let applied = self.apply_here(world);
         world.resource_mut::<Documents>().activate(active);
         applied
+    }
+
+    fn apply_here(&self, world: &mut World) -> Result<(Applied, Vec<Edit>), EditError> {
+        let (mut applied, mut made) = (Applied::default(), Vec::new());
+        // One by one, since a value may refer to an entity that an earlier edit makes.
+        for edit in &self.transaction.edits {
+            if !play_changes::was_kept_already(world, edit) {
+                let (edit, _) = self.stand_ins.rewrite(world, edit);
+                applied = applied.all(world, std::slice::from_ref(&edit))?;
+                made.push(edit);
+            }
+        }
+        Ok((applied, made))
     }
 }
 
@@ -102,9 +125,9 @@ fn keep(world: &mut World, _: NoParams) -> Result<(), ActionError> {
     let (mut kept, mut edits) = (Applied::default(), Vec::new());
     for edit in std::mem::take(&mut world.resource_mut::<PlayEdits>().0) {
         match edit.apply(world) {
-            Ok(applied) => {
+            Ok((applied, made)) => {
                 kept.append(applied);
-                edits.extend(edit.transaction.edits);
+                edits.extend(made);
             }
             Err(error) => {
                 let label = &edit.transaction.label;

@@ -66,6 +66,7 @@ pub mod prelude {
 /// The members of [`EditorPlugins`].
 pub mod plugins {
     pub use backstage_assets::AssetBrowserPlugin;
+    pub use backstage_changes::PlayChangesPlugin;
     pub use backstage_core::EditorCorePlugin;
     pub use backstage_gizmos::GizmosPlugin;
     pub use backstage_hierarchy::HierarchyPlugin;
@@ -96,7 +97,8 @@ impl PluginGroup for EditorPlugins {
             .add(GameViewPlugin)
             .add(HierarchyPlugin)
             .add(InspectorPlugin)
-            .add(AssetBrowserPlugin);
+            .add(AssetBrowserPlugin)
+            .add(PlayChangesPlugin);
         #[cfg(feature = "rapier")]
         let group = group.add(RapierEditorPlugin);
         group

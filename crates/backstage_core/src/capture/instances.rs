@@ -63,7 +63,7 @@ impl Instance {
         group.entities.iter().enumerate().map(instance).collect()
     }
 
-    fn members(&self) -> &[Entity] {
+    pub fn members(&self) -> &[Entity] {
         self.spawned.as_ref().map_or(&[], |(_, members)| members)
     }
 

@@ -3,6 +3,7 @@
 //! | To | Use |
 //! |---|---|
 //! | return the whole world to an earlier moment | [`WorldSnapshot`] |
+//! | see what a Play has changed | [`Checkpoint`] |
 //! | delete a tree of entities so that it can come back | [`Shelf`] |
 //! | copy a tree | [`duplicate`] |
 //! | keep some components of one entity | [`ComponentsSnapshot`] |
@@ -19,7 +20,9 @@
 
 mod backdate;
 mod bytes;
+mod checkpoint;
 mod components;
+mod differences;
 mod duplicate;
 mod instances;
 mod loss;
@@ -37,7 +40,9 @@ mod world;
 use bevy::prelude::*;
 
 pub use backdate::Rewritten;
+pub use checkpoint::{Checkpoint, StopWitness, replace_entities};
 pub use components::ComponentsSnapshot;
+pub use differences::{Differences, Saved};
 pub use duplicate::{Duplicate, duplicate};
 pub use loss::{Loss, LossKind};
 pub use reflected::map_entities;

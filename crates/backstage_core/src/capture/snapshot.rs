@@ -37,6 +37,8 @@ pub(super) struct Snapshot {
     pub references: Vec<Reference>,
     pub instances: Vec<Instance>,
     pub vault: Vault,
+    /// The group, column and row of each changed value, if it is known that nothing else differs.
+    pub written: Option<Vec<(usize, usize, usize)>>,
 }
 
 /// The entities that were in one archetype.
@@ -112,6 +114,7 @@ impl Snapshot {
             seen: tick,
             references: Vec::new(),
             instances: Vec::new(),
+            written: None,
         };
         for (archetype, entities) in groups.into_iter().filter(|it| !it.1.is_empty()) {
             let mut group = Group::new(world, archetype, entities, wanted);

@@ -21,7 +21,7 @@ use crate::{entities::Machinery, ids::RuntimeIds};
 /// It leaves out the editor's own, and the engine's machinery: windows, input, messages, assets,
 /// real time and the renderer.
 pub struct WorldSnapshot {
-    entities: Snapshot,
+    pub(super) entities: Snapshot,
     resources: ResourcesSnapshot,
 }
 

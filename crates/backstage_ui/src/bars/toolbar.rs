@@ -1,6 +1,9 @@
 //! Tools on the left, and the play controls in the middle.
 
-use backstage_core::{action::ActionWorldExt, state::Mode};
+use backstage_core::{
+    action::{ActionWorldExt, Actions},
+    state::Mode,
+};
 use backstage_play::TimeScale;
 use backstage_undo::{History, PlayEdits};
 use bevy::prelude::*;
@@ -115,6 +118,10 @@ fn play_edits(ui: &mut egui::Ui, world: &mut World) {
     }
     if ui.button("Discard").clicked() {
         invoke(world, "play.discard_edits");
+    }
+    let can_review = (world.resource::<Actions>().get("play.review_changes")).is_some();
+    if can_review && ui.button("Review…").clicked() {
+        invoke(world, "play.review_changes");
     }
     if ui.add(widgets::primary_button("Keep")).clicked() {
         invoke(world, "play.keep_edits");

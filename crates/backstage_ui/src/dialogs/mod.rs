@@ -12,7 +12,7 @@ use backstage_core::{
     action::{Action, ActionAppExt, ActionWorldExt, NoParams},
     state::Mode,
 };
-use backstage_undo::{Documents, History, PlayEdits, lost_at_restart};
+use backstage_undo::{Documents, History, PlayEdits, lost_at_restart, play_changes::PlayChanges};
 use bevy::{
     prelude::*,
     window::{PrimaryWindow, WindowCloseRequested},
@@ -58,7 +58,9 @@ pub(crate) fn is_open(world: &World) -> bool {
 }
 
 fn play_edit_count(world: &World) -> usize {
-    world.resource::<History>().temporary_steps() + world.resource::<PlayEdits>().labels().len()
+    world.resource::<History>().temporary_steps()
+        + world.resource::<PlayEdits>().labels().len()
+        + world.resource::<PlayChanges>().chosen_besides_edits()
 }
 
 /// The titles of the scenes whose unsaved edits `goal` would lose.

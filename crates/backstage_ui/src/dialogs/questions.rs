@@ -71,7 +71,9 @@ pub(super) fn play_edits(ui: &mut egui::Ui, world: &mut World, goal: &Goal) -> b
         if is_playing {
             world.run_action_or_notify("play.stop", Value::Null);
         }
-        world.run_action_or_notify("play.keep_edits", Value::Null);
+        if play_edit_count(world) > 0 {
+            world.run_action_or_notify("play.keep_edits", Value::Null);
+        }
         // A notice says why, and going on would lose them.
         if play_edit_count(world) > 0 {
             return true;

@@ -2,6 +2,7 @@
 
 mod icon_button;
 mod list_row;
+pub mod words;
 
 use egui::{Color32, Response, RichText, Ui, WidgetInfo, WidgetType};
 

@@ -80,6 +80,9 @@ impl<'a> Restoration<'a> {
     }
 
     pub fn run(&mut self, world: &mut World) {
+        if let Some(written) = &self.snapshot.written {
+            return self.overwrite_only(world, written);
+        }
         if self.scope == Scope::World {
             instances::adopt_reloaded(self, world);
             self.despawn_strays(world);

@@ -4,6 +4,7 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
 use super::Restoration;
 use crate::capture::{
+    instances,
     loss::LossKind,
     reflected,
     route::Route,
@@ -34,6 +35,18 @@ impl Restoration<'_> {
                 (self.rewritten).push(Some(entity), column.id, column.ticks[row]);
             }
         }
+    }
+
+    /// For a world that is known to differ in these values alone.
+    pub(super) fn overwrite_only(&mut self, world: &mut World, written: &[(usize, usize, usize)]) {
+        for &(group, column, row) in written {
+            let group = &self.snapshot.groups[group];
+            let (column, entity) = (&group.columns[column], group.entities[row]);
+            if self.overwrite(world, group, column, row, entity) {
+                (self.rewritten).push(Some(entity), column.id, column.ticks[row]);
+            }
+        }
+        instances::settle(self, world);
     }
 
     fn overwrite(

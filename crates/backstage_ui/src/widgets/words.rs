@@ -1,7 +1,7 @@
 //! Names from code, as people read them.
 
 /// `move_speed` as "Move speed", and `PointLight` as "Point light". Type parameters are dropped.
-pub(crate) fn sentence(name: &str) -> String {
+pub fn sentence(name: &str) -> String {
     let letters: Vec<char> = name.split('<').next().unwrap_or_default().chars().collect();
     let mut words = String::new();
     for (index, &letter) in letters.iter().enumerate() {

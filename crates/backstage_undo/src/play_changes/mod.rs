@@ -1,0 +1,95 @@
+//! What a Play has changed, by the user's hand or by gameplay, and keeping any part of it.
+//!
+//! While there is a checkpoint, [`ChangeList::of`] compares the world with it. Stop only copies the
+//! components whose change ticks have moved; their fields are compared when the list is asked for.
+
+mod actions;
+mod fields;
+mod jobs;
+mod keep;
+mod list;
+mod pairs;
+mod played;
+mod references;
+mod rows;
+mod show;
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use backstage_core::{
+    capture::{Checkpoint, Differences, StopWitness},
+    notices::Notices,
+    schedule::{AfterRestore, OnCheckpoint, OnCheckpointDropped},
+};
+use bevy::prelude::*;
+
+pub use list::{Change, ChangeKind, ChangeList};
+use played::Played;
+pub(crate) use references::{StandIns, stand_ins_for, was_kept_already};
+pub(crate) use {fields::is_same, list::target};
+
+/// What the last Play changed, and what is to be kept of the one that is under way.
+#[derive(Resource, Default)]
+pub struct PlayChanges {
+    /// From Stop until the next Play or a discard.
+    stopped: Option<Arc<Played>>,
+    /// The ids of what is to be kept at Stop, with the words for each.
+    chosen: BTreeMap<String, String>,
+}
+
+impl PlayChanges {
+    /// The ids of the changes that will be kept when Stop comes.
+    pub fn chosen(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.chosen.keys().map(String::as_str)
+    }
+
+    /// How many of those are not steps of the history, which counts these itself.
+    pub fn chosen_besides_edits(&self) -> usize {
+        self.chosen()
+            .filter(|it| !it.starts_with(list::EDIT_PREFIX))
+            .count()
+    }
+}
+
+fn witness(world: &mut World, checkpoint: &Checkpoint, differences: &Differences) {
+    let played = Played::copy(world, checkpoint, differences);
+    world.resource_mut::<PlayChanges>().stopped = Some(Arc::new(played));
+}
+
+fn after_stop(world: &mut World) {
+    let mut changes = world.resource_mut::<PlayChanges>();
+    let chosen = std::mem::take(&mut changes.chosen);
+    if let Some(mut played) = changes.stopped.take().and_then(Arc::into_inner) {
+        played.read_old_from_restored(world);
+        world.resource_mut::<PlayChanges>().stopped = Some(Arc::new(played));
+    }
+    if !chosen.is_empty() {
+        keep::keep_at_stop(world, &chosen);
+    }
+}
+
+fn edit_here(mut changes: ResMut<PlayChanges>, mut notices: ResMut<Notices>) {
+    let chosen = std::mem::take(&mut changes.chosen).into_iter();
+    // The user's own edits become permanent by themselves.
+    let lost: Vec<_> = chosen
+        .filter(|(id, _)| !id.starts_with(list::EDIT_PREFIX))
+        .map(|(_, words)| words)
+        .collect();
+    if !lost.is_empty() {
+        notices.warn(format!(
+            "Edit here does not write what gameplay changed to the scene. Not kept: {}",
+            lost.join(", ")
+        ));
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<PlayChanges>()
+        .insert_resource(StopWitness(witness))
+        .add_systems(OnCheckpoint, |mut changes: ResMut<PlayChanges>| {
+            changes.stopped = None;
+        })
+        .add_systems(AfterRestore, after_stop)
+        .add_systems(OnCheckpointDropped, edit_here)
+        .add_plugins(actions::plugin);
+}
