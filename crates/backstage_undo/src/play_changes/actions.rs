@@ -21,7 +21,7 @@ use super::{
     keep::{self, Outcome},
     show,
 };
-use crate::PlayEdits;
+use crate::{PlayEdits, journal};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(
@@ -213,6 +213,7 @@ fn unchoose(world: &mut World, params: UnchooseParams) -> Result<(), ActionError
 fn discard(world: &mut World, _: NoParams) -> Result<(), ActionError> {
     world.resource_mut::<PlayChanges>().stopped = None;
     world.resource_mut::<PlayEdits>().0.clear();
+    journal::note(world);
     Ok(())
 }
 
