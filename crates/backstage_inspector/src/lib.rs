@@ -9,9 +9,8 @@ mod scene_settings;
 mod section_bar;
 mod sections;
 mod states;
-mod words;
 
-use backstage_ui::{DockSlot, Panel, UiAppExt, icons};
+use backstage_ui::{DockSlot, Panel, UiAppExt, icons, widgets::words};
 use bevy::prelude::*;
 use bevy_inspector_egui::DefaultInspectorConfigPlugin;
 

@@ -13,7 +13,9 @@ mod history;
 mod journal;
 mod limits;
 mod overrides;
+pub mod play_changes;
 mod play_edits;
+mod rust_source;
 mod ui_roots;
 pub mod values;
 
@@ -33,6 +35,7 @@ pub use history::{History, commit};
 pub use journal::{Recoverable, discard_journal, recoverable};
 pub use overrides::{Override, OverrideKind, instance_of, overrides};
 pub use play_edits::PlayEdits;
+pub use rust_source::rust_source;
 
 /// Edits, their history, open documents, and the actions on entities and scenes.
 #[derive(Debug, Default)]
@@ -45,6 +48,7 @@ impl Plugin for UndoPlugin {
             .add_plugins((
                 documents::plugin,
                 play_edits::plugin,
+                play_changes::plugin,
                 actions::plugin,
                 journal::plugin,
                 ui_roots::plugin,

@@ -37,6 +37,8 @@ pub(super) struct Snapshot {
     pub references: Vec<Reference>,
     pub instances: Vec<Instance>,
     pub vault: Vault,
+    /// The group, column and row of each changed value, if it is known that nothing else differs.
+    pub written: Option<Vec<(usize, usize, usize)>>,
 }
 
 /// The entities that were in one archetype.
@@ -112,6 +114,7 @@ impl Snapshot {
             seen: tick,
             references: Vec::new(),
             instances: Vec::new(),
+            written: None,
         };
         for (archetype, entities) in groups.into_iter().filter(|it| !it.1.is_empty()) {
             let mut group = Group::new(world, archetype, entities, wanted);
@@ -247,7 +250,7 @@ impl Group {
 impl Column {
     fn new(world: &World, info: &ComponentInfo, live: &[EntityRef]) -> Self {
         let id = info.id();
-        let route = Route::of(world, info, live[0].id());
+        let route = Route::of(world, info, live);
         let with_ticks = |values| {
             let ticks = live.iter().filter_map(|it| it.get_change_ticks_by_id(id));
             (values, ticks.collect())
