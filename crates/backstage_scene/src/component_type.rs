@@ -3,9 +3,9 @@
 use std::{any::TypeId, fmt};
 
 use bevy::{
-    ecs::{component::ComponentId, entity::SourceComponent, reflect::ReflectFromWorld},
+    ecs::{component::ComponentId, entity::SourceComponent, reflect::ReflectFromWorld, relationship::RelationshipAccessor},
     prelude::*,
-    reflect::{ReflectFromReflect, TypeInfo, TypeRegistration, TypeRegistry},
+    reflect::{ReflectFromReflect, ReflectRef, TypeInfo, TypeRegistration, TypeRegistry},
 };
 
 use crate::{
@@ -246,6 +246,9 @@ impl ComponentType {
         let Route::Reflected(component) = &self.route else {
             return Err(self.not_insertable());
         };
+        if leads_nowhere(world, &*value) && is_relationship(world, component) {
+            return Err(self.problem("it is a relationship, and needs an entity to point at"));
+        }
         let registry = world.resource::<AppTypeRegistry>().clone();
         let mut holder = world.get_entity_mut(entity).map_err(|_| gone())?;
         component.insert(&mut holder, value.as_partial_reflect(), &registry.read());
@@ -314,6 +317,25 @@ impl ComponentType {
             .and_then(|id| world.components().get_info(id));
         info.is_some_and(|info| info.mutable())
     }
+}
+
+/// Whether one of a value's own fields is an entity that does not exist.
+fn leads_nowhere(world: &World, value: &dyn Reflect) -> bool {
+    let is_absent = |field: &dyn PartialReflect| {
+        field.try_downcast_ref().is_some_and(|it: &Entity| world.get_entity(*it).is_err())
+    };
+    match value.reflect_ref() {
+        ReflectRef::Struct(it) => it.iter_fields().any(is_absent),
+        ReflectRef::TupleStruct(it) => it.iter_fields().any(is_absent),
+        _ => false,
+    }
+}
+
+/// Bevy panics on one whose target is a placeholder.
+fn is_relationship(world: &mut World, component: &ReflectComponent) -> bool {
+    let id = component.register_component(world);
+    let accessor = world.components().get_info(id).and_then(|it| it.relationship_accessor());
+    matches!(accessor, Some(RelationshipAccessor::Relationship { .. }))
 }
 
 impl PartialEq for ComponentType {

@@ -76,8 +76,7 @@ impl History {
 
     /// Those steps, oldest first.
     pub(crate) fn temporary_transactions(&self) -> impl Iterator<Item = &Transaction> {
-        let steps = self.current.done.iter().take(self.temporary_steps());
-        steps.map(|it| &it.transaction)
+        self.temporary().map(|(_, transaction)| transaction)
     }
 
     /// A sentence for each permanent edit that no file can hold. Some may repeat.

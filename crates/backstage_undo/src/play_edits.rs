@@ -9,7 +9,7 @@ use backstage_core::{
 use bevy::prelude::*;
 
 use crate::{
-    Documents, Edit, EditError, History, Transaction,
+    Documents, Edit, EditError, FileKind, History, Transaction,
     apply::Applied,
     documents, finish_gesture,
     gesture::abandon_gesture,
@@ -65,7 +65,7 @@ fn stop(world: &mut World) {
             stand_ins: play_changes::stand_ins_for(world, &transaction),
             transaction,
             scene: (world.resource::<Documents>().iter())
-                .find(|(id, _)| Some(*id) == document)
+                .find(|(id, it)| Some(*id) == document && it.kind() == FileKind::Scene)
                 .and_then(|(_, it)| it.path().map(String::from)),
         });
     let edits: Vec<_> = edits.collect();

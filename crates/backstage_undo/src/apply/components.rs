@@ -80,7 +80,7 @@ impl Applied {
     }
 
     /// A file can refer to the node of a model only through a record.
-    fn record_nodes_in(&mut self, world: &mut World, value: &dyn PartialReflect) {
+    pub(super) fn record_nodes_in(&mut self, world: &mut World, value: &dyn PartialReflect) {
         let mut entities = Vec::new();
         values::visit_leaves(value, &mut |leaf| {
             entities.extend(leaf.try_downcast_ref::<Entity>())

@@ -6,6 +6,7 @@
 mod adopt;
 mod components;
 mod follow;
+mod mend;
 mod prefabs;
 mod records;
 mod reparent;
@@ -82,6 +83,7 @@ impl Applied {
         let steps = std::mem::take(&mut self.inverse).into_iter().rev();
         self.inverse = steps.map(|step| step.take(world)).collect();
         self.propagate(world);
+        self.mend_references(world);
     }
 
     /// Gives up the way back, and frees the deleted entities that it holds.

@@ -50,6 +50,7 @@ impl Applied {
             kind.insert(world, entity, value)?;
         }
         for (kind, value) in &components {
+            self.record_nodes_in(world, value.as_partial_reflect());
             self.record_component(world, entity, kind, &**value);
         }
         Ok(())

@@ -167,6 +167,8 @@ pub(crate) fn target(edit: &Edit) -> Option<(RuntimeId, Option<TypeId>)> {
         Edit::Spawn { entity, .. }
         | Edit::Duplicate { copy: entity, .. }
         | Edit::Despawn { entity }
+        | Edit::Instantiate { entity, .. }
+        | Edit::Override { entity, .. }
         | Edit::Reparent { entity, .. } => Some((*entity, None)),
         _ => None,
     }
