@@ -3,8 +3,8 @@
 mod actions;
 mod assets;
 mod bevy_scenes;
-mod code_first;
 mod cameras;
+mod code_first;
 mod common;
 mod copy_as_rust;
 mod files;
@@ -20,8 +20,8 @@ mod play_changes;
 mod playground;
 mod playing;
 mod prefabs;
-mod scene_settings;
 mod restart;
+mod scene_settings;
 mod scene_view;
 mod shell;
 #[cfg(feature = "audio")]

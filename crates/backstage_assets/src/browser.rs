@@ -169,16 +169,16 @@ impl Browser {
                 rect.shrink(2.0),
                 theme::CORNER,
                 if is_selected {
-                    theme::SELECTED
+                    theme::colors().selected
                 } else {
-                    theme::RAISED
+                    theme::colors().raised
                 },
             );
         }
         let color = if is_selected {
-            theme::TEXT_STRONG
+            theme::colors().text_strong
         } else {
-            theme::TEXT
+            theme::colors().text
         };
         let icon_font = egui::FontId::proportional(34.0);
         painter.text(

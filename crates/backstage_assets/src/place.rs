@@ -170,7 +170,7 @@ fn receive_drop(
         ui.painter().rect_stroke(
             sight.rect(),
             0,
-            (2.0, theme::ACCENT),
+            (2.0, theme::colors().accent),
             egui::StrokeKind::Inside,
         );
     }

@@ -159,7 +159,10 @@ impl Review {
                     "Stop will keep {}",
                     widgets::count(chosen, "choice", "choices")
                 );
-                ui.add(egui::Label::new(egui::RichText::new(text).color(theme::ACCENT)).truncate());
+                ui.add(
+                    egui::Label::new(egui::RichText::new(text).color(theme::colors().accent))
+                        .truncate(),
+                );
             }
         });
     }

@@ -46,10 +46,10 @@ pub(crate) fn tick_box(
         WidgetInfo::selected(WidgetType::Checkbox, is_enabled, tick == Tick::On, label)
     });
     let (icon, fill) = match tick {
-        _ if !is_enabled => ("", theme::RAISED),
-        Tick::On => (icons::CHECK, theme::SELECTED),
-        Tick::Partly => (icons::MINUS, theme::SELECTED),
-        Tick::Off => ("", theme::CONTROL_HOVERED),
+        _ if !is_enabled => ("", theme::colors().raised),
+        Tick::On => (icons::CHECK, theme::colors().selected),
+        Tick::Partly => (icons::MINUS, theme::colors().selected),
+        Tick::Off => ("", theme::colors().control_hovered),
     };
     let (painter, square) = (
         ui.painter(),
@@ -60,7 +60,7 @@ pub(crate) fn tick_box(
         painter.rect_stroke(
             square,
             theme::CORNER,
-            (1.0, theme::ACCENT),
+            (1.0, theme::colors().accent),
             egui::StrokeKind::Inside,
         );
     }
@@ -70,7 +70,7 @@ pub(crate) fn tick_box(
         Align2::CENTER_CENTER,
         icon,
         font,
-        theme::TEXT_STRONG,
+        theme::colors().text_strong,
     );
     response
 }
@@ -101,26 +101,30 @@ fn values(ui: &Ui, world: &World, outline: &Outline, row: &Change) -> LayoutJob 
             job.append(text, gap, format);
         }
     };
-    add(look(row.kind).1, &body, theme::TEXT_DIM);
+    add(look(row.kind).1, &body, theme::colors().text_dim);
     if let Some(obstacle) = row.obstacle {
         add(
             &format!("Cannot be kept: {obstacle}"),
             &body,
-            theme::WARNING,
+            theme::colors().warning,
         );
         return job;
     }
     let [old, new] = outline.list.summary(world, row);
     if let Some(old) = &old {
-        add(&widgets::shorten(old, 80), &mono, theme::TEXT_DIM);
+        add(&widgets::shorten(old, 80), &mono, theme::colors().text_dim);
     }
     if let Some(new) = &new {
         add(
             old.map_or("", |_| icons::ARROW_RIGHT),
             &body,
-            theme::TEXT_DIM,
+            theme::colors().text_dim,
         );
-        add(&widgets::shorten(new, 200), &mono, theme::TEXT_STRONG);
+        add(
+            &widgets::shorten(new, 200),
+            &mono,
+            theme::colors().text_strong,
+        );
     }
     job
 }
@@ -139,7 +143,11 @@ pub(crate) fn show(
     );
     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), theme::ROW));
     if ui.rect_contains_pointer(rect) {
-        (ui.painter()).rect_filled(rect.shrink2(vec2(4.0, 0.0)), theme::CORNER, theme::RAISED);
+        (ui.painter()).rect_filled(
+            rect.shrink2(vec2(4.0, 0.0)),
+            theme::CORNER,
+            theme::colors().raised,
+        );
     }
     let column =
         |left: f32, right: f32| Rect::from_x_y_ranges(left..=right.max(left), rect.y_range());
@@ -181,7 +189,7 @@ pub(crate) fn show(
         cell = cell.on_hover_text(text);
     }
     let corner = pos2(room.left(), room.center().y - galley.size().y / 2.0);
-    ui.painter().galley(corner, galley, theme::TEXT);
+    ui.painter().galley(corner, galley, theme::colors().text);
 
     let room = column(mark_left, rect.right() - 6.0);
     let is_unpinned = mark(
@@ -205,13 +213,13 @@ fn mark(ui: &Ui, room: Rect, id: Id, row: &Change, is_pinned: bool, words: &str)
     let (icon, color, help) = if is_pinned {
         (
             icons::PUSH_PIN,
-            theme::ACCENT,
+            theme::colors().accent,
             "Stop will keep this. Click to take that back",
         )
     } else if row.is_edited && row.kind != ChangeKind::Edit {
         (
             icons::PENCIL_SIMPLE,
-            theme::TEXT_DIM,
+            theme::colors().text_dim,
             "You have edited this",
         )
     } else {

@@ -10,8 +10,10 @@ pub mod capture;
 pub mod entities;
 pub mod guest;
 pub mod ids;
+pub mod marks;
 pub mod notices;
 pub mod ownership;
+pub mod preferences;
 pub mod schedule;
 pub mod selection;
 pub mod session;
@@ -37,7 +39,9 @@ impl Plugin for EditorCorePlugin {
         );
         app.init_resource::<action::Actions>()
             .init_resource::<ids::RuntimeIds>()
+            .init_resource::<marks::Marks>()
             .init_resource::<notices::Notices>()
+            .init_resource::<preferences::PreferencePages>()
             .add_plugins((
                 schedule::plugin,
                 settings::plugin,

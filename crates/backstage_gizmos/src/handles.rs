@@ -115,8 +115,9 @@ fn config(
         rect.aspect_ratio().into(),
         0.1,
     );
-    let [x_color, y_color, z_color] =
-        theme::AXES.map(|it| gizmo::Color32::from_rgb(it.r(), it.g(), it.b()));
+    let [x_color, y_color, z_color] = theme::colors()
+        .axes
+        .map(|it| gizmo::Color32::from_rgb(it.r(), it.g(), it.b()));
     GizmoConfig {
         view_matrix: view.into(),
         projection_matrix: projection.into(),
@@ -359,7 +360,10 @@ fn paint_letters(ui: &egui::Ui, sight: &Sight, pivot: Isometry3d, tool: Tool) {
         // An axis that points at the camera has no handle.
         if base.distance(tip) > 0.25 * SIZE_PX {
             let at = tip + (tip - base).normalized() * 10.0;
-            for (offset, color) in [(1.0, theme::CHROME), (0.0, theme::AXES[index])] {
+            for (offset, color) in [
+                (1.0, theme::colors().chrome),
+                (0.0, theme::colors().axes[index]),
+            ] {
                 let at = at + egui::Vec2::splat(offset);
                 ui.painter().text(
                     at,

@@ -189,7 +189,7 @@ impl Hierarchy {
             .in_tree(row.depth, row.is_open)
             .selected(Selection::contains(world, entity))
             .dim(Origin::of(world, entity) == Origin::Model)
-            .tinted(is_from_prefab(world, entity).then_some(theme::PREFAB))
+            .tinted(is_from_prefab(world, entity).then_some(theme::colors().prefab))
             .note(&note);
         let (mut response, was_toggled) =
             look.show(ui, ui.id().with(entity), Sense::click_and_drag());
@@ -318,7 +318,7 @@ impl Hierarchy {
             return;
         };
         let (stroke, rect) = (
-            Stroke::new(1.5, theme::ACCENT),
+            Stroke::new(1.5, theme::colors().accent),
             rect.shrink2(egui::vec2(4.0, 0.0)),
         );
         match destination {

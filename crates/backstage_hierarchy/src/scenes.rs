@@ -13,7 +13,8 @@ use crate::tree::{Group, Row};
 
 pub(crate) fn show_way_back(ui: &mut Ui, world: &mut World) {
     if Documents::isolated(world).is_some() {
-        let row = ListRow::new(icons::ARROW_LEFT, "Leave prefab").tinted(Some(theme::PREFAB));
+        let row =
+            ListRow::new(icons::ARROW_LEFT, "Leave prefab").tinted(Some(theme::colors().prefab));
         if row
             .show(ui, ui.id().with("leave"), Sense::click())
             .0

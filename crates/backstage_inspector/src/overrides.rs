@@ -22,10 +22,6 @@ use crate::{
     words::sentence,
 };
 
-/// Listing them reads the prefab's values, which is too slow for each frame. A model that loads
-/// and a prefab that is reloaded change the list without any edit, so it does not last either.
-const FRAMES_KEPT: u64 = 20;
-
 /// More would push the components out of reach. The rest show as these are dealt with.
 const MOST_LISTED: usize = 100;
 
@@ -41,7 +37,7 @@ pub(crate) struct Overrides {
 
 pub(crate) fn paint_mark(ui: &Ui, row: Rect) {
     let bar = Rect::from_min_size(row.min + vec2(1.0, 2.0), vec2(3.0, row.height() - 4.0));
-    ui.painter().rect_filled(bar, 1, theme::PREFAB);
+    ui.painter().rect_filled(bar, 1, theme::colors().prefab);
 }
 
 fn is_of(entry: &Override, kind: &ComponentType) -> bool {
@@ -55,13 +51,19 @@ impl Overrides {
         else {
             return Self::default();
         };
+        // Listing them reads the prefab's values, which is too slow for each frame. A model that
+        // loads and a prefab that is reloaded change the list without any edit.
         let key = (
             instance,
             world.resource::<Documents>()[document].version(),
-            ui.ctx().cumulative_frame_nr() / FRAMES_KEPT,
+            RecordLink::count_made(world),
+            world
+                .entity(instance)
+                .get_ref::<PrefabInstance>()
+                .map(|it| it.last_changed().get()),
         );
         let id = egui::Id::new("overrides");
-        let known: Option<((Entity, u64, u64), Arc<[Override]>)> =
+        let known: Option<((Entity, u64, u64, Option<u32>), Arc<[Override]>)> =
             ui.data(|data| data.get_temp(id));
         let list = known
             .filter(|it| it.0 == key)
@@ -201,7 +203,7 @@ impl Overrides {
         // The note only keeps the label clear of the buttons.
         let row = ListRow::new(icon, &label)
             .note("             ")
-            .tinted(is_lost.then_some(theme::WARNING));
+            .tinted(is_lost.then_some(theme::colors().warning));
         let (response, _) = row.show(ui, id, Sense::hover());
         let mut button = |slot: f32, icon, verb: &str| {
             let centre =

@@ -52,18 +52,18 @@ pub(crate) fn show_bar(ui: &mut Ui, bar: &Bar) -> (egui::Response, bool) {
 
     let painter = ui.painter().with_clip_rect(rect.intersect(ui.clip_rect()));
     let (font, color) = if bar.is_dim {
-        (theme::body_font(), theme::TEXT_DIM)
+        (theme::body_font(), theme::colors().text_dim)
     } else {
-        (theme::strong_font(), theme::TEXT_STRONG)
+        (theme::strong_font(), theme::colors().text_strong)
     };
     if !bar.is_dim || response.hovered() {
         painter.rect_filled(
             rect,
             0,
             if response.hovered() {
-                theme::CONTROL
+                theme::colors().control
             } else {
-                theme::RAISED
+                theme::colors().raised
             },
         );
     }
@@ -83,7 +83,7 @@ pub(crate) fn show_bar(ui: &mut Ui, bar: &Bar) -> (egui::Response, bool) {
         Align2::LEFT_CENTER,
         &bar.note,
         note_font,
-        theme::TEXT_DIM,
+        theme::colors().text_dim,
     );
     (response, is_open == Some(true))
 }

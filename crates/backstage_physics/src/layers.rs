@@ -38,7 +38,7 @@ pub(crate) fn draw(ui: &mut Ui, world: &World, group: &mut Group) -> bool {
     let names = world.get_resource().unwrap_or(&unnamed);
     let (before, text) = (*group, summary(names, *group));
     let button = egui::Button::new(&text)
-        .right_text(egui::RichText::new(icons::CARET_DOWN).color(theme::TEXT_DIM))
+        .right_text(egui::RichText::new(icons::CARET_DOWN).color(theme::colors().text_dim))
         .truncate()
         .min_size(egui::vec2(ui.available_width(), theme::FIELD));
     let response = ui.add(button).on_hover_text(&text);

@@ -86,16 +86,16 @@ pub(crate) fn show(
     }
     for (solid, lines) in drawings.iter().rev() {
         let color = if solid.is_hard(world) {
-            theme::COLLIDER
+            theme::colors().collider
         } else {
-            theme::SENSOR
+            theme::colors().sensor
         };
         if selected.contains(&solid.entity) {
             // A dark rim, so that green shows on grass.
             paint(
                 ui.painter(),
                 lines,
-                Stroke::new(3.0, theme::CHROME.gamma_multiply(0.45)),
+                Stroke::new(3.0, theme::colors().chrome.gamma_multiply(0.45)),
             );
             paint(ui.painter(), lines, Stroke::new(1.5, color));
         } else {

@@ -62,7 +62,7 @@ fn joint_footer(
         _ if !has_body => "Add a rigid body to this entity",
         _ => return,
     };
-    ui.add(egui::Label::new(egui::RichText::new(advice).color(theme::WARNING)).wrap());
+    ui.add(egui::Label::new(egui::RichText::new(advice).color(theme::colors().warning)).wrap());
 }
 
 pub(crate) fn plugin(app: &mut App) {

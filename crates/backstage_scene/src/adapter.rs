@@ -3,8 +3,8 @@
 use std::any::TypeId;
 
 use bevy::{
-    platform::collections::{HashMap, HashSet},
     ecs::entity::SourceComponent,
+    platform::collections::{HashMap, HashSet},
     prelude::*,
     reflect::{GetTypeRegistration, Reflectable, TypeInfo},
     utils::TypeIdMap,

@@ -3,7 +3,10 @@
 use std::{any::TypeId, fmt};
 
 use bevy::{
-    ecs::{component::ComponentId, entity::SourceComponent, reflect::ReflectFromWorld, relationship::RelationshipAccessor},
+    ecs::{
+        component::ComponentId, entity::SourceComponent, reflect::ReflectFromWorld,
+        relationship::RelationshipAccessor,
+    },
     prelude::*,
     reflect::{ReflectFromReflect, ReflectRef, TypeInfo, TypeRegistration, TypeRegistry},
 };
@@ -322,7 +325,9 @@ impl ComponentType {
 /// Whether one of a value's own fields is an entity that does not exist.
 fn leads_nowhere(world: &World, value: &dyn Reflect) -> bool {
     let is_absent = |field: &dyn PartialReflect| {
-        field.try_downcast_ref().is_some_and(|it: &Entity| world.get_entity(*it).is_err())
+        field
+            .try_downcast_ref()
+            .is_some_and(|it: &Entity| world.get_entity(*it).is_err())
     };
     match value.reflect_ref() {
         ReflectRef::Struct(it) => it.iter_fields().any(is_absent),
@@ -334,7 +339,10 @@ fn leads_nowhere(world: &World, value: &dyn Reflect) -> bool {
 /// Bevy panics on one whose target is a placeholder.
 fn is_relationship(world: &mut World, component: &ReflectComponent) -> bool {
     let id = component.register_component(world);
-    let accessor = world.components().get_info(id).and_then(|it| it.relationship_accessor());
+    let accessor = world
+        .components()
+        .get_info(id)
+        .and_then(|it| it.relationship_accessor());
     matches!(accessor, Some(RelationshipAccessor::Relationship { .. }))
 }
 

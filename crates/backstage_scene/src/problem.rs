@@ -44,6 +44,13 @@ impl Problem {
         self.record.as_deref()
     }
 
+    /// The same problem, said to be in this file unless it names another.
+    #[must_use]
+    pub fn or_in_file(mut self, file: Option<&str>) -> Self {
+        self.file = self.file.or_else(|| file.map(String::from));
+        self
+    }
+
     pub(crate) fn in_file(self, file: Option<&str>, location: Option<Location>) -> Self {
         Self {
             file: file.map(String::from),

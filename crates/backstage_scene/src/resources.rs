@@ -244,8 +244,8 @@ fn change(
                 let registry = world.resource::<AppTypeRegistry>().read();
                 carry(
                     live.as_partial_reflect_mut(),
-                    was.as_partial_reflect(),
-                    is.as_partial_reflect(),
+                    (**was).as_partial_reflect(),
+                    (**is).as_partial_reflect(),
                     &registry,
                 );
                 Some(Arc::from(live))
@@ -258,8 +258,9 @@ fn change(
         };
         drop(originals);
         let is_news = |value: &Arc<dyn Reflect>| {
-            ty.get(world)
-                .is_none_or(|live| !alike(live.as_partial_reflect(), value.as_partial_reflect()))
+            ty.get(world).is_none_or(|live| {
+                !alike(live.as_partial_reflect(), (**value).as_partial_reflect())
+            })
         };
         if let Some(value) = value.filter(is_news) {
             problems.extend(ty.set(world, &*value).err().map(|it| (ty.clone(), it)));

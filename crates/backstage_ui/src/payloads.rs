@@ -21,13 +21,13 @@ pub fn paint_dragged(context: &egui::Context, icon: &str, label: &str) {
     let galley = painter.layout_no_wrap(
         format!("{icon}  {label}"),
         theme::body_font(),
-        theme::TEXT_STRONG,
+        theme::colors().text_strong,
     );
     let place = egui::Rect::from_min_size(pointer + egui::vec2(20.0, 14.0), galley.size());
     painter.rect_filled(
         place.expand2(egui::vec2(6.0, 3.0)),
         theme::CORNER,
-        theme::CONTROL,
+        theme::colors().control,
     );
-    painter.galley(place.min, galley, theme::TEXT_STRONG);
+    painter.galley(place.min, galley, theme::colors().text_strong);
 }

@@ -7,48 +7,77 @@ use egui::{
     TextStyle, style::ScrollStyle, vec2,
 };
 
-/// Behind the panels, and the bars around them.
-pub const CHROME: Color32 = Color32::from_rgb(0x15, 0x16, 0x1A);
-/// The bars while there is a checkpoint.
-pub const CHROME_PLAYING: Color32 = Color32::from_rgb(0x15, 0x27, 0x42);
-/// A panel's body.
-pub const PANEL: Color32 = Color32::from_rgb(0x20, 0x21, 0x27);
-/// Headers, menus, dialogs and hovered rows.
-pub const RAISED: Color32 = Color32::from_rgb(0x2A, 0x2C, 0x33);
-/// Buttons and fields.
-pub const CONTROL: Color32 = Color32::from_rgb(0x33, 0x36, 0x3F);
-/// A control under the pointer, and outlines.
-pub const CONTROL_HOVERED: Color32 = Color32::from_rgb(0x41, 0x45, 0x50);
+/// The colours of a theme.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Colors {
+    /// Behind the panels, and the bars around them.
+    pub chrome: Color32,
+    /// The bars while there is a checkpoint.
+    pub chrome_playing: Color32,
+    /// A panel's body.
+    pub panel: Color32,
+    /// Headers, menus, dialogs and hovered rows.
+    pub raised: Color32,
+    /// Buttons and fields.
+    pub control: Color32,
+    /// A control under the pointer, and outlines.
+    pub control_hovered: Color32,
+    /// Titles and what is selected.
+    pub text_strong: Color32,
+    /// Most text.
+    pub text: Color32,
+    /// Hints, and what is switched off.
+    pub text_dim: Color32,
+    /// Focus, the active tool and drop targets.
+    pub accent: Color32,
+    /// Behind what is selected.
+    pub selected: Color32,
+    /// The selection in the Scene view.
+    pub outline: Color32,
+    /// What comes from a prefab, and what overrides one.
+    pub prefab: Color32,
+    /// A collider in the Scene view.
+    pub collider: Color32,
+    /// A collider that things pass through.
+    pub sensor: Color32,
+    /// Something that worked only in part.
+    pub warning: Color32,
+    /// Something that failed.
+    pub error: Color32,
+    /// X, Y and Z, in handles and in fields alike.
+    pub axes: [Color32; 3],
+}
 
-/// Titles and what is selected.
-pub const TEXT_STRONG: Color32 = Color32::from_rgb(0xF0, 0xF1, 0xF4);
-/// Most text.
-pub const TEXT: Color32 = Color32::from_rgb(0xC8, 0xCB, 0xD4);
-/// Hints, and what is switched off.
-pub const TEXT_DIM: Color32 = Color32::from_rgb(0x9B, 0xA0, 0xAD);
+const DARK: Colors = Colors {
+    chrome: Color32::from_rgb(0x15, 0x16, 0x1A),
+    chrome_playing: Color32::from_rgb(0x15, 0x27, 0x42),
+    panel: Color32::from_rgb(0x20, 0x21, 0x27),
+    raised: Color32::from_rgb(0x2A, 0x2C, 0x33),
+    control: Color32::from_rgb(0x33, 0x36, 0x3F),
+    control_hovered: Color32::from_rgb(0x41, 0x45, 0x50),
+    text_strong: Color32::from_rgb(0xF0, 0xF1, 0xF4),
+    text: Color32::from_rgb(0xC8, 0xCB, 0xD4),
+    text_dim: Color32::from_rgb(0x9B, 0xA0, 0xAD),
+    accent: Color32::from_rgb(0x5B, 0x9B, 0xFF),
+    selected: Color32::from_rgb(0x27, 0x55, 0xAD),
+    outline: Color32::from_rgb(0xFF, 0x9F, 0x2E),
+    prefab: Color32::from_rgb(0x8F, 0xC1, 0xFF),
+    collider: Color32::from_rgb(0x7D, 0xF5, 0xC0),
+    sensor: Color32::from_rgb(0xD9, 0xA6, 0xFF),
+    warning: Color32::from_rgb(0xF2, 0xC1, 0x4E),
+    error: Color32::from_rgb(0xFF, 0x7B, 0x72),
+    axes: [
+        Color32::from_rgb(0xF7, 0x6B, 0x75),
+        Color32::from_rgb(0x86, 0xD0, 0x4F),
+        Color32::from_rgb(0x5A, 0xA7, 0xFF),
+    ],
+};
 
-/// Focus, the active tool and drop targets.
-pub const ACCENT: Color32 = Color32::from_rgb(0x5B, 0x9B, 0xFF);
-/// Behind what is selected.
-pub const SELECTED: Color32 = Color32::from_rgb(0x27, 0x55, 0xAD);
-/// The selection in the Scene view.
-pub const OUTLINE: Color32 = Color32::from_rgb(0xFF, 0x9F, 0x2E);
-/// What comes from a prefab, and what overrides one.
-pub const PREFAB: Color32 = Color32::from_rgb(0x8F, 0xC1, 0xFF);
-/// A collider in the Scene view.
-pub const COLLIDER: Color32 = Color32::from_rgb(0x7D, 0xF5, 0xC0);
-/// A collider that things pass through.
-pub const SENSOR: Color32 = Color32::from_rgb(0xD9, 0xA6, 0xFF);
-/// Something that worked only in part.
-pub const WARNING: Color32 = Color32::from_rgb(0xF2, 0xC1, 0x4E);
-/// Something that failed.
-pub const ERROR: Color32 = Color32::from_rgb(0xFF, 0x7B, 0x72);
-/// X, Y and Z, in handles and in fields alike.
-pub const AXES: [Color32; 3] = [
-    Color32::from_rgb(0xF7, 0x6B, 0x75),
-    Color32::from_rgb(0x86, 0xD0, 0x4F),
-    Color32::from_rgb(0x5A, 0xA7, 0xFF),
-];
+/// The colours of the theme that is in use.
+pub fn colors() -> &'static Colors {
+    &DARK
+}
 
 /// The height of a row in a list, in logical pixels like all that follow.
 pub const ROW: f32 = 22.0;
@@ -158,33 +187,48 @@ fn set_visuals(visuals: &mut egui::Visuals) {
         spread: 0,
         color: Color32::from_black_alpha(110),
     };
-    visuals.panel_fill = PANEL;
-    visuals.window_fill = RAISED;
-    visuals.window_stroke = Stroke::new(1.0, CONTROL_HOVERED);
+    visuals.panel_fill = colors().panel;
+    visuals.window_fill = colors().raised;
+    visuals.window_stroke = Stroke::new(1.0, colors().control_hovered);
     visuals.window_shadow = shadow;
     visuals.popup_shadow = shadow;
-    visuals.extreme_bg_color = CHROME;
-    visuals.faint_bg_color = RAISED;
-    visuals.weak_text_color = Some(TEXT_DIM);
-    visuals.warn_fg_color = WARNING;
-    visuals.error_fg_color = ERROR;
-    visuals.hyperlink_color = ACCENT;
-    visuals.selection.bg_fill = SELECTED;
-    visuals.selection.stroke = Stroke::new(1.0, TEXT_STRONG);
-    visuals.text_cursor.stroke = Stroke::new(1.5, ACCENT);
+    visuals.extreme_bg_color = colors().chrome;
+    visuals.faint_bg_color = colors().raised;
+    visuals.weak_text_color = Some(colors().text_dim);
+    visuals.warn_fg_color = colors().warning;
+    visuals.error_fg_color = colors().error;
+    visuals.hyperlink_color = colors().accent;
+    visuals.selection.bg_fill = colors().selected;
+    visuals.selection.stroke = Stroke::new(1.0, colors().text_strong);
+    visuals.text_cursor.stroke = Stroke::new(1.5, colors().accent);
     visuals.indent_has_left_vline = false;
 
     let widgets = &mut visuals.widgets;
     for (widget, fill, text, outline) in [
-        (&mut widgets.noninteractive, PANEL, TEXT, Some(CONTROL)),
-        (&mut widgets.inactive, CONTROL, TEXT, None),
-        (&mut widgets.hovered, CONTROL_HOVERED, TEXT_STRONG, None),
-        (&mut widgets.open, CONTROL_HOVERED, TEXT_STRONG, None),
+        (
+            &mut widgets.noninteractive,
+            colors().panel,
+            colors().text,
+            Some(colors().control),
+        ),
+        (&mut widgets.inactive, colors().control, colors().text, None),
+        (
+            &mut widgets.hovered,
+            colors().control_hovered,
+            colors().text_strong,
+            None,
+        ),
+        (
+            &mut widgets.open,
+            colors().control_hovered,
+            colors().text_strong,
+            None,
+        ),
         (
             &mut widgets.active,
-            CONTROL_HOVERED,
-            TEXT_STRONG,
-            Some(ACCENT),
+            colors().control_hovered,
+            colors().text_strong,
+            Some(colors().accent),
         ),
     ] {
         widget.bg_fill = fill;
@@ -205,9 +249,15 @@ mod tests {
     #[test]
     fn the_dimmest_text_is_legible_on_every_surface() {
         let luminance = |color| to_bevy(color).to_linear().luminance() + 0.05;
-        for surface in [CHROME, CHROME_PLAYING, PANEL, RAISED, CONTROL] {
+        for surface in [
+            colors().chrome,
+            colors().chrome_playing,
+            colors().panel,
+            colors().raised,
+            colors().control,
+        ] {
             assert!(
-                luminance(TEXT_DIM) / luminance(surface) >= 4.5,
+                luminance(colors().text_dim) / luminance(surface) >= 4.5,
                 "{surface:?}"
             );
         }

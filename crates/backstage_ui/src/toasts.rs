@@ -57,9 +57,9 @@ pub(crate) fn show(context: &egui::Context, world: &mut World) {
 
 fn card(ui: &mut egui::Ui, notice: &Notice) -> egui::Response {
     let (icon, color) = match notice.severity {
-        Severity::Info => (icons::CHECK_CIRCLE, theme::ACCENT),
-        Severity::Warning => (icons::WARNING, theme::WARNING),
-        Severity::Error => (icons::X_CIRCLE, theme::ERROR),
+        Severity::Info => (icons::CHECK_CIRCLE, theme::colors().accent),
+        Severity::Warning => (icons::WARNING, theme::colors().warning),
+        Severity::Error => (icons::X_CIRCLE, theme::colors().error),
     };
     let frame = egui::Frame::popup(ui.style()).inner_margin(theme::PADDING);
     let card = frame.show(ui, |ui| {
@@ -68,7 +68,10 @@ fn card(ui: &mut egui::Ui, notice: &Notice) -> egui::Response {
             ui.label(egui::RichText::new(icon).color(color).size(16.0));
             ui.vertical(|ui| {
                 let mut lines = notice.text.lines().map(|line| widgets::shorten(line, 400));
-                ui.colored_label(theme::TEXT_STRONG, lines.next().unwrap_or_default());
+                ui.colored_label(
+                    theme::colors().text_strong,
+                    lines.next().unwrap_or_default(),
+                );
                 for line in lines.by_ref().take(MOST_LINES) {
                     ui.weak(line);
                 }

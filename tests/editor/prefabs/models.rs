@@ -25,7 +25,10 @@ fn with_statue(parts: &[&str]) -> Harness {
 fn export_again(editor: &mut Harness, parts: &[&str]) {
     let body = editor.entity("Body");
     editor.write(MODEL, &statue(parts));
-    editor.world().resource::<AssetServer>().reload(format!("{MODEL}#Scene0"));
+    editor
+        .world()
+        .resource::<AssetServer>()
+        .reload(format!("{MODEL}#Scene0"));
     editor.wait_for("the new model", |world| world.get_entity(body).is_err());
     editor.frames(3);
 }

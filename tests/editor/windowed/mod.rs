@@ -155,7 +155,7 @@ fn scene_game_and_panels_are_all_drawn_without_trails_with_any_camera() {
     let is_panel = |pixel: [u8; 3]| {
         pixel
             .iter()
-            .zip(theme::PANEL.to_array())
+            .zip(theme::colors().panel.to_array())
             .all(|(a, b)| a.abs_diff(b) <= 2)
     };
     for camera in ["2d msaa", "2d hdr", "3d hdr msaa", "3d"] {

@@ -7,6 +7,7 @@ use super::{
 use crate::{
     Record, Reference, SceneText,
     fields::{partition, split},
+    new_id,
 };
 
 /// Which of the ways in which an instance differs from its prefab are meant.
@@ -171,10 +172,13 @@ impl SceneText {
         let added: Vec<_> = added.iter().flat_map(|it| before.tree(it.id())).collect();
         let moved: Renamed = (added.iter().filter(|it| !it.is_override()))
             .map(|it| {
-                (
-                    it.id().to_owned(),
-                    chain(instance, local_id(instance, it.id())),
-                )
+                // An unpacked part has the id that it had in its prefab, which a variant may still use.
+                let id = if it.id().contains('/') {
+                    new_id()
+                } else {
+                    it.id().to_owned()
+                };
+                (it.id().to_owned(), chain(instance, &id))
             })
             .collect();
         let shared = prefab.clone();

@@ -53,7 +53,7 @@ fn heading(ui: &mut Ui, place: &Place, length: usize) -> (egui::Rect, Option<usi
         ui,
         row.value,
         &widgets::count(length, "item", "items"),
-        theme::TEXT_DIM,
+        theme::colors().text_dim,
     );
     let pages = ui
         .data(|data| data.get_temp(place.id.with("pages")))
@@ -179,7 +179,7 @@ impl<'a> Grid<'a> {
                         ..below.clone()
                     },
                 );
-                layout::paint_text(ui, rect, &label, theme::TEXT);
+                layout::paint_text(ui, rect, &label, theme::colors().text);
             };
             if with_button(ui, icons::X, &format!("Remove {}", below.full_label), row) {
                 set.remove(&*item);

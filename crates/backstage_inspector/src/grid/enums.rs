@@ -108,7 +108,7 @@ impl<'a> Grid<'a> {
             rect.width() - 26.0,
         );
         layout::paint_text(ui, text, &sentence(&current), look.text_color());
-        layout::paint_text(ui, arrow, icons::CARET_DOWN, theme::TEXT_DIM);
+        layout::paint_text(ui, arrow, icons::CARET_DOWN, theme::colors().text_dim);
 
         let mut chosen = None;
         egui::Popup::menu(&response).show(|ui| {

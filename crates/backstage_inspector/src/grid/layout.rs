@@ -15,7 +15,7 @@ fn columns(ui: &mut Ui, place: &Place) -> (Rect, Rect) {
     let split = row.left() + row.width() * LABEL_SHARE;
     let left = (row.left() + LEFT + place.depth.saturating_sub(1) as f32 * 10.0).min(split);
     let label = Rect::from_x_y_ranges(left..=split, row.y_range());
-    if ui.is_rect_visible(row) && paint_text(ui, label, &place.label, theme::TEXT) {
+    if ui.is_rect_visible(row) && paint_text(ui, label, &place.label, theme::colors().text) {
         ui.interact(label, place.id.with("label"), Sense::hover())
             .on_hover_text(&place.label);
     }
@@ -73,7 +73,7 @@ pub(crate) fn paint_arrow(painter: &Painter, centre: Pos2, is_open: bool) {
         Align2::CENTER_CENTER,
         icon,
         egui::FontId::proportional(11.0),
-        theme::TEXT_DIM,
+        theme::colors().text_dim,
     );
 }
 
@@ -103,7 +103,7 @@ pub(crate) fn note(ui: &mut Ui, text: &str) -> Response {
         ui,
         rect.with_min_x(rect.left() + 10.0),
         text,
-        theme::TEXT_DIM,
+        theme::colors().text_dim,
     );
     widgets::label_for_tools(&response, text);
     response

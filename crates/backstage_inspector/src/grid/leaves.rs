@@ -98,7 +98,7 @@ impl<'a> Grid<'a> {
         } else if self.has_widget(value) {
             self.registered_widget(ui, rect, place, value);
         } else {
-            layout::paint_text(ui, rect, &format!("{value:?}"), theme::TEXT_DIM);
+            layout::paint_text(ui, rect, &format!("{value:?}"), theme::colors().text_dim);
         }
     }
 
@@ -119,7 +119,11 @@ impl<'a> Grid<'a> {
             )
         });
         let look = ui.style().interact(&response);
-        let fill = if *flag { theme::SELECTED } else { look.bg_fill };
+        let fill = if *flag {
+            theme::colors().selected
+        } else {
+            look.bg_fill
+        };
         ui.painter().rect(
             square,
             theme::CORNER,
@@ -133,7 +137,7 @@ impl<'a> Grid<'a> {
                 egui::Align2::CENTER_CENTER,
                 icons::CHECK,
                 theme::body_font(),
-                theme::TEXT_STRONG,
+                theme::colors().text_strong,
             );
         }
     }
@@ -151,7 +155,7 @@ impl<'a> Grid<'a> {
         let response = cell.add(
             field
                 .desired_width(f32::INFINITY)
-                .background_color(theme::CONTROL),
+                .background_color(theme::colors().control),
         );
         self.follow(place, &response, response.changed());
     }
@@ -171,7 +175,7 @@ impl<'a> Grid<'a> {
         let field = egui::TextEdit::singleline(&mut text)
             .hint_text(hint)
             .desired_width(f32::INFINITY)
-            .background_color(theme::CONTROL);
+            .background_color(theme::colors().control);
         let response = layout::cell(ui, rect, id).add(field);
         widgets::label_for_tools(&response, &place.full_label);
         if response.has_focus() {

@@ -70,7 +70,10 @@ pub(super) fn is_vector(value: &dyn PartialReflect) -> bool {
 fn axis_fields(ui: &Ui, rect: Rect, count: usize) -> Vec<(&'static str, Rect)> {
     let width = (rect.width() + 4.0) / count as f32 - 4.0;
     let mut rest = rect;
-    let colors = theme::AXES.into_iter().chain([theme::TEXT_DIM]);
+    let colors = theme::colors()
+        .axes
+        .into_iter()
+        .chain([theme::colors().text_dim]);
     let field = |(letter, color)| {
         let own;
         (own, rest) = layout::split(rest, width);

@@ -20,7 +20,7 @@ fn dropped<T: Send + Sync + 'static>(ui: &Ui, response: &Response) -> Option<std
     ui.painter().rect_stroke(
         response.rect,
         theme::CORNER,
-        (1.5, theme::ACCENT),
+        (1.5, theme::colors().accent),
         egui::StrokeKind::Inside,
     );
     response.dnd_release_payload()
@@ -31,7 +31,7 @@ impl Grid<'_> {
         let response = ui.interact(rect, place.id, egui::Sense::hover());
         widgets::label_for_tools(&response, &place.full_label);
         ui.painter()
-            .rect_filled(rect, theme::CORNER, theme::CONTROL);
+            .rect_filled(rect, theme::CORNER, theme::colors().control);
         let (text, color) = if is_present(self.world, *entity) {
             (
                 format!(
@@ -39,10 +39,10 @@ impl Grid<'_> {
                     kinds::kind(self.world, *entity).icon,
                     kinds::label(self.world, *entity)
                 ),
-                theme::TEXT,
+                theme::colors().text,
             )
         } else {
-            ("No entity".to_owned(), theme::TEXT_DIM)
+            ("No entity".to_owned(), theme::colors().text_dim)
         };
         layout::paint_text(ui, rect.shrink2(egui::vec2(4.0, 0.0)), &text, color);
         if let Some(new) =

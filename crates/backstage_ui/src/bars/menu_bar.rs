@@ -43,10 +43,11 @@ pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
     let title = document.path().unwrap_or(document.title()).to_owned();
     let galley = ui
         .painter()
-        .layout_no_wrap(title, theme::body_font(), theme::TEXT_DIM);
+        .layout_no_wrap(title, theme::body_font(), theme::colors().text_dim);
     let corner = whole.center() - galley.size() / 2.0;
     if corner.x > used + theme::GAP {
-        ui.painter().galley(corner, galley, theme::TEXT_DIM);
+        ui.painter()
+            .galley(corner, galley, theme::colors().text_dim);
     }
 }
 

@@ -17,9 +17,9 @@ use crate::theme;
 /// Tinted while Stop would take changes back.
 pub(crate) fn chrome_color(world: &World) -> Color32 {
     if Mode::of(world).has_checkpoint {
-        theme::CHROME_PLAYING
+        theme::colors().chrome_playing
     } else {
-        theme::CHROME
+        theme::colors().chrome
     }
 }
 

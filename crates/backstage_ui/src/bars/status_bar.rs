@@ -46,13 +46,18 @@ pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
     ui.style_mut().override_text_style = Some(egui::TextStyle::Small);
 
     let (icon, state, color) = match Mode::of(world).play {
-        PlayState::Editing => (icons::PENCIL_SIMPLE, "Editing", theme::TEXT),
-        PlayState::Playing => (icons::PLAY, "Playing", theme::ACCENT),
-        PlayState::Paused => (icons::PAUSE, "Paused", theme::WARNING),
+        PlayState::Editing => (icons::PENCIL_SIMPLE, "Editing", theme::colors().text),
+        PlayState::Playing => (icons::PLAY, "Playing", theme::colors().accent),
+        PlayState::Paused => (icons::PAUSE, "Paused", theme::colors().warning),
     };
     widgets::icon_label(ui, icon, state, color);
     if Documents::has_unsaved_edits(world) {
-        widgets::icon_label(ui, icons::ASTERISK_SIMPLE, "Unsaved", theme::WARNING);
+        widgets::icon_label(
+            ui,
+            icons::ASTERISK_SIMPLE,
+            "Unsaved",
+            theme::colors().warning,
+        );
     }
     match Selection::entities(world).count() {
         0 => {}

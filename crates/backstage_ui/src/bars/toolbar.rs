@@ -94,8 +94,9 @@ fn time_scale(ui: &mut egui::Ui, world: &mut World) {
 
 /// Says that edits are temporary while playing, and offers them back after Stop.
 fn play_edits(ui: &mut egui::Ui, world: &mut World) {
-    let note =
-        |text: String| egui::Label::new(egui::RichText::new(text).color(theme::WARNING)).truncate();
+    let note = |text: String| {
+        egui::Label::new(egui::RichText::new(text).color(theme::colors().warning)).truncate()
+    };
     if Mode::of(world).has_checkpoint {
         let count = world.resource::<History>().temporary_steps();
         if count > 0 {

@@ -104,7 +104,7 @@ impl ChooseDialog {
             .min(shown.len().saturating_sub(1));
 
         egui::Frame::NONE
-            .fill(theme::PANEL)
+            .fill(theme::colors().panel)
             .corner_radius(theme::CORNER)
             .inner_margin(egui::Margin::symmetric(0, 4))
             .show(ui, |ui| {
@@ -231,15 +231,17 @@ impl NameDialog {
             .is_ok_and(|it| folder.locate(&it).exists());
         let replaces = exists && self.if_exists == IfExists::Replace;
         match (&self.error, self.if_exists) {
-            (Some(error), _) => ui.colored_label(theme::ERROR, error),
+            (Some(error), _) => ui.colored_label(theme::colors().error, error),
             (None, _) if !exists => ui.label(""),
-            (None, IfExists::Replace) => {
-                ui.colored_label(theme::WARNING, "This file exists, and would be replaced.")
-            }
+            (None, IfExists::Replace) => ui.colored_label(
+                theme::colors().warning,
+                "This file exists, and would be replaced.",
+            ),
             (None, IfExists::Use) => ui.label("This file exists, and is used as it is."),
-            (None, IfExists::Refuse) => {
-                ui.colored_label(theme::WARNING, "This file exists. Choose another name.")
-            }
+            (None, IfExists::Refuse) => ui.colored_label(
+                theme::colors().warning,
+                "This file exists. Choose another name.",
+            ),
         };
         // Replacing a file takes a click, so that it is not done by an Enter out of habit.
         let is_confirmed = !replaces && ui.input(|input| input.key_pressed(Key::Enter));

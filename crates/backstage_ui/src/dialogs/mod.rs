@@ -13,7 +13,9 @@ use backstage_core::{
     action::{Action, ActionAppExt, ActionWorldExt, NoParams},
     state::Mode,
 };
-use backstage_undo::{DocumentId, Documents, FileKind, History, PlayEdits, lost_at_restart, play_changes::PlayChanges};
+use backstage_undo::{
+    DocumentId, Documents, FileKind, History, PlayEdits, lost_at_restart, play_changes::PlayChanges,
+};
 use bevy::{
     prelude::*,
     window::{PrimaryWindow, WindowCloseRequested},

@@ -148,7 +148,7 @@ pub(super) fn spawn_line(ui: &mut egui::Ui, code: &str, left_out: &[String]) -> 
     widgets::label_for_tools(&field.response, code);
     if !left_out.is_empty() {
         ui.colored_label(
-            crate::theme::WARNING,
+            crate::theme::colors().warning,
             "The file could not hold everything, so keep the code for this.",
         );
         egui::ScrollArea::vertical()

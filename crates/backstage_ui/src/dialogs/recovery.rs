@@ -77,20 +77,20 @@ impl RecoveryDialog {
 
 fn card(ui: &mut egui::Ui, found: &Recoverable) {
     let frame = egui::Frame::NONE
-        .fill(theme::PANEL)
+        .fill(theme::colors().panel)
         .corner_radius(theme::CORNER)
         .inner_margin(theme::PADDING);
     frame.show(ui, |ui| {
         ui.set_width(ui.available_width());
         ui.spacing_mut().item_spacing.y = 4.0;
         let warn = |ui: &mut egui::Ui, text: &str| {
-            widgets::icon_label(ui, icons::WARNING, text, theme::WARNING);
+            widgets::icon_label(ui, icons::WARNING, text, theme::colors().warning);
         };
         if let Some(problem) = &found.problem {
             return warn(ui, &format!("A journal is left as it is: {problem}"));
         }
         for scene in &found.scenes {
-            widgets::icon_label(ui, icons::FILM_SLATE, scene, theme::TEXT_STRONG);
+            widgets::icon_label(ui, icons::FILM_SLATE, scene, theme::colors().text_strong);
             if found.changed.contains(scene) {
                 warn(ui, "The file has changed since, so the edits go to a copy");
             }
@@ -101,7 +101,7 @@ fn card(ui: &mut egui::Ui, found: &Recoverable) {
         ] {
             if !steps.is_empty() {
                 let text = format!("{} {kind}", widgets::count(steps.len(), "edit", "edits"));
-                widgets::icon_label(ui, icon, &text, theme::TEXT_STRONG);
+                widgets::icon_label(ui, icon, &text, theme::colors().text_strong);
             }
         }
         if !found.lost.is_empty() {

@@ -234,7 +234,7 @@ pub(crate) fn show(context: &egui::Context, world: &mut World) {
             let has_room = ui.available_size().min_elem() >= 2.0 * crate::theme::BAR;
             if !has_room || layout.main_surface().num_tabs() == 0 {
                 ui.painter()
-                    .rect_filled(ui.max_rect(), 0, crate::theme::PANEL);
+                    .rect_filled(ui.max_rect(), 0, crate::theme::colors().panel);
                 widgets::empty_state(ui, crate::icons::LAYOUT, "Open a panel from the View menu");
             }
             if has_room {

@@ -13,8 +13,8 @@ pub(super) fn dock_style(egui: &egui::Style, chrome: Color32) -> Style {
     style.separator.extra = 64.0;
     style.separator.extra_interact_width = 4.0;
     style.separator.color_idle = chrome;
-    style.separator.color_hovered = theme::ACCENT;
-    style.separator.color_dragged = theme::ACCENT;
+    style.separator.color_hovered = theme::colors().accent;
+    style.separator.color_dragged = theme::colors().accent;
 
     style.tab_bar.height = theme::BAR - 2.0;
     style.tab_bar.bg_fill = chrome;
@@ -31,20 +31,20 @@ pub(super) fn dock_style(egui: &egui::Style, chrome: Color32) -> Style {
         bg_fill: fill,
         text_color,
     };
-    style.tab.active = tab(theme::PANEL, theme::TEXT_STRONG);
-    style.tab.focused = tab(theme::PANEL, theme::TEXT_STRONG);
-    style.tab.active_with_kb_focus = tab(theme::RAISED, theme::TEXT_STRONG);
-    style.tab.focused_with_kb_focus = tab(theme::RAISED, theme::TEXT_STRONG);
-    style.tab.inactive = tab(chrome, theme::TEXT_DIM);
-    style.tab.inactive_with_kb_focus = tab(chrome, theme::TEXT);
-    style.tab.hovered = tab(chrome, theme::TEXT_STRONG);
+    style.tab.active = tab(theme::colors().panel, theme::colors().text_strong);
+    style.tab.focused = tab(theme::colors().panel, theme::colors().text_strong);
+    style.tab.active_with_kb_focus = tab(theme::colors().raised, theme::colors().text_strong);
+    style.tab.focused_with_kb_focus = tab(theme::colors().raised, theme::colors().text_strong);
+    style.tab.inactive = tab(chrome, theme::colors().text_dim);
+    style.tab.inactive_with_kb_focus = tab(chrome, theme::colors().text);
+    style.tab.hovered = tab(chrome, theme::colors().text_strong);
     style.tab.minimum_width = Some(84.0);
 
-    style.tab.tab_body.bg_fill = theme::PANEL;
+    style.tab.tab_body.bg_fill = theme::colors().panel;
     style.tab.tab_body.stroke = Stroke::NONE;
     style.tab.tab_body.inner_margin = Margin::ZERO;
     style.tab.tab_body.corner_radius = CornerRadius::ZERO;
 
-    style.overlay.selection_color = theme::ACCENT.gamma_multiply(0.3);
+    style.overlay.selection_color = theme::colors().accent.gamma_multiply(0.3);
     style
 }

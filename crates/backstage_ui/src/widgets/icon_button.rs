@@ -48,16 +48,16 @@ impl Widget for IconButton<'_> {
         let is_hovered = response.hovered() || response.has_focus();
         if self.is_lit || is_hovered {
             let fill = if self.is_lit {
-                theme::SELECTED
+                theme::colors().selected
             } else {
-                theme::CONTROL_HOVERED
+                theme::colors().control_hovered
             };
             ui.painter().rect_filled(rect, theme::CORNER, fill);
         }
         let color = if self.is_lit || is_hovered {
-            theme::TEXT_STRONG
+            theme::colors().text_strong
         } else {
-            theme::TEXT
+            theme::colors().text
         };
         let font = FontId::proportional((self.size * 0.62).round());
         ui.painter()

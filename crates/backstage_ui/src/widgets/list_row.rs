@@ -29,7 +29,7 @@ impl<'a> ListRow<'a> {
             branch: None,
             is_selected: false,
             is_strong: false,
-            color: theme::TEXT,
+            color: theme::colors().text,
         }
     }
 
@@ -57,7 +57,11 @@ impl<'a> ListRow<'a> {
     /// Shows it as less important, or as absent.
     #[must_use]
     pub fn dim(mut self, is_dim: bool) -> Self {
-        self.color = if is_dim { theme::TEXT_DIM } else { theme::TEXT };
+        self.color = if is_dim {
+            theme::colors().text_dim
+        } else {
+            theme::colors().text
+        };
         self
     }
 
@@ -99,21 +103,21 @@ impl<'a> ListRow<'a> {
         let (painter, middle, left) = (ui.painter(), rect.center().y, self.label_left(rect));
         if self.is_selected || response.contains_pointer() {
             let fill = if self.is_selected {
-                theme::SELECTED
+                theme::colors().selected
             } else {
-                theme::RAISED
+                theme::colors().raised
             };
             painter.rect_filled(rect.shrink2(vec2(4.0, 0.0)), theme::CORNER, fill);
         }
         let color = if self.is_selected || self.is_strong {
-            theme::TEXT_STRONG
+            theme::colors().text_strong
         } else {
             self.color
         };
         let faint = if self.is_selected {
             color
         } else {
-            theme::TEXT_DIM
+            theme::colors().text_dim
         };
         let icon_font = egui::FontId::proportional(14.0);
         painter.text(
@@ -161,7 +165,7 @@ impl<'a> ListRow<'a> {
             WidgetInfo::labeled(WidgetType::Button, true, format!("{verb} {}", self.label))
         });
         let color = if arrow.hovered() {
-            theme::TEXT_STRONG
+            theme::colors().text_strong
         } else {
             faint
         };

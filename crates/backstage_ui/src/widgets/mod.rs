@@ -20,12 +20,13 @@ pub fn label_for_tools(response: &Response, label: &str) {
 pub fn strong(text: impl Into<String>) -> RichText {
     RichText::new(text)
         .font(theme::strong_font())
-        .color(theme::TEXT_STRONG)
+        .color(theme::colors().text_strong)
 }
 
 /// The button that a dialog suggests.
 pub fn primary_button(text: &str) -> egui::Button<'_> {
-    egui::Button::new(RichText::new(text).color(theme::TEXT_STRONG)).fill(theme::SELECTED)
+    egui::Button::new(RichText::new(text).color(theme::colors().text_strong))
+        .fill(theme::colors().selected)
 }
 
 /// An icon and a few words, in one colour.
@@ -41,7 +42,7 @@ pub fn header<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
         egui::vec2(ui.available_width(), theme::BAR + 4.0),
         egui::Sense::hover(),
     );
-    ui.painter().rect_filled(rect, 0, theme::PANEL);
+    ui.painter().rect_filled(rect, 0, theme::colors().panel);
     let inside = egui::Rect::from_center_size(
         rect.center(),
         (rect.size() - egui::vec2(12.0, 0.0)).max(egui::Vec2::ZERO),
@@ -76,7 +77,7 @@ pub fn empty_state(ui: &Ui, icon: &str, advice: &str) {
     let mut job = egui::text::LayoutJob::simple(
         advice.to_owned(),
         theme::body_font(),
-        theme::TEXT_DIM,
+        theme::colors().text_dim,
         width,
     );
     job.halign = egui::Align::Center;
@@ -87,12 +88,12 @@ pub fn empty_state(ui: &Ui, icon: &str, advice: &str) {
         egui::Align2::CENTER_BOTTOM,
         icon,
         icon_font,
-        theme::CONTROL_HOVERED,
+        theme::colors().control_hovered,
     );
     painter.galley(
         centre + egui::vec2(0.0, theme::GAP),
         painter.layout_job(job),
-        theme::TEXT_DIM,
+        theme::colors().text_dim,
     );
 }
 

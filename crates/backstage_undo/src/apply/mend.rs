@@ -15,7 +15,9 @@ use crate::values;
 fn dangles(world: &World, value: &dyn PartialReflect) -> bool {
     let mut dangles = false;
     values::visit_leaves(value, &mut |leaf| {
-        dangles |= leaf.try_downcast_ref().is_some_and(|it: &Entity| world.get_entity(*it).is_err());
+        dangles |= leaf
+            .try_downcast_ref()
+            .is_some_and(|it: &Entity| world.get_entity(*it).is_err());
     });
     dangles
 }
@@ -29,14 +31,23 @@ impl Applied {
             match step {
                 Step::Field { entity, value, .. } => {
                     let mut may_refer = value.reflect_kind() != bevy::reflect::ReflectKind::Struct;
-                    values::visit_leaves(value.as_partial_reflect(), &mut |it| may_refer |= it.represents::<Entity>());
+                    values::visit_leaves(value.as_partial_reflect(), &mut |it| {
+                        may_refer |= it.represents::<Entity>()
+                    });
                     suspects.extend(entity.entity(world).filter(|_| may_refer));
                 }
                 Step::Components { entity, .. } => suspects.extend(entity.entity(world)),
                 Step::Presence { entity, .. } => {
-                    let back = entity.entity(world).into_iter().flat_map(|it| tree(world, it));
+                    let back = entity
+                        .entity(world)
+                        .into_iter()
+                        .flat_map(|it| tree(world, it));
                     for (home, id) in back.filter_map(|it| record_of(world, it)) {
-                        returned.entry(home.root).or_insert((home, HashSet::new())).1.insert(id);
+                        returned
+                            .entry(home.root)
+                            .or_insert((home, HashSet::new()))
+                            .1
+                            .insert(id);
                     }
                 }
                 _ => {}
@@ -58,7 +69,10 @@ impl Applied {
 
 fn mend(world: &mut World, entity: Entity) -> Option<()> {
     let (home, id) = record_of(world, entity)?;
-    let kinds = world.inspect_entity(entity).ok()?.filter_map(|it| ComponentType::by_id(world, it.type_id()?));
+    let kinds = world
+        .inspect_entity(entity)
+        .ok()?
+        .filter_map(|it| ComponentType::by_id(world, it.type_id()?));
     let broken = (kinds.filter(|it| !it.is_derived()))
         .filter_map(|kind| Some((kind.get(world, entity)?, kind)))
         .filter(|(live, _)| dangles(world, live.as_partial_reflect()));
@@ -70,13 +84,17 @@ fn mend(world: &mut World, entity: Entity) -> Option<()> {
         };
         // Field by field where there are any, so that what the game did to the others stays.
         let paths = match live.reflect_ref().as_struct() {
-            Ok(fields) => (0..fields.field_len()).filter_map(|it| Some(fields.name_at(it)?.to_owned())).collect(),
+            Ok(fields) => (0..fields.field_len())
+                .filter_map(|it| Some(fields.name_at(it)?.to_owned()))
+                .collect(),
             Err(_) => vec![String::new()],
         };
         let mut is_mended = false;
         for path in paths {
-            if let (Ok(old), Ok(new)) = (values::field(&*live, &path), values::field(&*authored, &path))
-                && dangles(world, old)
+            if let (Ok(old), Ok(new)) = (
+                values::field(&*live, &path),
+                values::field(&*authored, &path),
+            ) && dangles(world, old)
                 && !values::equal(old, new)
                 && let Some(new) = new.try_as_reflect()
             {

@@ -159,7 +159,9 @@ fn report(world: &mut World, id: DocumentId) -> Option<()> {
     }
     let old: HashSet<_> = document.reported.iter().collect();
     let new = problems.iter().filter(|it| !old.contains(&key(it)));
-    let new: Vec<_> = new.map(ToString::to_string).collect();
+    let new: Vec<_> = new
+        .map(|it| it.clone().or_in_file(document.path()).to_string())
+        .collect();
     let (all, title) = (
         problems.iter().map(key).collect(),
         document.title().to_owned(),

@@ -61,7 +61,9 @@ impl StandIns {
 
 fn values_of(edit: &mut Edit) -> Vec<&mut Value> {
     match edit {
-        Edit::Set { value, .. } | Edit::Insert { value, .. } | Edit::SetResource { value, .. } => vec![value],
+        Edit::Set { value, .. } | Edit::Insert { value, .. } | Edit::SetResource { value, .. } => {
+            vec![value]
+        }
         Edit::Spawn { components, .. } => components.iter_mut().map(|(_, it)| it).collect(),
         _ => Vec::new(),
     }
@@ -96,9 +98,9 @@ pub(crate) fn stand_ins_for(world: &mut World, transaction: &Transaction) -> Sta
 /// Whether an edit from a Play would fail, or make a twin, because its effect is there already.
 pub(crate) fn was_kept_already(world: &World, edit: &Edit) -> bool {
     match edit {
-        Edit::Spawn { entity, .. } | Edit::Instantiate { entity, .. } | Edit::Duplicate { copy: entity, .. } => {
-            entity.entity(world).is_some()
-        }
+        Edit::Spawn { entity, .. }
+        | Edit::Instantiate { entity, .. }
+        | Edit::Duplicate { copy: entity, .. } => entity.entity(world).is_some(),
         Edit::Despawn { entity } => (world.resource::<RuntimeIds>().bound_to(*entity))
             .is_some_and(|it| world.get::<Shelved>(it).is_some()),
         Edit::Remove { entity, component } => lacks(world, *entity, *component),

@@ -17,7 +17,7 @@ fn show(ui: &mut egui::Ui, world: &mut World) {
     let response = ui.interact(rect, ui.id().with("view"), Sense::CLICK | Sense::DRAG);
     widgets::label_for_tools(&response, "Game view");
     if !fit::has_camera(world) {
-        ui.painter().rect_filled(rect, 0, theme::PANEL);
+        ui.painter().rect_filled(rect, 0, theme::colors().panel);
         let whole = ui.new_child(egui::UiBuilder::new().max_rect(rect));
         widgets::empty_state(
             &whole,
@@ -48,8 +48,12 @@ fn show(ui: &mut egui::Ui, world: &mut World) {
         // Tab and the arrows would otherwise walk egui's focus into a field, which then takes typing.
         ui.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
         ui.memory_mut(egui::Memory::stop_text_input);
-        ui.painter()
-            .rect_stroke(rect, 0, Stroke::new(1.0, theme::ACCENT), StrokeKind::Inside);
+        ui.painter().rect_stroke(
+            rect,
+            0,
+            Stroke::new(1.0, theme::colors().accent),
+            StrokeKind::Inside,
+        );
     }
 }
 

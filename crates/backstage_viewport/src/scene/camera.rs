@@ -208,7 +208,7 @@ fn take_look_of(world: &mut World, model: Option<Entity>, camera: Entity) {
     let clear = if shows_world {
         (model.and_then(|it| world.get::<Camera>(it))).map(|it| it.clear_color)
     } else {
-        Some(backstage_ui::theme::to_bevy(backstage_ui::theme::RAISED).into())
+        Some(backstage_ui::theme::to_bevy(backstage_ui::theme::colors().raised).into())
     };
     if let Some(mut camera) = world.get_mut::<Camera>(camera) {
         camera.order = ORDER;

@@ -48,8 +48,12 @@ pub(super) fn follow(world: &mut World) {
 
 pub(super) fn paint_frame(ui: &egui::Ui, world: &World, rect: egui::Rect) {
     if Documents::isolated(world).is_some() {
-        ui.painter()
-            .rect_stroke(rect, 0, (2.0, theme::PREFAB), egui::StrokeKind::Inside);
+        ui.painter().rect_stroke(
+            rect,
+            0,
+            (2.0, theme::colors().prefab),
+            egui::StrokeKind::Inside,
+        );
     }
 }
 

@@ -54,11 +54,15 @@ pub(super) fn paint(painter: &Painter, world: &mut World, sight: &Sight) -> Mark
     let markers: Vec<_> = placed.take(MOST_MARKERS).collect();
     for (entity, at) in &markers {
         let color = if Selection::contains(world, *entity) {
-            theme::OUTLINE
+            theme::colors().outline
         } else {
-            theme::TEXT_STRONG
+            theme::colors().text_strong
         };
-        painter.circle_filled(*at, ICON_RADIUS, theme::CHROME.gamma_multiply(0.65));
+        painter.circle_filled(
+            *at,
+            ICON_RADIUS,
+            theme::colors().chrome.gamma_multiply(0.65),
+        );
         let icon = kinds::kind(world, *entity).icon;
         painter.text(
             *at,
@@ -81,7 +85,7 @@ fn paint_box(painter: &Painter, world: &World, sight: &Sight, entity: Entity) {
         if from & bit == 0
             && let Some(ends) = sight.project_line(corners[from], corners[from | bit])
         {
-            painter.line_segment(ends, Stroke::new(1.5, theme::OUTLINE));
+            painter.line_segment(ends, Stroke::new(1.5, theme::colors().outline));
         }
     }
 }

@@ -175,9 +175,11 @@ fn paint_hint(ui: &egui::Ui, response: &egui::Response, sight: &Sight) {
     } else {
         "Alt-drag orbits  ·  Middle-drag pans  ·  Right-drag flies  ·  F frames"
     };
-    let galley =
-        ui.painter()
-            .layout_no_wrap(hint.into(), egui::FontId::proportional(11.0), theme::TEXT);
+    let galley = ui.painter().layout_no_wrap(
+        hint.into(),
+        egui::FontId::proportional(11.0),
+        theme::colors().text,
+    );
     let place = Align2::LEFT_BOTTOM.anchor_size(
         sight.rect().left_bottom() + vec2(14.0, -11.0),
         galley.size(),
@@ -186,9 +188,9 @@ fn paint_hint(ui: &egui::Ui, response: &egui::Response, sight: &Sight) {
         ui.painter().rect_filled(
             place.expand2(vec2(6.0, 3.0)),
             theme::CORNER,
-            theme::CHROME.gamma_multiply(0.7),
+            theme::colors().chrome.gamma_multiply(0.7),
         );
-        ui.painter().galley(place.min, galley, theme::TEXT);
+        ui.painter().galley(place.min, galley, theme::colors().text);
     }
 }
 

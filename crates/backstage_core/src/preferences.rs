@@ -1,0 +1,49 @@
+//! What the user chooses about the editor, kept from one launch to the next.
+
+use std::any::TypeId;
+
+use bevy::{prelude::*, reflect::GetTypeRegistration};
+
+/// A resource that is a page of the preferences.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct PreferencePage {
+    /// Its heading, which also names it in the file.
+    pub title: &'static str,
+    /// The resource's type, which has `ReflectResource` and `ReflectDefault`.
+    pub type_id: TypeId,
+}
+
+/// The pages of the preferences, in the order in which they were added.
+#[derive(Resource, Debug, Default)]
+pub struct PreferencePages(Vec<PreferencePage>);
+
+impl PreferencePages {
+    /// All pages.
+    pub fn iter(&self) -> impl Iterator<Item = PreferencePage> {
+        self.0.iter().copied()
+    }
+}
+
+/// Adds to the preferences.
+pub trait PreferencesAppExt {
+    /// Adds the resource `R`, shows it in the Preferences panel, and keeps it between launches.
+    fn add_preferences<R>(&mut self, title: &'static str) -> &mut Self
+    where
+        R: Resource + FromReflect + TypePath + GetTypeRegistration + Default;
+}
+
+impl PreferencesAppExt for App {
+    fn add_preferences<R>(&mut self, title: &'static str) -> &mut Self
+    where
+        R: Resource + FromReflect + TypePath + GetTypeRegistration + Default,
+    {
+        let type_id = TypeId::of::<R>();
+        let mut pages = self.world_mut().get_resource_or_init::<PreferencePages>();
+        pages.0.push(PreferencePage { title, type_id });
+        self.init_resource::<R>()
+            .register_type::<R>()
+            .register_type_data::<R, ReflectResource>()
+            .register_type_data::<R, ReflectDefault>()
+    }
+}
