@@ -23,8 +23,11 @@ use tempfile::TempDir;
 use crate::WidgetTreePlugin;
 
 /// Assets load on other threads, so waiting for them has a limit in real time. It only ends a test
-/// that would otherwise hang.
-const PATIENCE: Duration = Duration::from_secs(120);
+/// that would otherwise hang. `BACKSTAGE_PATIENCE` sets it, in seconds.
+fn patience() -> Duration {
+    let chosen = std::env::var("BACKSTAGE_PATIENCE").ok();
+    Duration::from_secs(chosen.and_then(|it| it.parse().ok()).unwrap_or(120))
+}
 
 /// A running headless app. It dereferences to its [`App`].
 pub struct Harness {
@@ -194,7 +197,7 @@ impl Harness {
     pub fn wait_for(&mut self, what: &str, mut is_true: impl FnMut(&mut World) -> bool) {
         let start = Instant::now();
         while !is_true(self.app.world_mut()) {
-            assert!(start.elapsed() < PATIENCE, "gave up waiting for {what}");
+            assert!(start.elapsed() < patience(), "gave up waiting for {what}");
             self.app.update();
         }
     }
