@@ -133,7 +133,7 @@ fn name(ui: &egui::Ui, world: &World, entity: Entity, lines: &[[Pos2; 2]]) {
 fn may_be_seen(sight: &Sight, solid: &Solid) -> bool {
     let ball = solid.shape.compute_bounding_sphere(&solid.pose);
     let depth = (ball.center - sight.eye().translation).dot(*sight.eye().forward());
-    if !sight.is_2d() && depth <= 2.0 * ball.radius {
+    if !sight.is_orthographic() && depth <= 2.0 * ball.radius {
         return depth > -ball.radius;
     }
     // Twice the radius, since perspective stretches what is at the edge.

@@ -5,12 +5,22 @@ use bevy::{camera::primitives::Aabb, math::Affine3A, prelude::*};
 
 /// A box along the axes of some space.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Bounds {
+pub struct Bounds {
+    /// The corner with the least coordinates.
     pub min: Vec3,
+    /// The corner with the greatest.
     pub max: Vec3,
 }
 
 impl Bounds {
+    pub(crate) fn of_aabb(aabb: &Aabb) -> Self {
+        Self {
+            min: aabb.min().into(),
+            max: aabb.max().into(),
+        }
+    }
+
+    /// The box around those of the points that are finite, if any is.
     pub fn around(points: impl IntoIterator<Item = Vec3>) -> Option<Self> {
         let boxes = points
             .into_iter()
@@ -33,10 +43,12 @@ impl Bounds {
         })
     }
 
+    /// Its middle.
     pub fn centre(self) -> Vec3 {
         self.min.midpoint(self.max)
     }
 
+    /// Its length along each axis.
     pub fn size(self) -> Vec3 {
         self.max - self.min
     }
@@ -48,13 +60,26 @@ pub(crate) fn drawn_corners(
     entity: Entity,
     space_from_local: Affine3A,
 ) -> impl Iterator<Item = Vec3> {
-    let own = world.get::<Aabb>(entity).map(|aabb| Bounds {
-        min: aabb.min().into(),
-        max: aabb.max().into(),
-    });
+    let own = world.get::<Aabb>(entity).map(Bounds::of_aabb);
     own.into_iter()
         .flat_map(Bounds::corners)
         .map(move |it| space_from_local.transform_point3(it))
+}
+
+/// The box around all that entities and their descendants draw, along the world's axes.
+///
+/// An entity with nothing drawn in or below it counts as a point, and one without a `Transform` not
+/// at all. It follows an edit at once, where `GlobalTransform` lags a frame.
+pub fn world_bounds(world: &World, entities: &[Entity]) -> Option<Bounds> {
+    let placed = entities
+        .iter()
+        .filter(|it| world.get::<Transform>(**it).is_some());
+    let boxes = placed.filter_map(|entity| {
+        let corners = |it| drawn_corners(world, it, world_from_local(world, it).affine());
+        Bounds::around(tree(world, *entity).into_iter().flat_map(corners))
+            .or_else(|| Bounds::around([world_from_local(world, *entity).translation()]))
+    });
+    Bounds::around(boxes.flat_map(|it| [it.min, it.max]))
 }
 
 /// The box around all that an entity and its descendants draw, in the entity's own space.
@@ -66,17 +91,5 @@ pub(crate) fn local_bounds(world: &World, entity: Entity) -> Option<Bounds> {
             part,
             local_from_world * world_from_local(world, part).affine(),
         )
-    }))
-}
-
-/// The box around entities in the world. One that draws nothing counts as a point.
-pub(crate) fn world_bounds(world: &World, entities: &[Entity]) -> Option<Bounds> {
-    let placed = entities
-        .iter()
-        .filter(|it| world.get::<Transform>(**it).is_some());
-    Bounds::around(placed.flat_map(|entity| {
-        let place = world_from_local(world, *entity);
-        let corners = local_bounds(world, *entity).map_or([Vec3::ZERO; 8], Bounds::corners);
-        corners.map(|it| place.transform_point(it))
     }))
 }

@@ -9,9 +9,12 @@ mod game;
 mod messages;
 mod scene;
 
+use std::sync::{Arc, Mutex};
+
 use bevy::prelude::*;
 
-pub use scene::{ScenePicker, SceneTool, SceneView, Sight, landing_point};
+pub use bounds::{Bounds, world_bounds};
+pub use scene::{ScenePicker, SceneTool, SceneView, Sight, landing_point, surface_under};
 
 /// The Scene view, and the actions that create things in front of it.
 #[derive(Debug, Default)]
@@ -35,28 +38,40 @@ impl Plugin for GameViewPlugin {
 
 /// Adds to the Scene view.
 pub trait SceneViewAppExt {
-    /// Adds a tool, which runs whenever the view is drawn.
-    fn add_scene_tool(&mut self, tool: SceneTool) -> &mut Self;
+    /// Adds a [`SceneTool`], which runs whenever the view is drawn in 2D or 3D.
+    fn add_scene_tool(
+        &mut self,
+        tool: impl FnMut(&mut egui::Ui, &mut World, &Sight, &egui::Response) -> bool + Send + 'static,
+    ) -> &mut Self;
 
     /// Adds a tool that runs before the others, so that their handles cover what it draws.
-    fn add_scene_tool_below(&mut self, tool: SceneTool) -> &mut Self;
+    fn add_scene_tool_below(
+        &mut self,
+        tool: impl FnMut(&mut egui::Ui, &mut World, &Sight, &egui::Response) -> bool + Send + 'static,
+    ) -> &mut Self;
 
     /// Adds something that a click can select. It is asked before the game's meshes and sprites.
     fn add_scene_picker(&mut self, picker: ScenePicker) -> &mut Self;
 }
 
 impl SceneViewAppExt for App {
-    fn add_scene_tool(&mut self, tool: SceneTool) -> &mut Self {
+    fn add_scene_tool(
+        &mut self,
+        tool: impl FnMut(&mut egui::Ui, &mut World, &Sight, &egui::Response) -> bool + Send + 'static,
+    ) -> &mut Self {
         self.world_mut()
             .get_resource_or_init::<scene::Tools>()
             .0
-            .push(tool);
+            .push(Arc::new(Mutex::new(tool)));
         self
     }
 
-    fn add_scene_tool_below(&mut self, tool: SceneTool) -> &mut Self {
+    fn add_scene_tool_below(
+        &mut self,
+        tool: impl FnMut(&mut egui::Ui, &mut World, &Sight, &egui::Response) -> bool + Send + 'static,
+    ) -> &mut Self {
         let mut tools = self.world_mut().get_resource_or_init::<scene::Tools>();
-        tools.0.insert(0, tool);
+        tools.0.insert(0, Arc::new(Mutex::new(tool)));
         self
     }
 

@@ -8,6 +8,8 @@ mod navigation;
 mod picking;
 mod sight;
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use backstage_core::{
     action::{Action, ActionAppExt, NoParams},
     entities::{content, topmost},
@@ -20,17 +22,22 @@ use bevy::prelude::*;
 use egui::{Align2, Color32, Sense, vec2};
 
 use navigation::{Flat, Orbit};
-pub use picking::landing_point;
+pub use picking::{landing_point, surface_under};
 pub use sight::Sight;
 
 use crate::bounds::{Bounds, drawn_corners, world_bounds};
 
 /// Draws into the Scene view and reads its input. Returns whether it is using the pointer, in
-/// which case a click selects nothing.
+/// which case a click selects nothing and a drag starts no box.
+///
+/// [`add_scene_tool`](crate::SceneViewAppExt::add_scene_tool) also takes a closure of this shape.
 pub type SceneTool = fn(&mut egui::Ui, &mut World, &Sight, &egui::Response) -> bool;
 
+type AnyTool = dyn FnMut(&mut egui::Ui, &mut World, &Sight, &egui::Response) -> bool + Send;
+
+/// Shared and not taken out to run, so that a tool's panic loses none.
 #[derive(Resource, Default)]
-pub(crate) struct Tools(pub Vec<SceneTool>);
+pub(crate) struct Tools(pub Vec<Arc<Mutex<AnyTool>>>);
 
 /// Finds the entity that a click selects among what a tool has drawn.
 pub type ScenePicker = fn(&mut World, &Sight, egui::Pos2) -> Option<Entity>;
@@ -145,6 +152,7 @@ fn show(ui: &mut egui::Ui, world: &mut World) {
 
     let mut is_taken = is_navigating;
     for tool in world.resource::<Tools>().0.clone() {
+        let mut tool = tool.lock().unwrap_or_else(PoisonError::into_inner);
         is_taken |= tool(ui, world, &sight, &response);
     }
     if let Some(pointer) = response
@@ -155,8 +163,8 @@ fn show(ui: &mut egui::Ui, world: &mut World) {
         let hit = markers
             .at(pointer)
             .or_else(|| pickers.iter().find_map(|pick| pick(world, &sight, pointer)))
-            .or_else(|| picking::pick(world, &sight, pointer))
-            .filter(|it| Documents::is_in_sight(world, *it));
+            .or_else(|| picking::under(world, &sight, pointer).first().copied())
+            .filter(|it| picking::is_pickable(world, *it));
         match hit {
             Some(entity) if ui.input(|it| it.modifiers.command || it.modifiers.shift) => {
                 Selection::toggle(world, entity)

@@ -64,6 +64,7 @@ impl Orbit {
             rect,
             eye: Transform::from_translation(self.position()).with_rotation(self.rotation()),
             flat_scale: None,
+            is_2d: false,
             distance: self.distance,
         }
     }
@@ -116,6 +117,7 @@ impl Flat {
             rect,
             eye: Transform::from_translation(self.centre.extend(0.0)),
             flat_scale: Some(self.units_per_px),
+            is_2d: true,
             distance: 0.0,
         }
     }

@@ -9,14 +9,17 @@ pub(super) const FIELD_OF_VIEW: f32 = std::f32::consts::FRAC_PI_4;
 pub(super) const NEAR: f32 = 0.02;
 /// How far the 2D view sees along Z, in both directions.
 pub(super) const FLAT_DEPTH: f32 = 10_000.0;
+/// How far an orthographic view of 3D sees at least, in both directions.
+const LEAST_DEPTH: f32 = 1000.0;
 
 /// What the Scene view shows in one frame. Positions on screen are the window's logical pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sight {
     pub(super) rect: Rect,
     pub(super) eye: Transform,
-    /// In 2D, the world units that a pixel covers.
+    /// Without perspective, the world units that a pixel covers.
     pub(super) flat_scale: Option<f32>,
+    pub(super) is_2d: bool,
     /// How far ahead the point of interest is.
     pub(super) distance: f32,
 }
@@ -27,12 +30,36 @@ impl Sight {
         self.rect
     }
 
-    /// Whether it looks straight at the XY plane, without perspective.
+    /// Whether it is the 2D view, which shows sprites and 2D meshes on the XY plane.
     pub fn is_2d(&self) -> bool {
+        self.is_2d
+    }
+
+    /// Whether it has no perspective: in 2D, and in the orthographic views of 3D.
+    pub fn is_orthographic(&self) -> bool {
         self.flat_scale.is_some()
     }
 
-    /// The camera's place in the world.
+    /// The axis across which the grid lies: Y, or in 2D and the axis views the one that is looked along.
+    pub fn grid_normal(&self) -> Dir3 {
+        let faces =
+            |it: &Dir3| self.is_orthographic() && self.eye.forward().dot(**it).abs() > 0.9999;
+        [Dir3::X, Dir3::Z]
+            .into_iter()
+            .find(faces)
+            .unwrap_or(Dir3::Y)
+    }
+
+    /// How far it sees behind its own place.
+    pub(super) fn reach_behind(&self) -> f32 {
+        match self.flat_scale {
+            None => 0.0,
+            Some(_) if self.is_2d => FLAT_DEPTH,
+            Some(_) => (10.0 * self.distance).max(LEAST_DEPTH),
+        }
+    }
+
+    /// The camera's place in the world. Without perspective it also sees what is behind that.
     pub fn eye(&self) -> Transform {
         self.eye
     }
@@ -50,7 +77,7 @@ impl Sight {
     /// Where a point appears, unless it is behind the camera.
     pub fn project(&self, point: Vec3) -> Option<Pos2> {
         let seen = self.to_view(point);
-        (self.is_2d() || seen.z <= -NEAR)
+        (self.is_orthographic() || seen.z <= -NEAR)
             .then(|| self.to_screen(seen))
             .filter(|it| it.is_finite())
     }
@@ -61,7 +88,7 @@ impl Sight {
         if near.z < far.z {
             (near, far) = (far, near);
         }
-        if !self.is_2d() && near.z > -NEAR {
+        if !self.is_orthographic() && near.z > -NEAR {
             if far.z > -NEAR {
                 return None;
             }
@@ -75,11 +102,9 @@ impl Sight {
     pub fn ray(&self, position: Pos2) -> Ray3d {
         let offset = position - self.rect.center();
         let across = Vec2::new(offset.x, -offset.y) * self.scale_at(1.0);
-        if self.is_2d() {
-            return Ray3d::new(
-                self.eye.translation + across.extend(FLAT_DEPTH),
-                Dir3::NEG_Z,
-            );
+        if self.is_orthographic() {
+            let origin = self.eye.transform_point(across.extend(self.reach_behind()));
+            return Ray3d::new(origin, self.eye.forward());
         }
         let direction = Dir3::new(self.eye.rotation * across.extend(-1.0));
         Ray3d::new(self.eye.translation, direction.unwrap_or(Dir3::NEG_Z))
@@ -110,6 +135,7 @@ mod tests {
         let tilted = Transform::from_xyz(4.0, 5.0, 9.0).looking_at(Vec3::ZERO, Vec3::Y);
         for (eye, flat_scale) in [
             (tilted, None),
+            (tilted, Some(0.01)),
             (Transform::from_xyz(3.0, 1.0, 0.0), Some(0.01)),
         ] {
             let distance = 1.0;
@@ -117,6 +143,7 @@ mod tests {
                 rect,
                 eye,
                 flat_scale,
+                is_2d: false,
                 distance,
             };
             let point = Vec3::new(1.0, -0.5, 2.0);

@@ -1,0 +1,131 @@
+//! What is under the pointer in the Scene view, and what is inside a box.
+
+mod flats;
+mod meshes;
+
+use backstage_core::{entities::ancestors, marks::Mark, selection::Selection};
+use backstage_scene::PrefabInstance;
+use backstage_undo::{Documents, Origin, instance_of};
+use bevy::{camera::visibility::RenderLayers, ecs::entity::EntityHashSet, prelude::*};
+use egui::Pos2;
+
+use super::{Sight, camera};
+
+/// How near to a thin thing counts as on it.
+const TOLERANCE_PX: f32 = 3.0;
+/// A texel that is fainter than this is a hole.
+const LEAST_ALPHA: f32 = 0.05;
+
+/// Where a ray meets an entity.
+#[derive(Clone, Copy, Debug)]
+struct Hit {
+    entity: Entity,
+    point: Vec3,
+    /// None on a line or a point.
+    normal: Option<Vec3>,
+}
+
+/// Whether the Scene view shows an entity, as far as the editor has a say in that.
+pub(super) fn is_shown(world: &World, entity: Entity) -> bool {
+    Documents::is_in_sight(world, entity) && !Mark::Hidden.covers(world, entity)
+}
+
+/// Whether a click or a box may select an entity.
+pub(super) fn is_pickable(world: &World, entity: Entity) -> bool {
+    is_shown(world, entity) && !Mark::Locked.covers(world, entity)
+}
+
+fn is_drawn(world: &World, layers: &RenderLayers, entity: Entity) -> bool {
+    (world.get::<InheritedVisibility>(entity)).is_some_and(|it| it.get())
+        && layers.intersects(world.get::<RenderLayers>(entity).unwrap_or_default())
+        && is_shown(world, entity)
+}
+
+/// All that is drawn at a position and passes `filter`, from the front to the back.
+fn hits(
+    world: &mut World,
+    sight: &Sight,
+    at: Pos2,
+    filter: impl Fn(&World, Entity) -> bool,
+) -> Vec<Hit> {
+    let layers = camera::layers(world, sight.is_2d());
+    let filter = |world: &World, it| is_drawn(world, &layers, it) && filter(world, it);
+    let mut hits = meshes::hits(world, sight, at, &filter);
+    if sight.is_2d() {
+        // At the same depth, sprites are drawn after opaque meshes.
+        hits.splice(0..0, flats::hits(world, sight, at, &filter));
+    }
+    let depth = |it: &Hit| it.point.dot(*sight.eye.forward());
+    hits.sort_by(|a, b| depth(a).total_cmp(&depth(b)));
+    hits
+}
+
+/// The entity that stands for a hit. For a part of a model or a prefab instance, that is the whole.
+fn whole_of(world: &World, entity: Entity) -> Entity {
+    let is_part = Origin::of(world, entity) == Origin::Model;
+    let model =
+        ancestors(world, entity).find(|it| is_part && world.get::<SceneRoot>(*it).is_some());
+    let instance = instance_of(world, entity).or(model);
+    // A click on an instance that is selected goes on to the part.
+    let is_entered = |it: &Entity| {
+        world.get::<PrefabInstance>(*it).is_some()
+            && Selection::primary(world)
+                .is_some_and(|selected| instance_of(world, selected) == Some(*it))
+    };
+    instance
+        .filter(|it| !is_entered(it))
+        .or(model)
+        .unwrap_or(entity)
+}
+
+/// The entities that clicks at a position select, from the front to the back.
+pub(super) fn under(world: &mut World, sight: &Sight, at: Pos2) -> Vec<Entity> {
+    let hits = hits(world, sight, at, is_pickable);
+    hits.iter().map(|it| whole_of(world, it.entity)).collect()
+}
+
+/// The point and the normal of the nearest surface at a position in the Scene view.
+///
+/// The entities in `except`, their descendants, and hidden entities are looked through. The normal
+/// has unit length and points to the side that is seen. In 2D, sprites and text are surfaces too.
+pub fn surface_under(
+    world: &mut World,
+    sight: &Sight,
+    at: Pos2,
+    except: &[Entity],
+) -> Option<(Vec3, Vec3)> {
+    let except: EntityHashSet = except.iter().copied().collect();
+    let counts = |world: &World, entity| {
+        !except.contains(&entity) && !ancestors(world, entity).any(|it| except.contains(&it))
+    };
+    let hits = hits(world, sight, at, counts);
+    hits.iter().find_map(|it| Some((it.point, it.normal?)))
+}
+
+/// Where something dropped at `pointer` lands: on the surface there, else on the grid, else in
+/// the air ahead. In 2D, on the XY plane.
+pub fn landing_point(world: &mut World, sight: &Sight, pointer: Pos2) -> Vec3 {
+    let ray = sight.ray(pointer);
+    let point = if sight.is_2d() {
+        ray.origin.with_z(0.0)
+    } else if let Some((point, _)) = surface_under(world, sight, pointer, &[]) {
+        point
+    } else {
+        let ahead = sight.reach_behind() + sight.distance;
+        let grid = ray.intersect_plane(Vec3::ZERO, InfinitePlane3d::new(sight.grid_normal()));
+        let is_near = |it: &f32| (it - ahead).abs() < 4.0 * sight.distance;
+        ray.get_point(grid.filter(is_near).unwrap_or(ahead))
+    };
+    // Tidy numbers for the file, at a finer step than the pointer has. Adding zero clears a minus.
+    let per_unit = 10_f32.powf(-sight.units_per_px(point).max(1e-4).log10().floor().min(0.0));
+    (point * per_unit).round() / per_unit + Vec3::ZERO
+}
+
+/// The alpha of a texel. None where there is none to ask: the image is compressed, or only on the GPU.
+fn alpha_at(image: &Image, texel: Vec2) -> Option<f32> {
+    image.data.as_ref().filter(|_| !image.is_compressed())?;
+    let texel = texel
+        .as_uvec2()
+        .min(image.size().saturating_sub(UVec2::ONE));
+    Some(image.get_color_at(texel.x, texel.y).ok()?.alpha())
+}
