@@ -97,5 +97,6 @@ fn a_delta_holds_only_the_records_that_changed_or_moved() {
 #[test]
 fn a_file_that_was_read_anew_has_no_delta() {
     let (mut baseline, _) = start(&flat(2));
-    assert_eq!(baseline.advance(&flat(2)), None);
+    let read = SceneText::from_bytes(&flat(2).to_bytes()).unwrap();
+    assert_eq!(baseline.advance(&read), None);
 }

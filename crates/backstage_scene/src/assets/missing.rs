@@ -78,6 +78,17 @@ fn explain(world: &mut World, path: &str, problem: &Problem) {
                 waiting.extend(named_by(&text));
             }
         }
+        // A type that had to be loaded on the spot has been reported then.
+        let known = world
+            .get::<SceneFileInstance>(root)
+            .map_or(&[][..], |it| it.problems());
+        let is_same_place =
+            |a: &Problem, b: &Problem| (a.record(), a.location()) == (b.record(), b.location());
+        found.retain(|new| {
+            !known
+                .iter()
+                .any(|old| is_same_place(old, new) && old.message().contains(path))
+        });
         if !found.is_empty() {
             report::revise(world, root, |_| true, found);
         }
