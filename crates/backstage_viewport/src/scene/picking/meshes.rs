@@ -58,8 +58,8 @@ fn each_mesh(
         Option<&'a Aabb>,
         Has<SkinnedMesh>,
     );
-    let mut deep = world.query_filtered::<Placed, With<Mesh3d>>();
-    let mut flat = world.query_filtered::<Placed, With<Mesh2d>>();
+    let deep = world.query_filtered::<Placed, With<Mesh3d>>();
+    let flat = world.query_filtered::<Placed, With<Mesh2d>>();
     let mut one =
         |(entity, place, aabb, is_skinned): (Entity, &GlobalTransform, Option<&Aabb>, bool)| {
             let sphere = aabb.filter(|_| !is_skinned).map(|it| {
