@@ -11,7 +11,7 @@ use bevy::{
 
 use crate::common::*;
 
-/// Checks the world as the renderer finds it, and returns how many things the editor draws in it.
+/// Checks the world as the renderer finds it, and returns how many textures the editor draws to.
 #[track_caller]
 fn check_cameras(editor: &mut Harness) -> usize {
     let window = editor.window();
@@ -25,7 +25,7 @@ fn check_cameras(editor: &mut Harness) -> usize {
         Option<&RenderLayers>,
         Has<EditorOnly>,
     )>();
-    let mut places = HashSet::new();
+    let (mut places, mut textures) = (HashSet::new(), 0);
     for (camera, target, layers, is_editors) in cameras.iter(world) {
         // Bevy's `sort_cameras` warns of an ambiguous order for just such a pair.
         let place = (camera.order, target.normalize(Some(window)));
@@ -36,14 +36,15 @@ fn check_cameras(editor: &mut Harness) -> usize {
         );
         let layers = layers.cloned().unwrap_or_default();
         assert!(is_editors || drawn.iter().all(|it| !it.intersects(&layers)));
+        textures += usize::from(is_editors && camera.is_active && target.as_image().is_some());
     }
-    drawn.len()
+    textures
 }
 
 /// Handles are painted with the panels, and so would lie over the game's views.
 #[track_caller]
 fn check_game_views(editor: &mut Harness) {
-    check_cameras(editor);
+    assert_eq!(check_cameras(editor), 0);
     assert!(!editor.shows("X handle"));
 }
 
@@ -87,7 +88,7 @@ fn every_camera_is_fitted_into_the_game_view_and_given_back() {
     editor.press(KeyCode::F1);
     editor.click("Block");
     assert!(editor.shows("X handle"));
-    assert_eq!(check_cameras(&mut editor), 1, "the Scene view has its grid");
+    assert_eq!(check_cameras(&mut editor), 2, "the view and the outline");
     editor.click("Game tab");
     check_game_views(&mut editor);
     editor.ctrl(KeyCode::KeyP);
@@ -105,7 +106,7 @@ fn every_camera_is_fitted_into_the_game_view_and_given_back() {
     );
     assert!(editor.get::<Camera>("Map").viewport.is_none());
     editor.click("Scene tab");
-    assert_eq!(check_cameras(&mut editor), 1);
+    assert_eq!(check_cameras(&mut editor), 2);
     editor.ctrl(KeyCode::KeyP);
     check_cameras(&mut editor);
     editor.press(KeyCode::F1);

@@ -27,6 +27,7 @@ mod shell;
 #[cfg(feature = "audio")]
 mod sound;
 mod stored_formats;
+mod views;
 #[cfg(target_os = "linux")]
 mod windowed;
 

@@ -58,7 +58,7 @@ pub fn action_menu_item(ui: &mut egui::Ui, world: &mut World, id: &str) {
 }
 
 /// An icon button for an action, if there is one with this id.
-pub(crate) fn action_button(ui: &mut egui::Ui, world: &mut World, id: &str, icon: &str) {
+pub fn action_button(ui: &mut egui::Ui, world: &mut World, id: &str, icon: &str) {
     let Some(action) = find(world, id) else {
         return;
     };

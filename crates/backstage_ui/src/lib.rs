@@ -24,7 +24,7 @@ use std::{any::TypeId, sync::Arc};
 use bevy::prelude::*;
 
 pub use bars::{ToolbarButton, menu_items};
-pub use commands::{action_menu_item, invoke};
+pub use commands::{action_button, action_menu_item, invoke};
 pub use dialogs::{close_document, open_scene, revert_document};
 pub use dock::{DockSlot, Panel, reveal_panel};
 pub use drawers::{Drawer, Drawers, Footer};

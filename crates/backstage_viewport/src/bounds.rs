@@ -81,15 +81,3 @@ pub fn world_bounds(world: &World, entities: &[Entity]) -> Option<Bounds> {
     });
     Bounds::around(boxes.flat_map(|it| [it.min, it.max]))
 }
-
-/// The box around all that an entity and its descendants draw, in the entity's own space.
-pub(crate) fn local_bounds(world: &World, entity: Entity) -> Option<Bounds> {
-    let local_from_world = world_from_local(world, entity).affine().inverse();
-    Bounds::around(tree(world, entity).into_iter().flat_map(|part| {
-        drawn_corners(
-            world,
-            part,
-            local_from_world * world_from_local(world, part).affine(),
-        )
-    }))
-}

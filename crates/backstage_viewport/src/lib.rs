@@ -6,6 +6,7 @@
 mod bounds;
 mod create;
 mod game;
+mod lookup;
 mod messages;
 mod scene;
 

@@ -73,12 +73,28 @@ impl Desktop {
 
     /// The red, green and blue that the screen shows at a position.
     pub fn pixel(&self, at: Vec2) -> [u8; 3] {
+        self.picture()(at.as_uvec2())
+    }
+
+    /// How many pixels of an area have some colour.
+    pub fn count(&self, area: Rect, is_it: impl Fn([u8; 3]) -> bool) -> usize {
+        let (picture, area) = (self.picture(), area.as_urect());
+        let row = |y| (area.min.x..area.max.x).map(move |x| UVec2::new(x, y));
+        (area.min.y..area.max.y)
+            .flat_map(row)
+            .filter(|it| is_it(picture(*it)))
+            .count()
+    }
+
+    fn picture(&self) -> impl Fn(UVec2) -> [u8; 3] {
         let file = std::fs::read(self.screen.path().join("Xvfb_screen0")).unwrap();
         let field =
             |index: usize| u32::from_be_bytes(*file[4 * index..].first_chunk().unwrap()) as usize;
         let (header, row, colors) = (field(0), field(12), field(19));
-        let start = header + 12 * colors + row * at.y as usize + 4 * at.x as usize;
-        [file[start + 2], file[start + 1], file[start]]
+        move |at| {
+            let start = header + 12 * colors + row * at.y as usize + 4 * at.x as usize;
+            [file[start + 2], file[start + 1], file[start]]
+        }
     }
 
     /// Runs this program again, as the game.

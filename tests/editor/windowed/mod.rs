@@ -5,6 +5,7 @@
 
 mod desktop;
 mod probe;
+mod scene_view;
 
 use backstage_ui::theme;
 use bevy::prelude::*;
@@ -151,7 +152,7 @@ fn scene_game_and_panels_are_all_drawn_without_trails_with_any_camera() {
     let (folder, desktop) = (game_folder(), Desktop::start());
     let is_red = |[red, green, blue]: [u8; 3]| red > 150 && green < 100 && blue < 100;
     // Where the View menu hangs over the views, clear of the grid, and an empty spot of a panel.
-    let (in_view, in_panel) = (Vec2::new(300.0, 93.0), Vec2::new(100.0, 450.0));
+    let (in_view, in_panel) = (Vec2::new(300.0, 125.0), Vec2::new(100.0, 450.0));
     let is_panel = |pixel: [u8; 3]| {
         pixel
             .iter()

@@ -94,10 +94,11 @@ fn playground(app: &mut App) {
 }
 
 pub fn run_game() {
-    let game = if std::env::var(VARIABLE).unwrap() == "playground" {
-        playground
-    } else {
-        red_screen
+    let game: fn(&mut App) = match &*std::env::var(VARIABLE).unwrap() {
+        "playground" => playground,
+        "shapes 2d" => |app| super::scene_view::game(app, true),
+        "shapes 3d" => |app| super::scene_view::game(app, false),
+        _ => red_screen,
     };
     let answer = |world: &mut World| {
         // Blocking, so the game runs just the frames that the test asks for. It ends with the test.

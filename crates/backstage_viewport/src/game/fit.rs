@@ -16,9 +16,15 @@ use bevy::{
     prelude::*,
 };
 
+use super::{
+    GameViewPreferences,
+    pretend::{Stage, stop_pretending},
+    screen::letterbox,
+};
+
 /// Bevy's light clustering fails on a smaller or a thinner viewport.
-const LEAST_SIZE_PX: u32 = 16;
-const MOST_ASPECT: u32 = 8;
+pub(super) const LEAST_SIZE_PX: u32 = 16;
+pub(super) const MOST_ASPECT: u32 = 8;
 
 #[derive(Resource, Default)]
 pub(super) struct Fitted {
@@ -28,15 +34,49 @@ pub(super) struct Fitted {
     rested: Vec<Entity>,
     /// Where the view was last shown. A Play keeps that size, and its layout, behind another tab.
     pub view: Option<egui::Rect>,
+    /// The chosen screen, as it lies in the window.
+    pub stage: Option<Stage>,
+    /// The viewports that the game has worked out for a pretended window, and the size of that.
+    pub meant_for: EntityHashMap<(URect, UVec2)>,
+    /// Whether another panel needs the cameras to draw in this frame.
+    pub is_watched: bool,
 }
 
 impl Fitted {
     pub fn cameras(&self) -> impl Iterator<Item = Entity> {
         self.viewports.keys().copied()
     }
+
+    /// None for a camera that has not been fitted.
+    pub fn has_own_viewport(&self, camera: Entity) -> Option<bool> {
+        self.viewports.get(&camera).map(|(own, _)| own.is_some())
+    }
+
+    /// The part of the real window that a camera's own viewport stands for.
+    pub fn in_window(&self, camera: Entity, own: Option<&Viewport>, window: UVec2) -> URect {
+        let own = own.map_or(URect::from_corners(UVec2::ZERO, window), area);
+        let Some((_, size)) = self.meant_for.get(&camera).filter(|(it, _)| *it == own) else {
+            return own;
+        };
+        let scaled = |it: UVec2| {
+            (it.as_vec2() * window.as_vec2() / size.as_vec2())
+                .round()
+                .as_uvec2()
+        };
+        URect::from_corners(scaled(own.min), scaled(own.max))
+    }
+
+    /// How many of the game's logical pixels one of the view's stands for.
+    pub fn factor(&self, window: Vec2) -> Option<f32> {
+        let view = self.view?;
+        let whole_window = (window / Vec2::new(view.width(), view.height())).max_element();
+        Some(self.stage.map_or(whole_window.clamp(1.0, 16.0), |it| {
+            it.real_scale_factor / it.scale_factor
+        }))
+    }
 }
 
-fn area(viewport: &Viewport) -> URect {
+pub(super) fn area(viewport: &Viewport) -> URect {
     let min = viewport.physical_position;
     URect::from_corners(min, min.saturating_add(viewport.physical_size))
 }
@@ -56,7 +96,7 @@ fn fitted(own: URect, window: UVec2, view: Rect) -> URect {
     URect::from_corners(min, min + size)
 }
 
-fn draws_to(target: &RenderTarget, window: Entity) -> bool {
+pub(super) fn draws_to(target: &RenderTarget, window: Entity) -> bool {
     matches!(target.normalize(Some(window)), Some(NormalizedRenderTarget::Window(it)) if it.entity() == window)
 }
 
@@ -68,7 +108,7 @@ pub(super) fn has_camera(world: &mut World) -> bool {
         .any(|(camera, target)| camera.is_active && draws_to(target, window))
 }
 
-type GameCameras<'w, 's> =
+pub(super) type GameCameras<'w, 's> =
     Query<'w, 's, (Entity, &'static mut Camera, &'static RenderTarget), Without<EditorOnly>>;
 
 /// Runs before the game's frame, and again after its `Update` for what it set or spawned there.
@@ -76,26 +116,52 @@ fn fit_cameras(
     mode: Res<Mode>,
     overlay: If<Res<Overlay>>,
     game: Res<GameInput>,
+    preferences: Res<GameViewPreferences>,
     windows: Query<&Window>,
     mut cameras: GameCameras,
     mut state: ResMut<Fitted>,
 ) {
-    state.view = game
-        .view()
-        .or(state.view.filter(|_| mode.play != PlayState::Editing));
-    let (Some(view), Ok(window)) = (state.view, windows.get(overlay.window())) else {
+    let Ok(window) = windows.get(overlay.window()) else {
         return;
     };
     let (size, scale) = (window.physical_size(), window.scale_factor());
-    if size.min_element() == 0 {
+    let screen = preferences.screen.size(window.size());
+    let kept = state.view.filter(|_| mode.play != PlayState::Editing);
+    // A chosen screen also holds while the view is not showing, for the UI mode and for frusta.
+    let unseen = screen.map(|screen| {
+        let whole = egui::Rect::from_min_size(
+            egui::Pos2::ZERO,
+            egui::vec2(window.width(), window.height()),
+        );
+        let has_shape = |it: &egui::Rect| {
+            (it.height() * screen.x / screen.y - it.width()).abs() <= MOST_ASPECT as f32
+        };
+        kept.filter(has_shape)
+            .unwrap_or_else(|| letterbox(whole, screen, scale))
+    });
+    state.view = game.view().or(unseen).or(kept);
+    state.stage = None;
+    let Some(view) = state.view.filter(|_| size.min_element() > 0) else {
         return;
-    }
+    };
     let view = Rect::new(
         view.min.x * scale,
         view.min.y * scale,
         view.max.x * scale,
         view.max.y * scale,
     );
+    state.stage = screen.map(|screen| {
+        let area = fitted(URect::from_corners(UVec2::ZERO, size), size, view);
+        Stage {
+            window: overlay.window(),
+            area,
+            scale_factor: area.width() as f32 / screen.x,
+            real_scale_factor: scale,
+        }
+    });
+    state
+        .meant_for
+        .retain(|camera, _| cameras.contains(*camera));
     for (entity, mut camera, target) in &mut cameras {
         let given = state.viewports.get(&entity).map(|(_, given)| *given);
         if !draws_to(target, overlay.window())
@@ -104,12 +170,7 @@ fn fit_cameras(
             continue;
         }
         let own = camera.viewport.clone();
-        let given = fitted(
-            own.as_ref()
-                .map_or(URect::from_corners(UVec2::ZERO, size), area),
-            size,
-            view,
-        );
+        let given = fitted(state.in_window(entity, own.as_ref(), size), size, view);
         camera.bypass_change_detection().viewport = Some(Viewport {
             physical_position: given.min,
             physical_size: given.size(),
@@ -127,7 +188,8 @@ fn rest_unseen_cameras(
     mut cameras: GameCameras,
     mut state: ResMut<Fitted>,
 ) {
-    if mode.play != PlayState::Editing || game.view().is_some() {
+    let is_watched = std::mem::take(&mut state.is_watched);
+    if mode.play != PlayState::Editing || game.view().is_some() || is_watched {
         return;
     }
     for (entity, mut camera, target) in &mut cameras {
@@ -166,7 +228,12 @@ pub(super) fn plugin(app: &mut App) {
         )
         .add_systems(
             EditorReveal,
-            (fit_cameras, super::shrink::shrink, rest_unseen_cameras)
+            (
+                stop_pretending,
+                fit_cameras,
+                super::shrink::shrink,
+                rest_unseen_cameras,
+            )
                 .chain()
                 .run_if(editor_is_open),
         );

@@ -1,19 +1,108 @@
 //! The Game view: a hole in the overlay, through which the game's own cameras show.
 
+mod bar;
 mod fit;
+mod pretend;
+mod screen;
 mod shrink;
 
 use backstage_core::{
+    preferences::PreferencesAppExt,
     schedule::{EditorFrame, EditorSystems},
     session,
     state::{Mode, PlayState},
 };
-use backstage_ui::{DockSlot, GameInput, Panel, UiAppExt, icons, reveal_panel, theme, widgets};
-use bevy::prelude::*;
+use backstage_ui::{
+    DockSlot, GameInput, Overlay, Panel, UiAppExt, icons, reveal_panel, theme, widgets,
+};
+use bevy::{camera::RenderTarget, prelude::*};
 use egui::{Sense, Stroke, StrokeKind};
 
+use fit::Fitted;
+use screen::Screen;
+
+/// How the Game view shows the game.
+#[derive(Resource, Reflect, Clone, Copy, Debug, Default)]
+struct GameViewPreferences {
+    /// The screen that the game behaves as if it were on.
+    screen: Screen,
+}
+
+fn window(world: &World) -> Option<(Entity, &Window)> {
+    let entity = world.get_resource::<Overlay>()?.window();
+    Some((entity, world.get(entity)?))
+}
+
+/// The size of what the game's cameras draw to, in the logical pixels that the game works with.
+pub(crate) fn screen_size(world: &World) -> Vec2 {
+    let window = window(world)
+        .map_or(Vec2::ONE, |(_, it)| it.size())
+        .max(Vec2::ONE);
+    let chosen = world
+        .get_resource::<GameViewPreferences>()
+        .and_then(|it| it.screen.size(window));
+    let shown = || {
+        let fitted = world.get_resource::<Fitted>()?;
+        let view = fitted.view.filter(egui::Rect::is_positive)?;
+        Some(Vec2::new(view.width(), view.height()) * fitted.factor(window)?)
+    };
+    chosen.or_else(shown).unwrap_or(window)
+}
+
+/// The part of that screen which a camera covers, from 0 to 1. None if it draws elsewhere.
+pub(crate) fn part_of_screen(world: &World, camera: Entity) -> Option<Rect> {
+    let (entity, window) = window(world)?;
+    world
+        .get::<RenderTarget>(camera)
+        .filter(|it| fit::draws_to(it, entity))?;
+    let (own, size) = (
+        world.get::<Camera>(camera)?.viewport.as_ref(),
+        window.physical_size().max(UVec2::ONE),
+    );
+    let unfitted = Fitted::default();
+    let area = world
+        .get_resource::<Fitted>()
+        .unwrap_or(&unfitted)
+        .in_window(camera, own, size);
+    let part = |it: UVec2| it.min(size).as_vec2() / size.as_vec2();
+    Some(Rect::from_corners(part(area.min), part(area.max)))
+}
+
+/// Has the game's cameras draw in this frame even if the Game view is not showing.
+pub(crate) fn keep_drawing(world: &mut World) {
+    if let Some(mut fitted) = world.get_resource_mut::<Fitted>() {
+        fitted.is_watched = true;
+    }
+}
+
+/// Covers all of `room` but a screen in it.
+pub(crate) fn paint_around(painter: &egui::Painter, room: egui::Rect, screen: egui::Rect) {
+    let sides = [
+        egui::Rect::everything_above(screen.top()),
+        egui::Rect::everything_below(screen.bottom()),
+        egui::Rect::everything_left_of(screen.left()),
+        egui::Rect::everything_right_of(screen.right()),
+    ];
+    for side in sides
+        .map(|it| it.intersect(room))
+        .into_iter()
+        .filter(egui::Rect::is_positive)
+    {
+        painter.rect_filled(side, 0, theme::colors().chrome);
+    }
+}
+
 fn show(ui: &mut egui::Ui, world: &mut World) {
-    let (rect, _) = ui.allocate_exact_size(ui.available_size(), Sense::hover());
+    bar::show(ui, world);
+    let (room, _) = ui.allocate_exact_size(
+        ui.available_size().max(egui::Vec2::splat(1.0)),
+        Sense::hover(),
+    );
+    let rect = match world.resource::<GameViewPreferences>().screen {
+        Screen::Free => room,
+        _ => screen::letterbox(room, screen_size(world), ui.pixels_per_point()),
+    };
+    paint_around(ui.painter(), room, rect);
     let response = ui.interact(rect, ui.id().with("view"), Sense::CLICK | Sense::DRAG);
     widgets::label_for_tools(&response, "Game view");
     if !fit::has_camera(world) {
@@ -100,6 +189,8 @@ pub(crate) fn plugin(app: &mut App) {
     app.add_panel(panel.see_through())
         .init_resource::<HasSwitched>()
         .add_systems(Startup, resume)
-        .add_plugins((fit::plugin, shrink::plugin))
+        .add_preferences::<GameViewPreferences>("Game view")
+        // Temporary changes are taken back in this order.
+        .add_plugins((pretend::plugin, fit::plugin, shrink::plugin, screen::plugin))
         .add_systems(EditorFrame, follow_play.in_set(EditorSystems::Sync));
 }

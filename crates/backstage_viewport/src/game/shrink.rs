@@ -1,4 +1,5 @@
-//! Shrinks what a game measures in pixels, so that the Game view shows all that the window would.
+//! Shrinks what a game measures in pixels, so that the Game view shows all that the window, or
+//! the chosen screen, would.
 //!
 //! That is bevy_ui, and 2D cameras that show one unit for each pixel. The scales are changed only
 //! from `PostUpdate` on, where layout and projections are worked out, so the game never sees them.
@@ -52,13 +53,21 @@ pub(super) fn shrink(
     mut projections: Query<&mut Projection>,
     ui_scale: Option<ResMut<UiScale>>,
     mut shrunk: ResMut<Shrunk>,
+    mut last_factor: Local<Option<f32>>,
 ) {
-    let (Some(view), Ok(window)) = (fitted.view, windows.get(overlay.window())) else {
+    let window = windows.get(overlay.window()).ok();
+    let factor = window.and_then(|it| fitted.factor(it.size()));
+    // Bevy works a projection out anew when its viewport changes, but another screen may have the same.
+    if std::mem::replace(&mut *last_factor, factor) != factor {
+        for entity in fitted.cameras() {
+            if let Ok(mut projection) = projections.get_mut(entity) {
+                projection.set_changed();
+            }
+        }
+    }
+    let Some(factor) = factor else {
         return;
     };
-    let factor = (window.size() / Vec2::new(view.width(), view.height()))
-        .max_element()
-        .clamp(1.0, 16.0);
     for entity in fitted.cameras() {
         if let Ok(mut projection) = projections.get_mut(entity)
             && let Some(scale) = pixel_scale(projection.bypass_change_detection())

@@ -1,27 +1,16 @@
-//! Shows a prefab that is being edited alone, and keeps it out of the game's cameras.
-//!
-//! Nothing is hidden through its components, which the inspector shows and files hold. The lists of
-//! what each view sees are filtered instead, after the engine has made them.
+//! The Scene view's visit to a prefab that is being edited alone.
 
-use backstage_core::{entities::tree, guest::EditorOnly, state::Mode};
+use backstage_core::entities::tree;
 use backstage_scene::SceneFileInstance;
 use backstage_ui::theme;
 use backstage_undo::{DocumentId, Documents};
-use bevy::{
-    camera::visibility::{
-        CascadesVisibleEntities, CubemapVisibleEntities, VisibilitySystems, VisibleEntities,
-        VisibleMeshEntities,
-    },
-    ecs::entity::EntityHashSet,
-    light::SimulationLightSystems,
-    prelude::*,
-};
+use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
-use super::{Flat, Orbit, SceneView, camera};
+use super::{Flat, Orbit, SceneView, actions::frame_selection};
 
 /// The prefab that the view was last aimed at, and where it had looked before the first.
 #[derive(Resource, Default)]
-struct Visit(Option<(DocumentId, Orbit, Flat)>);
+pub(super) struct Visit(Option<(DocumentId, Orbit, Flat)>);
 
 /// The entities of the prefab that is being edited, if one is.
 pub(super) fn members(world: &World) -> Option<EntityHashSet> {
@@ -42,7 +31,7 @@ pub(super) fn follow(world: &mut World) {
     (view.orbit, view.flat) = (orbit, flat);
     world.resource_mut::<Visit>().0 = now.map(|id| (id, orbit, flat));
     if now.is_some() {
-        super::frame_selection(world);
+        frame_selection(world);
     }
 }
 
@@ -55,52 +44,4 @@ pub(super) fn paint_frame(ui: &egui::Ui, world: &World, rect: egui::Rect) {
             egui::StrokeKind::Inside,
         );
     }
-}
-
-fn filter_views(world: &mut World) {
-    let Some(members) = members(world) else {
-        return;
-    };
-    let own = camera::entity(world);
-    // The grid is the editor's own, and is on a layer that only the Scene view sees.
-    let mut props = world.query_filtered::<Entity, With<EditorOnly>>();
-    let props: EntityHashSet = props.iter(world).collect();
-    let belongs = |view, entity: &Entity| {
-        members.contains(entity) == (Some(view) == own) || props.contains(entity)
-    };
-    for (view, mut seen) in world
-        .query::<(Entity, &mut VisibleEntities)>()
-        .iter_mut(world)
-    {
-        seen.entities
-            .values_mut()
-            .for_each(|it| it.retain(|it| belongs(view, it)));
-    }
-    for mut casters in world
-        .query::<&mut CascadesVisibleEntities>()
-        .iter_mut(world)
-    {
-        for (view, cascades) in &mut casters.entities {
-            cascades
-                .iter_mut()
-                .for_each(|it| it.retain(|it| belongs(*view, it)));
-        }
-    }
-    // All views share the shadows of these lights, and the Scene view is the one that matters.
-    for mut faces in world.query::<&mut CubemapVisibleEntities>().iter_mut(world) {
-        faces
-            .iter_mut()
-            .for_each(|it| it.retain(|it| members.contains(it)));
-    }
-    for mut casters in world.query::<&mut VisibleMeshEntities>().iter_mut(world) {
-        casters.retain(|it| members.contains(it));
-    }
-}
-
-pub(super) fn plugin(app: &mut App) {
-    let filter = filter_views
-        .run_if(|mode: Res<Mode>| mode.is_open())
-        .after(VisibilitySystems::CheckVisibility)
-        .after(SimulationLightSystems::CheckLightVisibility);
-    app.init_resource::<Visit>().add_systems(PostUpdate, filter);
 }

@@ -1,31 +1,33 @@
-//! The Scene view: its state, its panel and its actions.
+//! The Scene view: its state, and the parts that make it up.
 
+mod actions;
+mod align;
+mod bar;
 mod camera;
+mod compass;
+mod game_gizmos;
 mod grid;
 mod isolation;
 mod markers;
 mod navigation;
+mod panel;
 mod picking;
+mod render;
+mod select;
 mod sight;
+mod steering;
+mod ui_mode;
+mod visibility;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use backstage_core::{
-    action::{Action, ActionAppExt, NoParams},
-    entities::{content, topmost},
-    selection::Selection,
-    session,
-};
-use backstage_ui::{DockSlot, Panel, ToolbarButton, UiAppExt, icons, theme};
-use backstage_undo::Documents;
+use backstage_core::{preferences::PreferencesAppExt, session};
+use backstage_ui::{DockSlot, Panel, UiAppExt, icons};
 use bevy::prelude::*;
-use egui::{Align2, Color32, Sense, vec2};
 
 use navigation::{Flat, Orbit};
 pub use picking::{landing_point, surface_under};
 pub use sight::Sight;
-
-use crate::bounds::{Bounds, drawn_corners, world_bounds};
 
 /// Draws into the Scene view and reads its input. Returns whether it is using the pointer, in
 /// which case a click selects nothing and a drag starts no box.
@@ -45,21 +47,46 @@ pub type ScenePicker = fn(&mut World, &Sight, egui::Pos2) -> Option<Entity>;
 #[derive(Resource, Default)]
 pub(crate) struct Pickers(pub Vec<ScenePicker>);
 
+/// What the Scene view draws besides the game.
+#[derive(Resource, Reflect, Clone, Copy, Debug)]
+struct SceneViewPreferences {
+    /// The grid on the ground, or in 2D and the axis views the one that faces you.
+    grid: bool,
+    /// An outline around what is selected.
+    selection_outline: bool,
+    /// Icons for cameras, lights and sounds, and the shapes of those that are selected.
+    icons: bool,
+    /// The lines that the game draws with Bevy's gizmos.
+    game_gizmos: bool,
+}
+
+impl Default for SceneViewPreferences {
+    fn default() -> Self {
+        Self {
+            grid: true,
+            selection_outline: true,
+            icons: true,
+            game_gizmos: true,
+        }
+    }
+}
+
 /// Where the Scene view looks.
 #[derive(Resource, Debug)]
 pub struct SceneView {
     orbit: Orbit,
     flat: Flat,
+    /// The view of the UI. None shows the whole screen.
+    canvas: Option<Flat>,
     is_2d: bool,
-    shows_grid: bool,
+    /// The UI mode lies over the 2D or 3D view, which stays as it was.
+    is_ui: bool,
     shows_world: bool,
     shows_transform_handles: bool,
     /// Until the user moves it, the view starts from the game's camera whenever the editor opens.
     was_moved: bool,
     /// Where it was last drawn.
     rect: Option<egui::Rect>,
-    /// Whether it has been drawn in this frame.
-    is_drawn: bool,
 }
 
 impl Default for SceneView {
@@ -67,19 +94,19 @@ impl Default for SceneView {
         Self {
             orbit: default(),
             flat: default(),
+            canvas: None,
             is_2d: false,
-            shows_grid: true,
+            is_ui: false,
             shows_world: true,
             shows_transform_handles: true,
             was_moved: false,
             rect: None,
-            is_drawn: false,
         }
     }
 }
 
 impl SceneView {
-    /// What the view showed when it was last drawn.
+    /// What the view shows of the world, or in the UI mode what it showed before.
     pub fn sight(&self) -> Option<Sight> {
         let rect = self.rect?;
         Some(if self.is_2d {
@@ -87,6 +114,11 @@ impl SceneView {
         } else {
             self.orbit.sight(rect)
         })
+    }
+
+    /// Whether it is in the UI mode, which shows bevy_ui in place of the world and runs no tools.
+    pub fn is_ui(&self) -> bool {
+        self.is_ui
     }
 
     /// Whether it shows the game's meshes and sprites, and not only what tools draw.
@@ -109,111 +141,18 @@ impl SceneView {
         self.shows_transform_handles = is_shown;
     }
 
-    fn frame(&mut self, bounds: Bounds) {
-        let size = self
-            .rect
-            .map_or(Vec2::splat(600.0), |it| Vec2::new(it.width(), it.height()));
-        self.was_moved = true;
-        if self.is_2d {
-            self.flat.frame(bounds, size);
-        } else {
-            self.orbit.frame(bounds, size.x / size.y);
-        }
-    }
-}
-
-fn show(ui: &mut egui::Ui, world: &mut World) {
-    let (rect, _) = ui.allocate_exact_size(ui.available_size(), Sense::hover());
-    let response = ui.interact(rect, ui.id().with("view"), Sense::CLICK | Sense::DRAG);
-    backstage_ui::widgets::label_for_tools(&response, "Scene view");
-    ui.shrink_clip_rect(rect);
-    if !camera::exists(world) && !world.resource::<SceneView>().was_moved {
-        camera::start_from_game_camera(world, rect);
+    fn is_3d(&self) -> bool {
+        !self.is_2d && !self.is_ui
     }
 
-    isolation::follow(world);
+    /// Goes to the 3D or the 2D view, by the user's choice.
+    fn choose(&mut self, is_2d: bool) {
+        (self.is_2d, self.is_ui, self.was_moved) = (is_2d, false, true);
+    }
 
-    let mut view = world.resource_mut::<SceneView>();
-    (view.rect, view.is_drawn) = (Some(rect), true);
-    let is_navigating = navigation::navigate(ui, &response, &mut view);
-    let (Some(sight), shows_grid) = (view.sight(), view.shows_grid) else {
-        return;
-    };
-    if let Some(texture) = camera::aim(world, &sight, ui.pixels_per_point()) {
-        let whole = egui::Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
-        ui.painter().image(texture, rect, whole, Color32::WHITE);
-    }
-    if shows_grid && sight.is_2d() {
-        grid::paint_flat(ui.painter(), &sight);
-    }
-    let markers = markers::paint(ui.painter(), world, &sight);
-    paint_hint(ui, &response, &sight);
-    isolation::paint_frame(ui, world, rect);
-
-    let mut is_taken = is_navigating;
-    for tool in world.resource::<Tools>().0.clone() {
-        let mut tool = tool.lock().unwrap_or_else(PoisonError::into_inner);
-        is_taken |= tool(ui, world, &sight, &response);
-    }
-    if let Some(pointer) = response
-        .interact_pointer_pos()
-        .filter(|_| response.clicked() && !is_taken)
-    {
-        let pickers = world.resource::<Pickers>().0.clone();
-        let hit = markers
-            .at(pointer)
-            .or_else(|| pickers.iter().find_map(|pick| pick(world, &sight, pointer)))
-            .or_else(|| picking::under(world, &sight, pointer).first().copied())
-            .filter(|it| picking::is_pickable(world, *it));
-        match hit {
-            Some(entity) if ui.input(|it| it.modifiers.command || it.modifiers.shift) => {
-                Selection::toggle(world, entity)
-            }
-            None if ui.input(|it| it.modifiers.any()) => {}
-            _ => Selection::set(world, hit),
-        }
-    }
-}
-
-fn paint_hint(ui: &egui::Ui, response: &egui::Response, sight: &Sight) {
-    let hint = if sight.is_2d() {
-        "Right-drag pans  ·  Wheel zooms  ·  F frames"
-    } else if response.dragged_by(egui::PointerButton::Secondary) {
-        "W A S D fly  ·  Q E go down and up  ·  Shift is faster"
-    } else {
-        "Alt-drag orbits  ·  Middle-drag pans  ·  Right-drag flies  ·  F frames"
-    };
-    let galley = ui.painter().layout_no_wrap(
-        hint.into(),
-        egui::FontId::proportional(11.0),
-        theme::colors().text,
-    );
-    let place = Align2::LEFT_BOTTOM.anchor_size(
-        sight.rect().left_bottom() + vec2(14.0, -11.0),
-        galley.size(),
-    );
-    if response.contains_pointer() && sight.rect().contains_rect(place) {
-        ui.painter().rect_filled(
-            place.expand2(vec2(6.0, 3.0)),
-            theme::CORNER,
-            theme::colors().chrome.gamma_multiply(0.7),
-        );
-        ui.painter().galley(place.min, galley, theme::colors().text);
-    }
-}
-
-fn frame_selection(world: &mut World) {
-    let selected: Vec<_> = Selection::entities(world).collect();
-    let bounds = if selected.is_empty() {
-        let placed = content(world)
-            .filter(|it| Documents::is_in_sight(world, *it))
-            .filter_map(|it| Some((it, world.get::<GlobalTransform>(it)?.affine())));
-        Bounds::around(placed.flat_map(|(entity, place)| drawn_corners(world, entity, place)))
-    } else {
-        world_bounds(world, &topmost(world, &selected))
-    };
-    if let Some(bounds) = bounds {
-        world.resource_mut::<SceneView>().frame(bounds);
+    fn size(&self) -> Vec2 {
+        self.rect
+            .map_or(Vec2::splat(600.0), |it| Vec2::new(it.width(), it.height()))
     }
 }
 
@@ -231,52 +170,39 @@ fn resume(world: &mut World) {
         (view.orbit, view.flat, view.is_2d) = carried;
         view.was_moved = true;
     }
+    if let Some(carried) = session::take(world, "UI mode") {
+        let mut view = world.resource_mut::<SceneView>();
+        (view.is_ui, view.canvas) = carried;
+    }
 }
 
 pub(crate) fn plugin(app: &mut App) {
     session::keep(app, "camera", describe);
+    session::keep(app, "UI mode", |world| {
+        let view = world.resource::<SceneView>();
+        (view.is_ui, view.canvas)
+    });
     app.init_resource::<SceneView>()
-        .add_systems(Startup, resume)
         .init_resource::<Tools>()
         .init_resource::<Pickers>()
-        .add_plugins((camera::plugin, grid::plugin, isolation::plugin))
+        .init_resource::<select::Pointer>()
+        .init_resource::<isolation::Visit>()
+        .init_resource::<ui_mode::Dragging>()
+        .add_preferences::<SceneViewPreferences>("Scene view")
+        .add_systems(Startup, resume)
+        .add_plugins((
+            actions::plugin,
+            align::plugin,
+            camera::plugin,
+            game_gizmos::plugin,
+            render::plugin,
+            visibility::plugin,
+        ))
         .add_panel(Panel::new(
             "scene",
             "Scene",
             icons::CUBE,
             DockSlot::Centre,
-            show,
-        ))
-        .add_action(
-            Action::new("view.frame", "Frame selection", |world, _: NoParams| {
-                frame_selection(world);
-                Ok(())
-            })
-            .description("Moves the Scene view to the selection, or with none to everything")
-            .shortcut("F")
-            .menu("View", 0),
-        )
-        .add_action(
-            Action::new("view.toggle_2d", "2D view", |world, _: NoParams| {
-                let mut view = world.resource_mut::<SceneView>();
-                (view.is_2d, view.was_moved) = (!view.is_2d, true);
-                Ok(())
-            })
-            .description("Switches the Scene view between 3D, and sprites and 2D meshes")
-            .menu("View", 1)
-            .checked_if(|world| world.resource::<SceneView>().is_2d),
-        )
-        .add_action(
-            Action::new("view.toggle_grid", "Grid", |world, _: NoParams| {
-                world.resource_mut::<SceneView>().shows_grid ^= true;
-                Ok(())
-            })
-            .description("Shows or hides the grid of the Scene view")
-            .shortcut("G")
-            .menu("View", 2)
-            .checked_if(|world| world.resource::<SceneView>().shows_grid),
-        )
-        .add_toolbar_button(ToolbarButton::new("view.frame", icons::CROSSHAIR).starting_a_group())
-        .add_toolbar_button(ToolbarButton::new("view.toggle_grid", icons::GRID_FOUR))
-        .add_toolbar_button(ToolbarButton::new("view.toggle_2d", icons::SQUARE));
+            panel::show,
+        ));
 }

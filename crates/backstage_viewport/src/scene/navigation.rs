@@ -1,29 +1,81 @@
-//! Orbit, pan, zoom and fly.
+//! Where the 3D and the 2D view look.
 
-use std::f32::consts::FRAC_PI_2;
+use std::f32::consts::{FRAC_PI_2, PI};
 
 use bevy::prelude::*;
-use egui::{Key, PointerButton};
 use serde::{Deserialize, Serialize};
 
-use super::{
-    SceneView,
-    sight::{FIELD_OF_VIEW, Sight},
-};
+use super::sight::{FIELD_OF_VIEW, Sight};
 use crate::bounds::Bounds;
 
 const RADIANS_PER_PX: f32 = 0.005;
-const ZOOM_PER_PX: f32 = 0.003;
 /// How much room framing leaves around its subject.
 const MARGIN: f32 = 1.4;
+
+/// A direction from which the view looks along an axis.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Side {
+    pub action: &'static str,
+    pub name: &'static str,
+    pub key: &'static str,
+    yaw: f32,
+    pitch: f32,
+}
+
+impl Side {
+    /// From +X, -X, +Y, -Y, +Z and -Z. The keys are Blender's.
+    pub const ALL: [Self; 6] = [
+        Self::new("view.right", "Right", "3", FRAC_PI_2, 0.0),
+        Self::new("view.left", "Left", "Ctrl+3", -FRAC_PI_2, 0.0),
+        Self::new("view.top", "Top", "7", 0.0, -FRAC_PI_2),
+        Self::new("view.bottom", "Bottom", "Ctrl+7", 0.0, FRAC_PI_2),
+        Self::new("view.front", "Front", "1", 0.0, 0.0),
+        Self::new("view.back", "Back", "Ctrl+1", PI, 0.0),
+    ];
+
+    const fn new(
+        action: &'static str,
+        name: &'static str,
+        key: &'static str,
+        yaw: f32,
+        pitch: f32,
+    ) -> Self {
+        Self {
+            action,
+            name,
+            key,
+            yaw,
+            pitch,
+        }
+    }
+
+    /// From what is looked at to the eye.
+    pub fn direction(self) -> Vec3 {
+        (Quat::from_euler(EulerRot::YXZ, self.yaw, self.pitch, 0.0) * Vec3::Z).round()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+enum Lens {
+    #[default]
+    Perspective,
+    Orthographic,
+    /// Orthographic for the sake of an axis view, until the view is turned away from that.
+    AlongAxis,
+}
 
 /// A 3D view, as the point that it turns around.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Orbit {
-    focus: Vec3,
+    pub focus: Vec3,
     yaw: f32,
     pitch: f32,
-    distance: f32,
+    pub distance: f32,
+    /// Only a camera that the view was aligned to gives it one.
+    #[serde(default)]
+    roll: f32,
+    #[serde(default)]
+    lens: Lens,
 }
 
 impl Default for Orbit {
@@ -35,7 +87,7 @@ impl Default for Orbit {
 impl Orbit {
     /// The view from a camera's place, turning around where that looks at the ground.
     pub fn from_eye(eye: Transform) -> Self {
-        let (yaw, pitch, _) = eye.rotation.to_euler(EulerRot::YXZ);
+        let (yaw, pitch, roll) = eye.rotation.to_euler(EulerRot::YXZ);
         let forward = eye.rotation * Vec3::NEG_Z;
         let to_ground = -eye.translation.y / forward.y;
         let distance = if (1.0..100.0).contains(&to_ground) {
@@ -48,11 +100,52 @@ impl Orbit {
             yaw,
             pitch,
             distance,
+            roll,
+            lens: Lens::Perspective,
         }
     }
 
-    fn rotation(&self) -> Quat {
-        Quat::from_euler(EulerRot::YXZ, self.yaw, self.pitch, 0.0)
+    /// The same view without perspective, and this many units high.
+    pub fn flattened(mut self, height: f32) -> Self {
+        self.lens = Lens::Orthographic;
+        self.zoom(height / self.height());
+        self
+    }
+
+    /// How much the view shows at the focus. It is the same with either lens.
+    pub fn height(&self) -> f32 {
+        2.0 * self.distance * (FIELD_OF_VIEW / 2.0).tan()
+    }
+
+    pub fn is_orthographic(&self) -> bool {
+        self.lens != Lens::Perspective
+    }
+
+    pub fn toggle_lens(&mut self) {
+        self.lens = if self.is_orthographic() {
+            Lens::Perspective
+        } else {
+            Lens::Orthographic
+        };
+    }
+
+    pub fn look_from(&mut self, side: Side) {
+        (self.yaw, self.pitch, self.roll) = (side.yaw, side.pitch, 0.0);
+        if self.lens == Lens::Perspective {
+            self.lens = Lens::AlongAxis;
+        }
+    }
+
+    /// The side from which it looks straight along an axis, if it does.
+    pub fn side(&self) -> Option<Side> {
+        let back = self.rotation() * Vec3::Z;
+        Side::ALL
+            .into_iter()
+            .find(|it| it.direction().dot(back) > 0.9999)
+    }
+
+    pub fn rotation(&self) -> Quat {
+        Quat::from_euler(EulerRot::YXZ, self.yaw, self.pitch, self.roll)
     }
 
     fn position(&self) -> Vec3 {
@@ -63,24 +156,33 @@ impl Orbit {
         Sight {
             rect,
             eye: Transform::from_translation(self.position()).with_rotation(self.rotation()),
-            flat_scale: None,
+            flat_scale: self
+                .is_orthographic()
+                .then(|| self.height() / rect.height()),
             is_2d: false,
             distance: self.distance,
         }
     }
 
-    fn orbit(&mut self, drag_px: Vec2) {
+    pub fn orbit(&mut self, drag_px: Vec2) {
+        if drag_px == Vec2::ZERO {
+            return;
+        }
+        if self.lens == Lens::AlongAxis {
+            self.lens = Lens::Perspective;
+        }
+        self.roll = 0.0;
         self.yaw -= drag_px.x * RADIANS_PER_PX;
         self.pitch = (self.pitch - drag_px.y * RADIANS_PER_PX).clamp(-FRAC_PI_2, FRAC_PI_2);
     }
 
-    fn look_around(&mut self, drag_px: Vec2) {
+    pub fn look_around(&mut self, drag_px: Vec2) {
         let position = self.position();
         self.orbit(drag_px);
         self.focus += position - self.position();
     }
 
-    fn zoom(&mut self, factor: f32) {
+    pub fn zoom(&mut self, factor: f32) {
         self.distance = (self.distance * factor).clamp(0.05, 1e5);
     }
 
@@ -136,62 +238,6 @@ impl Flat {
             self.zoom(needed / self.units_per_px, Vec2::ZERO);
         }
     }
-}
-
-/// Moves the view by this frame's input. Returns whether that has the pointer.
-pub(super) fn navigate(ui: &egui::Ui, response: &egui::Response, view: &mut SceneView) -> bool {
-    let before = (view.orbit, view.flat);
-    let input = ui.input(Clone::clone);
-    let holds = |button| response.is_pointer_button_down_on() && input.pointer.button_down(button);
-    let is_alt_drag = input.modifiers.alt && holds(PointerButton::Primary);
-    let (is_right, is_middle) = (
-        holds(PointerButton::Secondary),
-        holds(PointerButton::Middle),
-    );
-    let drag = Vec2::new(input.pointer.delta().x, input.pointer.delta().y);
-    let pan = Vec2::new(-drag.x, drag.y);
-    let wheel = if response.contains_pointer() {
-        input.raw_scroll_delta.y
-    } else {
-        0.0
-    };
-    let zoom = (-wheel * ZOOM_PER_PX).exp();
-
-    if view.is_2d {
-        if is_right || is_middle || is_alt_drag {
-            view.flat.centre += pan * view.flat.units_per_px;
-        }
-        if let Some(pointer) = input.pointer.hover_pos().filter(|_| wheel != 0.0) {
-            let offset = pointer - response.rect.center();
-            view.flat.zoom(zoom, Vec2::new(offset.x, -offset.y));
-        }
-    } else {
-        let orbit = &mut view.orbit;
-        if is_middle || (is_alt_drag && input.modifiers.shift) {
-            let scale = orbit.sight(response.rect).units_per_px(orbit.focus);
-            orbit.focus += orbit.rotation() * pan.extend(0.0) * scale;
-        } else if is_alt_drag {
-            orbit.orbit(drag);
-        } else if is_right {
-            orbit.look_around(drag);
-            fly(orbit, &input);
-            ui.ctx().request_repaint();
-        }
-        if wheel != 0.0 {
-            orbit.zoom(zoom);
-        }
-    }
-    view.was_moved |= before != (view.orbit, view.flat);
-    is_alt_drag || is_right || is_middle
-}
-
-/// On egui's clock, which is real time: the game's may be paused or scaled.
-fn fly(orbit: &mut Orbit, input: &egui::InputState) {
-    let axis = |plus, minus| f32::from(input.key_down(plus)) - f32::from(input.key_down(minus));
-    let level = orbit.rotation() * Vec3::new(axis(Key::D, Key::A), 0.0, axis(Key::S, Key::W));
-    let direction = (level + Vec3::Y * axis(Key::E, Key::Q)).normalize_or_zero();
-    let speed = orbit.distance.clamp(2.0, 200.0) * if input.modifiers.shift { 3.0 } else { 0.8 };
-    orbit.focus += direction * speed * input.unstable_dt.min(0.25);
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ pub(super) const FIELD_OF_VIEW: f32 = std::f32::consts::FRAC_PI_4;
 /// Nothing nearer than this is drawn in 3D.
 pub(super) const NEAR: f32 = 0.02;
 /// How far the 2D view sees along Z, in both directions.
-pub(super) const FLAT_DEPTH: f32 = 10_000.0;
+const FLAT_DEPTH: f32 = 10_000.0;
 /// How far an orthographic view of 3D sees at least, in both directions.
 const LEAST_DEPTH: f32 = 1000.0;
 
@@ -110,7 +110,28 @@ impl Sight {
         Ray3d::new(self.eye.translation, direction.unwrap_or(Dir3::NEG_Z))
     }
 
-    fn scale_at(&self, depth: f32) -> f32 {
+    /// The projection of a camera that draws this.
+    pub(super) fn projection(&self) -> Projection {
+        let Some(scale) = self.flat_scale else {
+            return Projection::Perspective(PerspectiveProjection {
+                fov: FIELD_OF_VIEW,
+                near: NEAR,
+                far: 1e6,
+                ..default()
+            });
+        };
+        Projection::Orthographic(OrthographicProjection {
+            scaling_mode: bevy::camera::ScalingMode::Fixed {
+                width: self.rect.width() * scale,
+                height: self.rect.height() * scale,
+            },
+            near: -self.reach_behind(),
+            far: self.reach_behind(),
+            ..OrthographicProjection::default_2d()
+        })
+    }
+
+    pub(super) fn scale_at(&self, depth: f32) -> f32 {
         (self.flat_scale)
             .unwrap_or_else(|| 2.0 * depth * (FIELD_OF_VIEW / 2.0).tan() / self.rect.height())
     }

@@ -7,7 +7,7 @@ use bevy::{
 };
 use egui::Pos2;
 
-use super::{Hit, LEAST_ALPHA, Sight, TOLERANCE_PX, alpha_at};
+use super::{Hit, LEAST_ALPHA, Sight, TOLERANCE_PX, alpha_at, encloses};
 
 type Flat = Or<(With<Sprite>, With<Text2d>)>;
 
@@ -43,6 +43,30 @@ pub(super) fn hits(
     // Of those at one depth, the last is drawn on top.
     hits.reverse();
     hits
+}
+
+pub(super) fn inside(world: &mut World, sight: &Sight, area: egui::Rect) -> Vec<Entity> {
+    let mut flats = world.query_filtered::<(Entity, &GlobalTransform), Flat>();
+    let is_inside = |(entity, place): &(Entity, &GlobalTransform)| {
+        let corners = areas(world, *entity).flat_map(|it| {
+            [
+                it.min,
+                it.max,
+                it.min.with_x(it.max.x),
+                it.max.with_x(it.min.x),
+            ]
+        });
+        encloses(
+            sight,
+            area,
+            corners.map(|it| place.transform_point(it.extend(0.0))),
+        )
+    };
+    flats
+        .iter(world)
+        .filter(is_inside)
+        .map(|(entity, _)| entity)
+        .collect()
 }
 
 /// What an entity covers of its own XY plane.

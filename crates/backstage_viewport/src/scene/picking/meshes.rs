@@ -7,18 +7,17 @@ use std::borrow::Cow;
 
 use bevy::{
     camera::primitives::Aabb,
-    math::{Affine2, Affine3A},
+    math::Affine3A,
     mesh::{
         PrimitiveTopology, VertexAttributeValues,
         skinning::{SkinnedMesh, SkinnedMeshInverseBindposes},
     },
     picking::mesh_picking::ray_cast::{Backfaces, ray_mesh_intersection},
     prelude::*,
-    sprite_render::AlphaMode2d,
 };
 use egui::Pos2;
 
-use super::{Hit, LEAST_ALPHA, Sight, TOLERANCE_PX, alpha_at};
+use super::{Hit, Sight, TOLERANCE_PX, encloses, look::Look};
 use crate::bounds::Bounds;
 
 /// The triangles of a box, by the indices of [`Bounds::corners`].
@@ -36,14 +35,6 @@ struct Geometry<'a> {
     uvs: Option<&'a [[f32; 2]]>,
     indices: Vec<usize>,
     topology: PrimitiveTopology,
-}
-
-/// What a material leaves out.
-#[derive(Default)]
-struct Look<'a> {
-    culls_backs: bool,
-    /// A texture with holes, how it is laid on, and the least alpha that is drawn.
-    cutout: Option<(&'a Image, Affine2, f32)>,
 }
 
 /// Calls `visit` with the meshes of the view's kind, and a sphere around each where one is known.
@@ -100,6 +91,32 @@ pub(super) fn hits(
         }
     });
     hits
+}
+
+pub(super) fn inside(world: &mut World, sight: &Sight, area: egui::Rect) -> Vec<Entity> {
+    let mut found = Vec::new();
+    each_mesh(world, sight.is_2d(), |world, entity, sphere| {
+        // The sphere settles most, without a look at their vertices.
+        let by_sphere = sphere.and_then(|(centre, radius)| {
+            let Some(at) = sight.project(centre) else {
+                return Some(false);
+            };
+            let around = Bounds {
+                min: centre - radius,
+                max: centre + radius,
+            };
+            if encloses(sight, area, around.corners().into_iter()) {
+                return Some(true);
+            }
+            (area.distance_to_pos(at) > 2.0 * radius / sight.units_per_px(centre)).then_some(false)
+        });
+        let by_vertices =
+            || Geometry::of(world, entity).is_some_and(|it| encloses(sight, area, it.points()));
+        if by_sphere.unwrap_or_else(by_vertices) {
+            found.push(entity);
+        }
+    });
+    found
 }
 
 impl<'a> Geometry<'a> {
@@ -255,49 +272,4 @@ fn posed(world: &World, entity: Entity, mesh: &Mesh, rest: &[[f32; 3]]) -> Optio
         .map(pose)
         .collect();
     (posed.len() == rest.len()).then_some(posed)
-}
-
-impl<'a> Look<'a> {
-    /// A material of the game's own is taken to have two sides and no holes.
-    fn of(world: &'a World, entity: Entity) -> Self {
-        let image =
-            |it: &Option<Handle<Image>>| world.get_resource::<Assets<Image>>()?.get(it.as_ref()?);
-        let standard = || {
-            let handle = world.get::<MeshMaterial3d<StandardMaterial>>(entity)?;
-            let it = world
-                .get_resource::<Assets<StandardMaterial>>()?
-                .get(handle)?;
-            let least = match it.alpha_mode {
-                AlphaMode::Opaque => None,
-                AlphaMode::Mask(least) => Some(least),
-                _ => Some(LEAST_ALPHA),
-            };
-            let cutout = image(&it.base_color_texture).zip(least);
-            Some(Self {
-                culls_backs: it.cull_mode == Some(bevy::render::render_resource::Face::Back),
-                cutout: cutout.map(|(image, least)| (image, it.uv_transform, least)),
-            })
-        };
-        let flat = || {
-            let handle = world.get::<MeshMaterial2d<ColorMaterial>>(entity)?;
-            let it = world.get_resource::<Assets<ColorMaterial>>()?.get(handle)?;
-            let least = match it.alpha_mode {
-                AlphaMode2d::Opaque => return None,
-                AlphaMode2d::Mask(least) => least,
-                AlphaMode2d::Blend => LEAST_ALPHA,
-            };
-            Some(Self {
-                culls_backs: false,
-                cutout: Some((image(&it.texture)?, it.uv_transform, least)),
-            })
-        };
-        standard().or_else(flat).unwrap_or_default()
-    }
-
-    fn is_hole(&self, uv: Vec2) -> bool {
-        self.cutout.is_some_and(|(image, laid_on, least)| {
-            let texel = laid_on.transform_point2(uv).fract_gl() * image.size_f32();
-            alpha_at(image, texel).is_some_and(|it| it < least)
-        })
-    }
 }

@@ -1,6 +1,7 @@
 //! What is under the pointer in the Scene view, and what is inside a box.
 
 mod flats;
+mod look;
 mod meshes;
 
 use backstage_core::{entities::ancestors, marks::Mark, selection::Selection};
@@ -82,6 +83,25 @@ fn whole_of(world: &World, entity: Entity) -> Entity {
 pub(super) fn under(world: &mut World, sight: &Sight, at: Pos2) -> Vec<Entity> {
     let hits = hits(world, sight, at, is_pickable);
     hits.iter().map(|it| whole_of(world, it.entity)).collect()
+}
+
+/// The entities that have something drawn wholly inside a box on screen.
+pub(super) fn inside(world: &mut World, sight: &Sight, area: egui::Rect) -> Vec<Entity> {
+    let layers = camera::layers(world, sight.is_2d());
+    let mut found = meshes::inside(world, sight, area);
+    if sight.is_2d() {
+        found.extend(flats::inside(world, sight, area));
+    }
+    found.retain(|it| is_drawn(world, &layers, *it) && is_pickable(world, *it));
+    found.sort_by_key(|it| it.index_u32());
+    found.into_iter().map(|it| whole_of(world, it)).collect()
+}
+
+/// Whether there are points, and all appear inside a box.
+fn encloses(sight: &Sight, area: egui::Rect, points: impl Iterator<Item = Vec3>) -> bool {
+    let mut points = points.peekable();
+    points.peek().is_some()
+        && points.all(|it| sight.project(it).is_some_and(|at| area.contains(at)))
 }
 
 /// The point and the normal of the nearest surface at a position in the Scene view.
