@@ -201,10 +201,10 @@ fn rearrange(
             .collect::<HashSet<_>>()
     };
     let (was_there, is_there) = (ids(old), ids(new));
-    // A parent that has come or gone moves its children, although their records say the same.
+    // A parent that has come or is gone moves its children, although their records say the same.
     after.retain(|parent, family| {
         before.get(parent) != Some(family)
-            || parent.is_some_and(|it| was_there.contains(it) != is_there.contains(it))
+            || parent.is_some_and(|it| !was_there.contains(it) || !is_there.contains(it))
     });
     let (mut ranks, mut to_sort) = (EntityHashMap::new(), EntityHashSet::new());
     let mut moves = Vec::new();
@@ -213,11 +213,16 @@ fn rearrange(
             && after.contains_key(&part.parent())
             && let Some(entity) = instance.entity(part.id())
         {
-            ranks.insert(entity, index);
             to_sort.extend(parents[index]);
             if world.get::<ChildOf>(entity).map(ChildOf::parent) != parents[index] {
                 moves.push((entity, parents[index]));
             }
+        }
+    }
+    // The children of a part that is gone join those of its instance.
+    for (index, part) in new.iter().enumerate() {
+        if part.node().is_none() && parents[index].is_some_and(|it| to_sort.contains(&it)) {
+            ranks.extend(instance.entity(part.id()).map(|it| (it, index)));
         }
     }
     // All let go first, so that a parent and a child that swap never form a loop.

@@ -3,7 +3,7 @@
 //! Nothing is hidden through its components, which the inspector shows and files hold. The lists of
 //! what each view sees are filtered instead, after the engine has made them.
 
-use backstage_core::{entities::tree, guest::EditorOnly, state::Mode};
+use backstage_core::{entities::tree, guest::EditorOnly, schedule::EditorReveal, state::Mode};
 use backstage_scene::SceneFileInstance;
 use backstage_ui::theme;
 use backstage_undo::{DocumentId, Documents};
@@ -57,29 +57,37 @@ pub(super) fn paint_frame(ui: &egui::Ui, world: &World, rect: egui::Rect) {
     }
 }
 
-fn filter_views(world: &mut World) {
-    let Some(members) = members(world) else {
+/// The Scene view's camera, and the entities that it alone sees.
+#[derive(Resource, Default)]
+struct Stage(Option<(Option<Entity>, EntityHashSet)>);
+
+fn note_stage(world: &mut World) {
+    let stage = members(world).map(|it| (camera::entity(world), it));
+    world.resource_mut::<Stage>().0 = stage;
+}
+
+/// Not an exclusive system, from which the editor's entities would be hidden at this point.
+fn filter_views(
+    stage: Res<Stage>,
+    // The grid is the editor's own, and is on a layer that only the Scene view sees.
+    props: Query<(), With<EditorOnly>>,
+    mut views: Query<(Entity, &mut VisibleEntities)>,
+    mut suns: Query<&mut CascadesVisibleEntities>,
+    mut lamps: Query<&mut CubemapVisibleEntities>,
+    mut spots: Query<&mut VisibleMeshEntities>,
+) {
+    let Some((own, members)) = &stage.0 else {
         return;
     };
-    let own = camera::entity(world);
-    // The grid is the editor's own, and is on a layer that only the Scene view sees.
-    let mut props = world.query_filtered::<Entity, With<EditorOnly>>();
-    let props: EntityHashSet = props.iter(world).collect();
     let belongs = |view, entity: &Entity| {
-        members.contains(entity) == (Some(view) == own) || props.contains(entity)
+        members.contains(entity) == (Some(view) == *own) || props.contains(*entity)
     };
-    for (view, mut seen) in world
-        .query::<(Entity, &mut VisibleEntities)>()
-        .iter_mut(world)
-    {
+    for (view, mut seen) in &mut views {
         seen.entities
             .values_mut()
             .for_each(|it| it.retain(|it| belongs(view, it)));
     }
-    for mut casters in world
-        .query::<&mut CascadesVisibleEntities>()
-        .iter_mut(world)
-    {
+    for mut casters in &mut suns {
         for (view, cascades) in &mut casters.entities {
             cascades
                 .iter_mut()
@@ -87,20 +95,24 @@ fn filter_views(world: &mut World) {
         }
     }
     // All views share the shadows of these lights, and the Scene view is the one that matters.
-    for mut faces in world.query::<&mut CubemapVisibleEntities>().iter_mut(world) {
+    for mut faces in &mut lamps {
         faces
             .iter_mut()
             .for_each(|it| it.retain(|it| members.contains(it)));
     }
-    for mut casters in world.query::<&mut VisibleMeshEntities>().iter_mut(world) {
+    for mut casters in &mut spots {
         casters.retain(|it| members.contains(it));
     }
 }
 
 pub(super) fn plugin(app: &mut App) {
+    let is_open = |mode: Res<Mode>| mode.is_open();
     let filter = filter_views
-        .run_if(|mode: Res<Mode>| mode.is_open())
+        .run_if(is_open)
         .after(VisibilitySystems::CheckVisibility)
         .after(SimulationLightSystems::CheckLightVisibility);
-    app.init_resource::<Visit>().add_systems(PostUpdate, filter);
+    app.init_resource::<Visit>()
+        .init_resource::<Stage>()
+        .add_systems(EditorReveal, note_stage.run_if(is_open))
+        .add_systems(PostUpdate, filter);
 }
