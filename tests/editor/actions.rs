@@ -76,6 +76,7 @@ fn a_bad_action_or_parameter_is_explained_and_changes_nothing() {
     let mut editor = open_level();
     editor.write("broken.scene.ron", "(version: 1,\n entities: [(id: )])");
     editor.write("broken.glb", "glTF");
+    assert!(refusal(&mut editor, "edit.undo", json!({})).contains("nothing to undo"));
     editor.act("selection.set", json!({ "entities": ["Door"] }));
     let stale = editor.world_mut().spawn_empty().id();
     editor.world_mut().despawn(stale);
@@ -85,7 +86,6 @@ fn a_bad_action_or_parameter_is_explained_and_changes_nothing() {
 
     for (id, params, expected) in [
         ("play.strat", json!({}), "did you mean `play.start`"),
-        ("edit.undo", json!({}), "nothing to undo"),
         ("edit.redo", json!([1]), "nothing to redo"),
         ("play.stop", json!({}), "cannot run now"),
         ("play.step", json!({ "frames": -1 }), "`frames`"),

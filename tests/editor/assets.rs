@@ -51,6 +51,9 @@ fn a_dropped_model_is_turned_duplicated_undone_redone_saved_and_reopened() {
     editor.press(KeyCode::Escape);
     editor.click_at(editor.on_screen(spot + Vec3::Y * 1.5));
     assert_eq!(editor.selected(), ["pine"]);
+    // Deselecting and selecting were a step each.
+    editor.ctrl(KeyCode::KeyZ);
+    editor.ctrl(KeyCode::KeyZ);
     editor.fill("Rotation Y", "90");
     editor.ctrl(KeyCode::KeyD);
     wait_for_meshes(&mut editor, 2 * parts);

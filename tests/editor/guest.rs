@@ -70,7 +70,7 @@ fn the_game_gets_input_only_while_its_view_has_it() {
         Vec2::ZERO
     );
     // This menu hangs over the Game view.
-    editor.click("View");
+    editor.click("Window");
     editor.click_at(editor.find("Reset layout").rect.max - 5.0);
     assert_eq!(noticed(&mut editor), ["KeyW"]);
 }

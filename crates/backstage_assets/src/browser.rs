@@ -28,6 +28,7 @@ pub(crate) struct Browser {
     /// What it holds, and the time on egui's clock when that was read.
     listing: Option<(io::Result<Vec<Entry>>, f64)>,
     selected: Option<String>,
+    scrolls_to_selected: bool,
     search: String,
 }
 
@@ -38,6 +39,13 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
 impl Browser {
     fn go_to(&mut self, trail: Vec<String>) {
         *self = Self { trail, ..default() };
+    }
+
+    /// Goes to a folder, and selects a file in it.
+    pub fn show_file(&mut self, folder: &str, name: &str) {
+        self.go_to(folder.split_terminator('/').map(String::from).collect());
+        self.selected = Some(name.to_owned());
+        self.scrolls_to_selected = true;
     }
 
     fn path_of(&self, name: &str) -> String {
@@ -128,10 +136,16 @@ impl Browser {
         let columns = (((ui.available_width() - 2.0 * theme::GAP) / TILE.x) as usize).max(1);
         let mut opened = None;
         ui.spacing_mut().item_spacing = egui::Vec2::ZERO;
-        let area = egui::ScrollArea::vertical()
+        let mut area = egui::ScrollArea::vertical()
             .id_salt(&self.trail)
             .auto_shrink(false)
             .min_scrolled_height(0.0);
+        if std::mem::take(&mut self.scrolls_to_selected) {
+            let index = shown
+                .iter()
+                .position(|it| Some(&it.name) == self.selected.as_ref());
+            area = area.vertical_scroll_offset((index.unwrap_or(0) / columns) as f32 * TILE.y);
+        }
         area.show_rows(ui, TILE.y, shown.len().div_ceil(columns), |ui, rows| {
             for row in shown.chunks(columns).skip(rows.start).take(rows.len()) {
                 ui.horizontal(|ui| {

@@ -2,6 +2,7 @@
 
 mod browser;
 mod listing;
+mod palette;
 mod place;
 
 use backstage_ui::{DockSlot, Panel, UiAppExt, icons};
@@ -21,6 +22,7 @@ impl Plugin for AssetBrowserPlugin {
                 DockSlot::Bottom,
                 browser::show,
             ))
+            .add_palette_source(palette::AssetSource)
             .add_plugins(place::plugin);
     }
 }

@@ -8,6 +8,7 @@ pub mod action;
 pub mod asset_folder;
 pub mod capture;
 pub mod entities;
+pub mod guard;
 pub mod guest;
 pub mod ids;
 pub mod marks;
@@ -18,6 +19,7 @@ pub mod schedule;
 pub mod selection;
 pub mod session;
 pub mod settings;
+pub mod settings_file;
 pub mod state;
 
 use bevy::{prelude::*, state::app::StatesPlugin};
@@ -41,10 +43,10 @@ impl Plugin for EditorCorePlugin {
             .init_resource::<ids::RuntimeIds>()
             .init_resource::<marks::Marks>()
             .init_resource::<notices::Notices>()
-            .init_resource::<preferences::PreferencePages>()
             .add_plugins((
                 schedule::plugin,
                 settings::plugin,
+                preferences::plugin,
                 asset_folder::plugin,
                 state::plugin,
                 guest::plugin,

@@ -22,6 +22,13 @@ pub enum Mark {
 #[derive(Resource, Clone, Debug, Default, PartialEq, Eq)]
 pub struct Marks([BTreeSet<RuntimeId>; 2]);
 
+impl Marks {
+    /// The ids that have a mark, whether or not their entities are present.
+    pub fn ids(&self, mark: Mark) -> &BTreeSet<RuntimeId> {
+        &self.0[mark as usize]
+    }
+}
+
 impl Mark {
     /// The entities that have this mark themselves, and are present.
     pub fn entities(self, world: &World) -> impl Iterator<Item = Entity> {

@@ -49,6 +49,8 @@ pub struct OnLaunched;
 pub enum LaunchedSystems {
     /// What was in the world before a Restart is put there again.
     Spawn,
+    /// What was selected is selected again.
+    Select,
 }
 
 /// The step of [`EditorReveal`] after which queries find the editor's entities.

@@ -16,14 +16,30 @@ use crate::{
 /// The selected entities, in the order in which they were picked.
 ///
 /// An entity that is gone stays listed but is not reported, so it is selected again if it returns.
-#[derive(Resource, Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Resource, Clone, Debug, Default, Eq)]
 pub struct Selection(IndexSet<RuntimeId>);
+
+impl PartialEq for Selection {
+    /// The order counts, since it says which entity is the primary one.
+    fn eq(&self, other: &Self) -> bool {
+        self.0.as_slice() == other.0.as_slice()
+    }
+}
 
 impl Selection {
     /// The selected entities that are present.
     pub fn entities(world: &World) -> impl DoubleEndedIterator<Item = Entity> {
-        let ids = world.resource::<Self>().0.iter();
-        ids.filter_map(|id| id.entity(world))
+        world.resource::<Self>().present(world)
+    }
+
+    /// The same, for a selection that need not be the world's.
+    pub fn present(&self, world: &World) -> impl DoubleEndedIterator<Item = Entity> {
+        self.0.iter().filter_map(|id| id.entity(world))
+    }
+
+    /// How many entities it lists, present or not.
+    pub fn listed(&self) -> usize {
+        self.0.len()
     }
 
     /// The entity that was picked last.
@@ -121,47 +137,52 @@ fn resume(world: &mut World) {
 
 pub(crate) fn plugin(app: &mut App) {
     session::keep(app, "selection", describe);
-    app.add_systems(OnLaunched, resume.after(LaunchedSystems::Spawn))
-        .init_resource::<Selection>()
-        .init_resource::<SelectionAtCheckpoint>()
-        .add_systems(
-            OnCheckpoint,
-            |now: Res<Selection>, mut kept: ResMut<SelectionAtCheckpoint>| kept.0 = now.clone(),
-        )
-        .add_systems(
-            OnRestore,
-            |mut now: ResMut<Selection>, kept: Res<SelectionAtCheckpoint>| *now = kept.0.clone(),
-        )
-        .add_action(
-            Action::new("selection.set", "Select", |world, params: SetParams| {
-                let entities = EntityRef::find_all(&params.entities, world)?;
-                Selection::set(world, entities);
-                Ok(())
-            })
-            .description("Selects these entities and no others"),
-        )
-        .add_action(
-            Action::new("selection.all", "Select all", |world, _: NoParams| {
-                let mut entities: Vec<Entity> = content(world)
-                    .filter(|it| !is_scene_holder(world, *it))
-                    .collect();
-                entities.sort_by_key(|entity| entity.index_u32());
-                Selection::set(world, entities);
-                Ok(())
-            })
-            .description("Selects every entity of the game")
-            .shortcut("Ctrl+A")
-            .menu("Edit", 300),
-        )
-        .add_action(
-            Action::new("selection.clear", "Deselect", |world, _: NoParams| {
-                Selection::set(world, []);
-                Ok(())
-            })
-            .description("Selects nothing")
-            .shortcut("Ctrl+Shift+A")
-            .shortcut("Escape")
-            .menu("Edit", 301)
-            .offered_if(Selection::is_not_empty),
-        );
+    app.add_systems(
+        OnLaunched,
+        resume
+            .in_set(LaunchedSystems::Select)
+            .after(LaunchedSystems::Spawn),
+    )
+    .init_resource::<Selection>()
+    .init_resource::<SelectionAtCheckpoint>()
+    .add_systems(
+        OnCheckpoint,
+        |now: Res<Selection>, mut kept: ResMut<SelectionAtCheckpoint>| kept.0 = now.clone(),
+    )
+    .add_systems(
+        OnRestore,
+        |mut now: ResMut<Selection>, kept: Res<SelectionAtCheckpoint>| *now = kept.0.clone(),
+    )
+    .add_action(
+        Action::new("selection.set", "Select", |world, params: SetParams| {
+            let entities = EntityRef::find_all(&params.entities, world)?;
+            Selection::set(world, entities);
+            Ok(())
+        })
+        .description("Selects these entities and no others"),
+    )
+    .add_action(
+        Action::new("selection.all", "Select all", |world, _: NoParams| {
+            let mut entities: Vec<Entity> = content(world)
+                .filter(|it| !is_scene_holder(world, *it))
+                .collect();
+            entities.sort_by_key(|entity| entity.index_u32());
+            Selection::set(world, entities);
+            Ok(())
+        })
+        .description("Selects every entity of the game")
+        .shortcut("Ctrl+A")
+        .menu("Edit", 300),
+    )
+    .add_action(
+        Action::new("selection.clear", "Deselect", |world, _: NoParams| {
+            Selection::set(world, []);
+            Ok(())
+        })
+        .description("Selects nothing")
+        .shortcut("Ctrl+Shift+A")
+        .shortcut("Escape")
+        .menu("Edit", 301)
+        .offered_if(Selection::is_not_empty),
+    );
 }

@@ -7,7 +7,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use backstage_core::entities::EntityRef;
+use backstage_core::{
+    entities::EntityRef,
+    guard::{LastPanic, Panic},
+};
 use bevy::{
     log::LogPlugin,
     prelude::*,
@@ -34,6 +37,7 @@ pub struct Harness {
     app: App,
     pub(crate) window: Entity,
     pub(crate) held_keys: Vec<KeyCode>,
+    expects_panics: bool,
     assets: PathBuf,
     /// The game's folder, which holds the asset folder, unless the test has one of its own.
     _folder: Option<TempDir>,
@@ -137,6 +141,7 @@ impl HarnessBuilder {
             app,
             window,
             held_keys: Vec::new(),
+            expects_panics: false,
             assets,
             _folder: folder,
         };
@@ -189,7 +194,23 @@ impl Harness {
     pub fn frames(&mut self, count: usize) {
         for _ in 0..count {
             self.app.update();
+            if let Some(LastPanic(panic)) = self.app.world().get_resource()
+                && !self.expects_panics
+            {
+                panic!("the editor has caught a panic: {panic}");
+            }
         }
+    }
+
+    /// Does something in which a panel or an action is meant to panic, and returns the last such
+    /// panic. At any other time, a panic that the editor catches fails the test.
+    pub fn catching_panics(&mut self, meanwhile: impl FnOnce(&mut Self)) -> Option<Panic> {
+        self.expects_panics = true;
+        meanwhile(self);
+        self.expects_panics = false;
+        self.world_mut()
+            .remove_resource::<LastPanic>()
+            .map(|it| it.0)
     }
 
     /// Runs frames until something is true. `what` names it in the panic if that never happens.
@@ -198,7 +219,7 @@ impl Harness {
         let start = Instant::now();
         while !is_true(self.app.world_mut()) {
             assert!(start.elapsed() < patience(), "gave up waiting for {what}");
-            self.app.update();
+            self.frames(1);
         }
     }
 

@@ -41,16 +41,17 @@ pub fn widgets(world: &World) -> Vec<Widget> {
         .into_iter()
         .flat_map(|it| &it.nodes)
         .filter(|(_, it)| it.role() != Role::TextRun);
+    let zoom = world.get_resource::<Overlay>().map_or(1.0, Overlay::zoom);
     let widget = |(_, node): &(_, egui::accesskit::Node)| {
         let bounds = node.bounds()?;
         Some(Widget {
             label: node.label().or(node.value())?.to_owned(),
             value: node.value().map(String::from),
             rect: Rect::new(
-                bounds.x0 as f32,
-                bounds.y0 as f32,
-                bounds.x1 as f32,
-                bounds.y1 as f32,
+                bounds.x0 as f32 * zoom,
+                bounds.y0 as f32 * zoom,
+                bounds.x1 as f32 * zoom,
+                bounds.y1 as f32 * zoom,
             ),
             is_enabled: !node.is_disabled(),
         })

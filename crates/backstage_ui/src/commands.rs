@@ -6,7 +6,7 @@ use backstage_core::action::{Action, ActionWorldExt, Actions};
 use backstage_undo::History;
 use bevy::prelude::*;
 
-use crate::{dialogs, icons, shortcuts, theme, widgets};
+use crate::{dialogs, icons, shortcut_hint, widgets};
 
 /// Runs an action for the user. One that needs a file name, or would lose work, asks first.
 pub fn invoke(world: &mut World, id: &str) {
@@ -18,6 +18,15 @@ pub fn invoke(world: &mut World, id: &str) {
 
 fn find(world: &World, id: &str) -> Option<Arc<Action>> {
     world.resource::<Actions>().get(id).cloned()
+}
+
+/// What kind of action it is: its menu, or else the area that its id names.
+pub(crate) fn category(action: &Action) -> String {
+    let area = action.id().split('.').next().unwrap_or_default();
+    match action.menu_place().filter(|_| area != "panel") {
+        Some(place) => place.menu.replace('/', " / "),
+        None => widgets::words::sentence(area),
+    }
 }
 
 /// Undo and Redo say what they would do.
@@ -44,11 +53,10 @@ pub fn action_menu_item(ui: &mut egui::Ui, world: &mut World, id: &str) {
         Some(true) => Some(icons::CHECK.to_owned()),
         _ => None,
     };
-    let keys = shortcuts::hint(ui.ctx(), world, &action);
+    let keys = shortcut_hint(world, id);
     let right: Vec<String> = keys.into_iter().chain(hint).collect();
-    let button = egui::Button::new(current_label(world, &action))
-        .shortcut_text(right.join("  "))
-        .min_size(egui::vec2(200.0, theme::ROW));
+    let button =
+        widgets::menu_button(current_label(world, &action)).shortcut_text(right.join("  "));
     let response = ui.add_enabled(offer.is_ok(), button);
     widgets::label_for_tools(&response, action.label());
     if explain(response, world, &action, false).clicked() {
@@ -82,7 +90,7 @@ fn explain(
         if with_title {
             ui.horizontal(|ui| {
                 ui.label(widgets::strong(current_label(world, action)));
-                ui.weak(shortcuts::hint(ui.ctx(), world, action).unwrap_or_default());
+                ui.weak(shortcut_hint(world, action.id()).unwrap_or_default());
             });
         }
         ui.label(action.help());

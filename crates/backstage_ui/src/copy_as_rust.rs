@@ -8,12 +8,9 @@ use backstage_core::{
 };
 use backstage_undo::{finish_gesture, rust_source, step_label};
 use bevy::prelude::*;
-use bevy_egui::EguiClipboard;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
-
-use crate::Overlay;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -39,11 +36,7 @@ fn copy(world: &mut World, params: Params) -> Result<Value, ActionError> {
         .iter()
         .map(|it| rust_source(world, *it, params.all));
     let source = bundles.collect::<Vec<_>>().join("\n\n");
-    if let Some(overlay) = world.get_resource::<Overlay>() {
-        overlay.context().copy_text(source.clone());
-    } else if let Some(mut clipboard) = world.get_resource_mut::<EguiClipboard>() {
-        clipboard.set_text(&source);
-    }
+    crate::copy_text(world, &source);
     let text = format!("{} as Rust", step_label(world, "Copied", &entities));
     world.resource_mut::<Notices>().info(text);
     Ok(json!({ "source": source }))

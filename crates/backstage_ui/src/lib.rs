@@ -3,34 +3,41 @@
 //! Feature crates add a [`Panel`] or a [`ToolbarButton`] through [`UiAppExt`]. A panel reads the
 //! world, and changes it only through actions and edits.
 
+mod appearance;
 mod bars;
 mod commands;
 mod copy_as_rust;
 mod dialogs;
 mod dock;
 mod drawers;
+mod guarded;
+mod history_panel;
 mod input;
 pub mod kinds;
+mod notices;
 mod overlay;
+mod palette;
 pub mod payloads;
 mod renderer;
 mod shortcuts;
 pub mod theme;
-mod toasts;
 pub mod widgets;
 
 use std::{any::TypeId, sync::Arc};
 
 use bevy::prelude::*;
 
+pub use appearance::GeneralPreferences;
 pub use bars::{ToolbarButton, menu_items};
 pub use commands::{action_menu_item, invoke};
 pub use dialogs::{close_document, open_scene, revert_document};
-pub use dock::{DockSlot, Panel, reveal_panel};
+pub use dock::{DockSlot, Panel, maximised_panel, reveal_panel, toggle_maximised};
 pub use drawers::{Drawer, Drawers, Footer};
 pub use egui_phosphor::regular as icons;
 pub use input::GameInput;
-pub use overlay::Overlay;
+pub use overlay::{Overlay, copy_text};
+pub use palette::{PaletteItem, PaletteItems, PaletteSource};
+pub use shortcuts::{CommandKey, shortcut_hint};
 
 /// The overlay: dock, menu bar, toolbar, status bar, dialogs, shortcuts, and the gate that shares
 /// input between editor and game.
@@ -39,11 +46,16 @@ pub struct OverlayPlugin;
 
 impl Plugin for OverlayPlugin {
     fn build(&self, app: &mut App) {
-        app.init_resource::<toasts::Toasts>().add_plugins((
+        app.init_resource::<guarded::Broken>().add_plugins((
             overlay::plugin,
             renderer::plugin,
             input::plugin,
+            appearance::plugin,
+            palette::plugin,
             dock::plugin,
+            history_panel::plugin,
+            notices::plugin,
+            shortcuts::plugin,
             bars::plugin,
             dialogs::plugin,
             copy_as_rust::plugin,
@@ -62,6 +74,18 @@ pub trait UiAppExt {
 
     /// Adds a button to the tools on the left of the toolbar.
     fn add_toolbar_button(&mut self, button: ToolbarButton) -> &mut Self;
+
+    /// Has a closure draw rows into a menu, for items that are only known when it opens. `menu` and
+    /// `order` are as for [an action](backstage_core::action::MenuPlace).
+    fn add_menu_rows(
+        &mut self,
+        menu: impl Into<String>,
+        order: u32,
+        draw: impl FnMut(&mut egui::Ui, &mut World) + Send + 'static,
+    ) -> &mut Self;
+
+    /// Has the command palette find another kind of thing.
+    fn add_palette_source(&mut self, source: impl PaletteSource) -> &mut Self;
 
     /// Has the inspector show every `T` in one row with this widget, which edits a copy and returns
     /// whether it has changed it.
@@ -83,6 +107,23 @@ impl UiAppExt for App {
     fn add_toolbar_button(&mut self, button: ToolbarButton) -> &mut Self {
         let mut tools = self.world_mut().get_resource_or_init::<bars::Tools>();
         tools.0.push(button);
+        self
+    }
+
+    fn add_menu_rows(
+        &mut self,
+        menu: impl Into<String>,
+        order: u32,
+        draw: impl FnMut(&mut egui::Ui, &mut World) + Send + 'static,
+    ) -> &mut Self {
+        let mut rows = self.world_mut().get_resource_or_init::<bars::MenuRows>();
+        rows.0.push((menu.into(), order, guarded::Draw::new(draw)));
+        self
+    }
+
+    fn add_palette_source(&mut self, source: impl PaletteSource) -> &mut Self {
+        let mut sources = self.world_mut().get_resource_or_init::<palette::Sources>();
+        sources.0.push(Arc::new(source));
         self
     }
 

@@ -5,6 +5,7 @@
 
 use backstage_core::{
     guest::{despawn_editor_only, spawn_editor_only},
+    preferences::save_preferences,
     schedule::{EditorFrame, EditorSystems},
     state::Mode,
 };
@@ -19,7 +20,10 @@ use bevy::{
 };
 use bevy_egui::{EguiClipboard, EguiContextSettings, EguiManagedTextures, EguiRenderOutput};
 
-use crate::{GameInput, bars, dialogs, dock, input, shortcuts, theme, toasts};
+use crate::{
+    GameInput, GeneralPreferences, appearance, bars, dialogs, dock, guarded, input,
+    notices::toasts, palette, shortcuts, theme,
+};
 
 /// Above any camera of a game. Not the very top, since picking turns orders into `f32`s.
 pub(crate) const CAMERA_ORDER: isize = 1 << 20;
@@ -51,6 +55,7 @@ pub struct Overlay {
     context: egui::Context,
     camera: Entity,
     window: Entity,
+    zoom: f32,
     output: egui::PlatformOutput,
     /// The window's own cursor, while the editor shows another.
     game_cursor: Option<Option<CursorIcon>>,
@@ -70,6 +75,11 @@ impl Overlay {
     /// The window that the editor is shown in.
     pub fn window(&self) -> Entity {
         self.window
+    }
+
+    /// How many of the window's logical pixels one of egui's points covers.
+    pub fn zoom(&self) -> f32 {
+        self.zoom
     }
 
     fn open(world: &mut World, window: Entity) -> Self {
@@ -100,6 +110,7 @@ impl Overlay {
             context,
             camera: spawn_editor_only(world, camera),
             window,
+            zoom: 1.0,
             output: default(),
             game_cursor: None,
         }
@@ -158,6 +169,9 @@ impl Overlay {
                 .tessellate(output.shapes, output.pixels_per_point);
             rendered.textures_delta = output.textures_delta;
         }
+        if let Some(mut settings) = world.get_mut::<EguiContextSettings>(self.camera) {
+            settings.scale_factor = self.zoom;
+        }
         for command in &output.platform_output.commands {
             if let (egui::OutputCommand::CopyText(text), Some(mut clipboard)) =
                 (command, world.get_resource_mut::<EguiClipboard>())
@@ -181,9 +195,13 @@ fn run_overlay(world: &mut World, windows: &mut QueryState<Entity, With<PrimaryW
         .filter(|_| Mode::of(world).is_open());
     if let Some(overlay) = world.get_resource::<Overlay>()
         && (window != Some(overlay.window) || world.get_entity(overlay.camera).is_err())
-        && let Some(overlay) = world.remove_resource::<Overlay>()
     {
-        overlay.close(world);
+        dock::close(world);
+        palette::close(world);
+        backstage_undo::set_stroke(world, false);
+        if let Some(overlay) = world.remove_resource::<Overlay>() {
+            overlay.close(world);
+        }
     }
     let Some(window) = window else {
         return;
@@ -193,7 +211,14 @@ fn run_overlay(world: &mut World, windows: &mut QueryState<Entity, With<PrimaryW
         world.insert_resource(overlay);
     }
     let context = world.resource::<Overlay>().context.clone();
-    let input = input::egui_input(world, window);
+    // The field that sets the zoom would run away from the pointer that drags it.
+    if !context.input(|input| input.pointer.any_down()) {
+        world.resource_mut::<Overlay>().zoom = world.resource::<GeneralPreferences>().usable_zoom();
+    }
+    theme::adopt(world);
+    theme::switch_to(&context, theme::Theme::of(world));
+    let zoom = world.resource::<Overlay>().zoom;
+    let input = input::egui_input(world, window, zoom);
     // Each press and release has a frame of its own, however slow frames are.
     let frame = world.resource::<Time<Real>>().delta_secs_f64();
     context.options_mut(|it| it.input_options.max_double_click_delay = 0.3 + 3.0 * frame.min(1.0));
@@ -202,20 +227,59 @@ fn run_overlay(world: &mut World, windows: &mut QueryState<Entity, With<PrimaryW
 }
 
 fn show(context: &egui::Context, world: &mut World) {
-    let pressed = shortcuts::pressed(context, world);
-    world.resource_mut::<GameInput>().begin_pass();
+    let is_fresh = |(_, is_repeat): &(_, bool)| !is_repeat;
+    if context.input(|input| input.pointer.any_pressed())
+        || shortcuts::presses(context, world).iter().any(is_fresh)
+    {
+        backstage_undo::set_stroke(world, true);
+    }
+    let pressed = guarded::run(context, world, "A shortcut", |world| {
+        shortcuts::record(context, world);
+        palette::take_keys(context, world);
+        shortcuts::pressed(context, world)
+    });
+    let zoom = world.resource::<Overlay>().zoom;
+    world.resource_mut::<GameInput>().begin_pass(zoom);
     bars::show(context, world);
     dock::show(context, world);
-    dialogs::show(context, world);
-    for action in pressed {
+    _ = guarded::run(context, world, "A dialog", |world| {
+        dialogs::show(context, world)
+    });
+    for action in pressed.unwrap_or_default() {
         crate::invoke(world, action.id());
         context.request_repaint();
     }
+    _ = guarded::run(context, world, "The command palette", |world| {
+        palette::show(context, world)
+    });
     toasts::show(context, world);
     shortcuts::remember_focus(context);
+    if !context.input(|input| input.pointer.any_down()) {
+        rest(context, world);
+    }
+}
+
+/// What waits until the user has let go of the mouse.
+fn rest(context: &egui::Context, world: &mut World) {
+    if context.input(|input| input.keys_down.is_empty()) {
+        backstage_undo::set_stroke(world, false);
+    }
     // A widget that vanished in mid-gesture has had no chance to end it.
-    if !context.input(|input| input.pointer.any_down()) && !context.wants_keyboard_input() {
+    if !context.wants_keyboard_input() {
         backstage_undo::finish_gesture(world);
+        // Not while 512 is being typed, which starts as 5.
+        appearance::limit_history(world);
+    }
+    save_preferences(world);
+    shortcuts::save(world);
+}
+
+/// Puts text on the system's clipboard, whether or not the editor is open.
+pub fn copy_text(world: &mut World, text: &str) {
+    if let Some(overlay) = world.get_resource::<Overlay>() {
+        overlay.context().copy_text(text.to_owned());
+    } else if let Some(mut clipboard) = world.get_resource_mut::<EguiClipboard>() {
+        clipboard.set_text(text);
     }
 }
 

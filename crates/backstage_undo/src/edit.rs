@@ -241,6 +241,12 @@ impl From<backstage_scene::Problem> for EditError {
     }
 }
 
+impl From<backstage_core::guard::Panic> for EditError {
+    fn from(panic: backstage_core::guard::Panic) -> Self {
+        Self(format!("the edit set off a panic: {panic}"))
+    }
+}
+
 impl From<EditError> for ActionError {
     fn from(error: EditError) -> Self {
         Self::Failed(error.0)

@@ -105,6 +105,8 @@ pub fn finish_gesture(world: &mut World) {
     if let Err(error) = commit(world, transaction) {
         world.resource_mut::<Notices>().error(error);
     }
+    // Whatever has ended it, such as a click on another entity, is no part of it.
+    crate::history::close_edit(world);
 }
 
 /// Takes back the gesture that is going on, if any, and leaves no step.

@@ -31,7 +31,7 @@ pub use documents::{
 };
 pub use edit::{Edit, EditError, OverrideEdit, Transaction, Value};
 pub use gesture::{cancel_gesture, finish_gesture, preview};
-pub use history::{History, commit};
+pub use history::{History, HistoryStep, StepKind, commit, note_selection, set_stroke};
 pub use journal::{Recoverable, discard_journal, recoverable};
 pub use overrides::{Override, OverrideKind, instance_of, overrides};
 pub use play_edits::PlayEdits;
@@ -43,15 +43,14 @@ pub struct UndoPlugin;
 
 impl Plugin for UndoPlugin {
     fn build(&self, app: &mut App) {
-        app.init_resource::<History>()
-            .init_resource::<gesture::Gesture>()
-            .add_plugins((
-                documents::plugin,
-                play_edits::plugin,
-                play_changes::plugin,
-                actions::plugin,
-                journal::plugin,
-                ui_roots::plugin,
-            ));
+        app.init_resource::<gesture::Gesture>().add_plugins((
+            history::plugin,
+            documents::plugin,
+            play_edits::plugin,
+            play_changes::plugin,
+            actions::plugin,
+            journal::plugin,
+            ui_roots::plugin,
+        ));
     }
 }

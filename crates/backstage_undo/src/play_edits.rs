@@ -54,6 +54,7 @@ fn begin(world: &mut World) {
 
 fn stop(world: &mut World) {
     let steps = world.resource_mut::<History>().stop_play();
+    crate::history::overlook_selection(world);
     // The world is back already, so a drag that was under way has nothing to take back.
     let unfinished =
         abandon_gesture(world).map(|it| (world.resource_mut::<History>().next_number(), it, None));

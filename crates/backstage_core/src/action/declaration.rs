@@ -19,12 +19,13 @@ pub struct NoParams {}
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MenuPlace {
-    /// The menu's title, such as `Edit`.
+    /// The menu's title, such as `Edit`, or `Create/Lights` for a submenu. A new title makes a new menu.
     pub menu: String,
     /// Lower comes first. A line is drawn between the hundreds.
     pub order: u32,
 }
 
+type Question<T> = Box<dyn Fn(&World) -> T + Send + Sync>;
 type Handler = dyn Fn(&mut World, Value) -> Result<Value, ActionError> + Send + Sync;
 
 /// A command: its id, its words, its parameters, its keys and what it does.
@@ -34,9 +35,10 @@ pub struct Action {
     description: String,
     shortcuts: Vec<String>,
     menu: Option<MenuPlace>,
-    available: fn(&World) -> Availability,
-    offered: fn(&World) -> Availability,
-    checked: Option<fn(&World) -> bool>,
+    available: Question<Availability>,
+    offered: Question<Availability>,
+    checked: Option<Question<bool>>,
+    is_for_programs: bool,
     schema: fn() -> Schema,
     handler: Box<Handler>,
 }
@@ -62,9 +64,10 @@ impl Action {
             description: String::new(),
             shortcuts: Vec::new(),
             menu: None,
-            available: |_| Ok(()),
-            offered: |_| Ok(()),
+            available: Box::new(|_| Ok(())),
+            offered: Box::new(|_| Ok(())),
             checked: None,
+            is_for_programs: false,
             schema: || schemars::schema_for!(P),
             handler: Box::new(move |world, params| {
                 let params = parse(params).map_err(|reason| ActionError::BadParameters {
@@ -102,24 +105,46 @@ impl Action {
 
     /// Says when it can run at all.
     #[must_use]
-    pub fn available_if(mut self, condition: fn(&World) -> Availability) -> Self {
-        self.available = condition;
+    pub fn available_if(
+        mut self,
+        condition: impl Fn(&World) -> Availability + Send + Sync + 'static,
+    ) -> Self {
+        self.available = Box::new(condition);
         self
     }
 
     /// Says when menus, buttons and shortcuts offer it. A program can still run it at other times,
     /// as Delete needs no selection when it is given its entities.
     #[must_use]
-    pub fn offered_if(mut self, condition: fn(&World) -> Availability) -> Self {
-        self.offered = condition;
+    pub fn offered_if(
+        mut self,
+        condition: impl Fn(&World) -> Availability + Send + Sync + 'static,
+    ) -> Self {
+        self.offered = Box::new(condition);
         self
     }
 
     /// Says when its menu item has a tick and its button is lit.
     #[must_use]
-    pub fn checked_if(mut self, condition: fn(&World) -> bool) -> Self {
-        self.checked = Some(condition);
+    pub fn checked_if(
+        mut self,
+        condition: impl Fn(&World) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        self.checked = Some(Box::new(condition));
         self
+    }
+
+    /// Keeps it out of the palette and the list of shortcuts, as suits one that only returns data.
+    #[must_use]
+    pub fn for_programs(mut self) -> Self {
+        self.is_for_programs = true;
+        self
+    }
+
+    /// Whether the user can run it as it is: from its menu or its keys, or since it needs no parameters.
+    pub fn is_for_users(&self) -> bool {
+        let is_placed = self.menu.is_some() || !self.shortcuts.is_empty();
+        !self.is_for_programs && (is_placed || self.parameters().get("required").is_none())
     }
 
     /// The id that runs it.
@@ -159,7 +184,7 @@ impl Action {
 
     /// Whether it is switched on, if it is a kind of action that can be.
     pub fn is_checked(&self, world: &World) -> Option<bool> {
-        self.checked.map(|checked| checked(world))
+        self.checked.as_ref().map(|checked| checked(world))
     }
 
     pub(super) fn run(&self, world: &mut World, params: Value) -> Result<Value, ActionError> {

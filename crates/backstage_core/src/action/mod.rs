@@ -119,7 +119,7 @@ impl ActionWorldExt for World {
         })?;
         let action = Arc::clone(action);
         withdraw(self);
-        action.run(self, params)
+        crate::guard::run_handler(self, id, |world| action.run(world, params))
     }
 
     fn run_action_or_notify(&mut self, id: &str, params: Value) -> Option<Value> {

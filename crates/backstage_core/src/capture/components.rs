@@ -11,15 +11,21 @@ use super::{
 
 /// Exact copies of chosen components. A clone is cheap.
 #[derive(Clone)]
-pub struct ComponentsSnapshot(Arc<(Snapshot, Identities)>);
+pub struct ComponentsSnapshot(Arc<(Snapshot, Identities)>, usize);
 
 impl ComponentsSnapshot {
     /// Copies those of `components` that the entity has. No hook or observer runs.
     pub fn take(world: &mut World, entity: Entity, components: &[ComponentId]) -> Self {
         let wanted = |id| components.contains(&id);
+        let bytes = super::weight::bytes_of_entities(world, &[entity], wanted);
         let snapshot = Snapshot::of_entities(world, &[entity], &|info| wanted(info.id()));
         let identities = snapshot.identify(world);
-        Self(Arc::new((snapshot, identities)))
+        Self(Arc::new((snapshot, identities)), bytes)
+    }
+
+    /// An estimate of the memory that it keeps alive.
+    pub fn bytes(&self) -> usize {
+        self.1
     }
 
     /// Whether this component was copied in full. One that was not would be lost by removing it.

@@ -35,6 +35,7 @@ mod shelf;
 mod snapshot;
 mod typed;
 mod vault;
+mod weight;
 mod world;
 
 use bevy::prelude::*;
@@ -48,6 +49,7 @@ pub use loss::{Loss, LossKind};
 pub use reflected::map_entities;
 pub use rules::CaptureAppExt;
 pub use shelf::Shelf;
+pub use weight::bytes_of;
 pub use world::{Restored, WorldSnapshot};
 
 pub(crate) fn plugin(app: &mut App) {

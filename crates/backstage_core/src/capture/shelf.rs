@@ -31,6 +31,7 @@ struct Contents {
     sibling_index: usize,
     snapshot: Snapshot,
     identities: Identities,
+    bytes: usize,
 }
 
 impl Shelf {
@@ -38,6 +39,7 @@ impl Shelf {
     pub fn take(world: &mut World, root: Entity) -> Self {
         let sibling_index = sibling_index(world, root);
         let tree = entities::tree(world, root);
+        let bytes = super::weight::bytes_of_entities(world, &tree, |_| true);
         let snapshot = Snapshot::of_entities(world, &tree, &|_| true);
         let identities = snapshot.identify(world);
         let removable: Vec<_> = (snapshot.groups.iter())
@@ -64,7 +66,13 @@ impl Shelf {
             sibling_index,
             snapshot,
             identities,
+            bytes,
         }))
+    }
+
+    /// An estimate of the memory that it keeps alive.
+    pub fn bytes(&self) -> usize {
+        self.0.bytes
     }
 
     /// Brings the tree back where it was, and returns its root.

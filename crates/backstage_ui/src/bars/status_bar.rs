@@ -1,4 +1,4 @@
-//! State, unsaved mark, entities, frame rate and memory.
+//! State, unsaved mark, entities, frame rate, memory and notices.
 
 use std::time::Duration;
 
@@ -65,6 +65,7 @@ pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
     }
 
     ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+        crate::notices::status_button(ui, world);
         let readings = world.resource::<Readings>();
         if let Some(bytes) = readings.memory_bytes {
             ui.weak(format!("{} MiB", bytes >> 20))

@@ -9,24 +9,32 @@ use backstage_undo::{History, PlayEdits};
 use bevy::prelude::*;
 use serde_json::json;
 
-use crate::{commands::action_button, icons, invoke, theme, widgets};
+use crate::{
+    commands::action_button,
+    guarded::{self, Draw},
+    icons, invoke, theme, widgets,
+};
 
 const PLAY_CONTROLS_WIDTH: f32 = 170.0;
 
-/// A button of the toolbar, which runs an action.
-#[derive(Clone, Copy, Debug)]
+/// A button of the toolbar, which runs an action, or any other widget there.
+#[derive(Clone, Debug)]
 pub struct ToolbarButton {
-    action: &'static str,
-    icon: &'static str,
+    draw: Draw,
     starts_group: bool,
 }
 
 impl ToolbarButton {
     /// A button for the action with this id.
-    pub fn new(action: &'static str, icon: &'static str) -> Self {
+    pub fn new(action: impl Into<String>, icon: &'static str) -> Self {
+        let action = action.into();
+        Self::custom(move |ui, world| action_button(ui, world, &action, icon))
+    }
+
+    /// Whatever `draw` adds, such as a dropdown or a number.
+    pub fn custom(draw: impl FnMut(&mut egui::Ui, &mut World) + Send + 'static) -> Self {
         Self {
-            action,
-            icon,
+            draw: Draw::new(draw),
             starts_group: false,
         }
     }
@@ -48,11 +56,12 @@ pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
     action_button(ui, world, "scene.save", icons::FLOPPY_DISK);
     action_button(ui, world, "edit.undo", icons::ARROW_U_UP_LEFT);
     action_button(ui, world, "edit.redo", icons::ARROW_U_UP_RIGHT);
-    for tool in world.resource::<Tools>().0.clone() {
+    for (index, tool) in world.resource::<Tools>().0.clone().iter().enumerate() {
         if tool.starts_group {
             ui.add(egui::Separator::default().spacing(14.0).shrink(7.0));
         }
-        action_button(ui, world, tool.action, tool.icon);
+        let part = (egui::Id::new(("tool", index)), "A tool of the toolbar");
+        guarded::strip(ui, world, part, |ui, world| tool.draw.call(ui, world));
     }
 
     ui.add_space((centre - PLAY_CONTROLS_WIDTH / 2.0 - ui.cursor().left()).max(theme::GAP));

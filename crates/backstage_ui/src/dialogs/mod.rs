@@ -3,6 +3,7 @@
 //! Actions never prompt. These dialogs stand between the user and the action, and then run it.
 
 mod files;
+mod layout_name;
 mod questions;
 mod recovery;
 mod requests;
@@ -39,6 +40,7 @@ enum Goal {
 enum Dialog {
     Choose(files::ChooseDialog),
     Name(files::NameDialog),
+    LayoutName(layout_name::LayoutNameDialog),
     Revert(DocumentId),
     Conflict(DocumentId),
     SpawnLine(String, Vec<String>),
@@ -59,6 +61,7 @@ struct Dialogs {
 fn ask(world: &mut World, dialog: Dialog) {
     world.resource_mut::<Dialogs>().open = Some(dialog);
     world.resource_mut::<GameInput>().set_focus(false);
+    crate::palette::close(world);
 }
 
 pub(crate) fn is_open(world: &World) -> bool {
@@ -185,6 +188,7 @@ pub(crate) fn intercept(world: &mut World, action: &str) -> bool {
         "scene.save" => pursue(world, Goal::Save),
         "editor.quit" => pursue(world, Goal::Quit),
         "editor.restart" => pursue(world, Goal::Restart),
+        "layout.save" => ask(world, Dialog::LayoutName(default())),
         "scene.close" => close_document(world, None),
         "scene.revert" => revert_document(world, None),
         "recovery.recover" => {
@@ -263,6 +267,7 @@ pub(crate) fn show(context: &egui::Context, world: &mut World) {
             match &mut dialog {
                 Dialog::Choose(dialog) => dialog.show(ui, world),
                 Dialog::Name(dialog) => dialog.show(ui, world),
+                Dialog::LayoutName(dialog) => dialog.show(ui, world),
                 Dialog::Revert(id) => questions::revert(ui, world, *id),
                 Dialog::Conflict(id) => questions::conflict(ui, world, *id),
                 Dialog::SpawnLine(code, left_out) => questions::spawn_line(ui, code, left_out),

@@ -43,6 +43,16 @@ fn bevy_scenes(title: &'static str, confirm: &'static str) -> Wording {
     }
 }
 
+fn layouts(title: &'static str, confirm: &'static str) -> Wording {
+    Wording {
+        title,
+        confirm,
+        plural: "layouts",
+        extension: crate::dock::LAYOUT_EXTENSION,
+        icon: icons::LAYOUT,
+    }
+}
+
 fn active_path(world: &World) -> &str {
     let documents = world.resource::<Documents>();
     documents[documents.active()]
@@ -132,6 +142,22 @@ pub(super) fn ask_for_file(world: &mut World, action: &str) -> bool {
                 world
                     .run_action("scene.export", json!({ "path": path, "overwrite": exists }))
                     .map(drop)
+            },
+        )),
+        "layout.import" => choose(
+            layouts("Import layout", "Import"),
+            Vec::new(),
+            |world, path| {
+                world.run_action_or_notify("layout.import", json!({ "path": path }));
+            },
+        ),
+        "layout.export" => Dialog::Name(NameDialog::new(
+            layouts("Export layout", "Export"),
+            "layouts/untitled",
+            IfExists::Replace,
+            |world, path, exists| {
+                let params = json!({ "path": path, "overwrite": exists });
+                world.run_action("layout.export", params).map(drop)
             },
         )),
         "prefab.create" => Dialog::Name(NameDialog::new(

@@ -1,292 +1,250 @@
 //! The panels, and the dock that arranges them.
 
+mod actions;
+mod files;
+mod layout;
+mod panel;
+mod placing;
 mod style;
+mod viewer;
+
+use std::sync::Arc;
 
 use backstage_core::{
     action::{Action, ActionAppExt, NoParams},
     session,
 };
 use bevy::prelude::*;
-use egui_dock::{DockArea, DockState, NodeIndex, SurfaceIndex, TabViewer};
+use egui_dock::{DockArea, DockState};
 
-use crate::widgets;
+pub(crate) use files::{LAYOUT_EXTENSION, Layouts};
+use layout::Layout;
+pub use panel::{DockSlot, Panel};
+use viewer::{Requests, Viewer};
 
-/// Where a panel stands in the default layout. Panels that share a slot are tabs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum DockSlot {
-    /// The large area in the middle.
-    Centre,
-    /// The column on the left.
-    Left,
-    /// The column on the right.
-    Right,
-    /// The strip along the bottom.
-    Bottom,
-}
+use crate::{icons, theme, widgets};
 
-/// A tab of the dock. It keeps its state in resources, where actions can reach it too.
-#[derive(Clone, Copy, Debug)]
-pub struct Panel {
-    id: &'static str,
-    title: &'static str,
-    icon: &'static str,
-    slot: DockSlot,
-    show: fn(&mut egui::Ui, &mut World),
-    is_see_through: bool,
-}
+/// A floating window takes a few passes to find its size.
+const SETTLING_PASSES: u8 = 4;
 
-impl Panel {
-    /// A panel that `show` draws. That can run twice in a frame, the second time without input.
-    pub fn new(
-        id: &'static str,
-        title: &'static str,
-        icon: &'static str,
-        slot: DockSlot,
-        show: fn(&mut egui::Ui, &mut World),
-    ) -> Self {
-        Self {
-            id,
-            title,
-            icon,
-            slot,
-            show,
-            is_see_through: false,
-        }
-    }
-
-    /// Gives it no background, so that the game's window shows where it paints nothing. Such a
-    /// panel cannot float above others.
-    #[must_use]
-    pub fn see_through(mut self) -> Self {
-        self.is_see_through = true;
-        self
-    }
-}
-
-type Layout = DockState<&'static str>;
+type State = DockState<String>;
 
 #[derive(Resource, Default)]
 struct Dock {
-    panels: Vec<Panel>,
-    /// None until it is first shown, after a reset, and while its panels are being drawn.
+    panels: Arc<Vec<Panel>>,
+    /// How the panels stood when that was last looked at. None for the default.
     layout: Option<Layout>,
-    to_reveal: Vec<&'static str>,
+    /// None until it is built from `layout`, and while its panels are being drawn.
+    state: Option<State>,
+    /// A panel has replaced the layout, so the state that is being drawn is out of date.
+    is_replaced: bool,
+    /// The passes left until the state, which may have changed, is looked at.
+    settling: u8,
+    /// Whether a difference from `layout` would be the user's doing, and so worth saving.
+    is_touched: bool,
+    to_reveal: Vec<String>,
+    maximised: Option<String>,
+    hovered: Option<String>,
+    last_clicked: Option<String>,
 }
 
-/// Brings a panel to the front, opening it again if it was closed. An unknown id is ignored.
-pub fn reveal_panel(world: &mut World, id: &'static str) {
-    if let Some(mut dock) = world.get_resource_mut::<Dock>() {
-        dock.to_reveal.retain(|it| *it != id);
-        dock.to_reveal.push(id);
+impl Dock {
+    fn has(&self, id: &str) -> bool {
+        self.panels.iter().any(|it| it.id == id)
     }
+
+    fn replace(&mut self, layout: Option<Layout>) {
+        (self.layout, self.state, self.maximised) = (layout, None, None);
+        (self.is_replaced, self.is_touched) = (true, false);
+        self.to_reveal.clear();
+    }
+
+    fn touch(&mut self) {
+        (self.is_touched, self.settling) = (true, SETTLING_PASSES);
+    }
+
+    /// Takes the state out, with the panels that were asked for in front.
+    fn take_state(&mut self) -> State {
+        let mut state = self.state.take().unwrap_or_else(|| {
+            self.settling = SETTLING_PASSES;
+            match &self.layout {
+                Some(layout) => layout.build(&self.panels),
+                None => placing::default_state(&self.panels),
+            }
+        });
+        for id in std::mem::take(&mut self.to_reveal) {
+            placing::bring_to_front(&mut state, &self.panels, &id);
+            self.touch();
+        }
+        state
+    }
+
+    /// How the panels stand now.
+    fn current(world: &mut World) -> Layout {
+        let context = world
+            .get_resource::<crate::Overlay>()
+            .map(|it| it.context().clone());
+        let dock = world.resource_mut::<Self>().into_inner();
+        match (&dock.state, &dock.layout) {
+            (Some(state), _) => Layout::of(state, &dock.panels, context.as_ref()),
+            (None, Some(layout)) => layout.clone(),
+            (None, None) => Layout::of(&placing::default_state(&dock.panels), &dock.panels, None),
+        }
+    }
+}
+
+/// Brings a panel to the front, opening it again if it was closed. Another that is maximised is
+/// restored. An unknown id is ignored.
+pub fn reveal_panel(world: &mut World, id: &str) {
+    if let Some(mut dock) = world.get_resource_mut::<Dock>().filter(|it| it.has(id)) {
+        dock.maximised.take_if(|it| it != id);
+        dock.to_reveal.retain(|it| it != id);
+        dock.to_reveal.push(id.to_owned());
+    }
+}
+
+/// Has a panel fill the dock, or restores the layout if it does already. An unknown id is ignored.
+pub fn toggle_maximised(world: &mut World, id: &str) {
+    reveal_panel(world, id);
+    if let Some(mut dock) = world.get_resource_mut::<Dock>().filter(|it| it.has(id)) {
+        dock.maximised = dock.maximised.is_none().then(|| id.to_owned());
+    }
+}
+
+/// The id of the panel that fills the dock, if one does.
+pub fn maximised_panel(world: &World) -> Option<&str> {
+    world.get_resource::<Dock>()?.maximised.as_deref()
 }
 
 pub(crate) fn add(app: &mut App, panel: Panel) {
     let mut dock = app.world_mut().get_resource_or_init::<Dock>();
-    dock.panels.push(panel);
-    let order = 100 + dock.panels.len() as u32;
+    let panels = Arc::make_mut(&mut dock.panels);
+    panels.retain(|it| it.id != panel.id);
+    panels.push(panel.clone());
+    // Those that are seldom needed come last.
+    let order = if panel.is_open_at_first { 100 } else { 150 } + panels.len() as u32;
+    let id = panel.id.clone();
     let reveal = move |world: &mut World, _: NoParams| {
-        reveal_panel(world, panel.id);
+        reveal_panel(world, &id);
         Ok(())
     };
-    app.add_action(
-        Action::new(format!("panel.{}", panel.id), panel.title, reveal)
-            .description(format!("Shows the {} panel", panel.title))
-            .menu("View", order),
-    );
+    let action = Action::new(format!("panel.{}", panel.id), &panel.title, reveal)
+        .description(format!("Shows the {} panel", panel.title))
+        .menu("View", order);
+    app.add_action(panel.shortcut.into_iter().fold(action, Action::shortcut));
 }
 
-fn default_layout(panels: &[Panel]) -> Layout {
-    let tabs = |slot| {
-        panels
-            .iter()
-            .filter(|it| it.slot == slot)
-            .map(|it| it.id)
-            .collect::<Vec<_>>()
-    };
-    let mut layout = Layout::new(tabs(DockSlot::Centre));
-    let mut centre = NodeIndex::root();
-    for slot in [DockSlot::Right, DockSlot::Bottom, DockSlot::Left] {
-        let (tree, tabs) = (layout.main_surface_mut(), tabs(slot));
-        if tabs.is_empty() {
-            continue;
-        }
-        if tree.num_tabs() == 0 {
-            layout = Layout::new(tabs);
-            continue;
-        }
-        [centre, _] = match slot {
-            DockSlot::Right => tree.split_right(centre, 0.745, tabs),
-            DockSlot::Bottom => tree.split_below(centre, 0.74, tabs),
-            _ => tree.split_left(centre, 0.25, tabs),
-        };
+fn draw(ui: &mut egui::Ui, state: &mut State, viewer: &mut Viewer) {
+    let has_room = ui.available_size().min_elem() >= 2.0 * theme::BAR;
+    if !has_room || state.main_surface().num_tabs() == 0 {
+        (ui.painter()).rect_filled(ui.max_rect(), 0, theme::colors().panel);
+        widgets::empty_state(ui, icons::LAYOUT, "Open a panel from the View menu");
     }
-    layout
-}
-
-fn bring_to_front(layout: &mut Layout, panels: &[Panel], id: &'static str) {
-    let Some(panel) = panels.iter().find(|it| it.id == id) else {
+    if !has_room {
         return;
-    };
-    if layout.find_tab(&id).is_none() {
-        let neighbours = panels.iter().filter(|it| it.slot == panel.slot);
-        match neighbours.filter_map(|it| layout.find_tab(&it.id)).next() {
-            Some((surface, node, _)) => layout[surface][node].append_tab(id),
-            None if layout.main_surface().num_tabs() == 0 => layout.push_to_first_leaf(id),
-            None => {
-                let (tree, root) = (layout.main_surface_mut(), NodeIndex::root());
-                match panel.slot {
-                    DockSlot::Left => tree.split_left(root, 0.2, vec![id]),
-                    DockSlot::Right => tree.split_right(root, 0.75, vec![id]),
-                    DockSlot::Bottom => tree.split_below(root, 0.75, vec![id]),
-                    DockSlot::Centre => tree.split_above(root, 0.6, vec![id]),
-                };
-            }
-        }
     }
-    if let Some(place) = layout.find_tab(&id) {
-        layout.set_active_tab(place);
-    }
-}
-
-struct Viewer<'a> {
-    world: &'a mut World,
-    panels: &'a [Panel],
-    to_close: Option<&'static str>,
-}
-
-impl Viewer<'_> {
-    fn panel(&self, id: &str) -> Option<&Panel> {
-        self.panels.iter().find(|it| it.id == id)
-    }
-}
-
-impl TabViewer for Viewer<'_> {
-    type Tab = &'static str;
-
-    fn id(&mut self, tab: &mut Self::Tab) -> egui::Id {
-        egui::Id::new(tab)
-    }
-
-    fn title(&mut self, tab: &mut Self::Tab) -> egui::WidgetText {
-        let title = self
-            .panel(tab)
-            .map(|it| format!("{}  {}", it.icon, it.title));
-        title.unwrap_or_default().into()
-    }
-
-    fn on_tab_button(&mut self, tab: &mut Self::Tab, response: &egui::Response) {
-        if let Some(panel) = self.panel(tab) {
-            widgets::label_for_tools(response, &format!("{} tab", panel.title));
-        }
-    }
-
-    fn ui(&mut self, ui: &mut egui::Ui, tab: &mut Self::Tab) {
-        // egui's layout asserts on negative sizes, and nothing would be legible anyway.
-        if let Some(panel) = self
-            .panel(tab)
-            .filter(|_| ui.available_size().min_elem() >= 1.0)
+    let whole = ui.max_rect();
+    let style = style::dock_style(ui.style(), crate::bars::chrome_color(viewer.world));
+    state.translations.tab_context_menu.eject_button = "Float".into();
+    DockArea::new(state)
+        .style(style)
+        .draggable_tabs(!viewer.is_maximised)
+        .show_close_buttons(false)
+        .show_leaf_close_all_buttons(false)
+        .show_leaf_collapse_buttons(false)
+        .show_inside(ui, viewer);
+    if viewer.is_maximised {
+        let corner = whole.right_top() + egui::vec2(-theme::BAR, 3.0);
+        let place = egui::Rect::from_min_size(corner, egui::Vec2::splat(theme::FIELD));
+        let button = widgets::IconButton::new(icons::CORNERS_IN, "Restore layout").small();
+        if ui
+            .put(place, button)
+            .on_hover_text("Restore layout")
+            .clicked()
         {
-            (panel.show)(ui, self.world);
+            viewer.requests.toggle_maximised = state.iter_all_tabs().next().map(|it| it.1.clone());
         }
-    }
-
-    fn context_menu(
-        &mut self,
-        ui: &mut egui::Ui,
-        tab: &mut Self::Tab,
-        _: SurfaceIndex,
-        _: NodeIndex,
-    ) {
-        if ui.button("Close").clicked() {
-            self.to_close = Some(tab);
-        }
-    }
-
-    fn clear_background(&self, tab: &Self::Tab) -> bool {
-        !self.panel(tab).is_some_and(|it| it.is_see_through)
-    }
-
-    fn allowed_in_windows(&self, tab: &mut Self::Tab) -> bool {
-        self.clear_background(tab)
-    }
-
-    fn scroll_bars(&self, _: &Self::Tab) -> [bool; 2] {
-        [false; 2]
     }
 }
 
 pub(crate) fn show(context: &egui::Context, world: &mut World) {
     let mut dock = world.resource_mut::<Dock>();
-    let panels = dock.panels.clone();
-    let mut layout = dock
-        .layout
-        .take()
-        .unwrap_or_else(|| default_layout(&panels));
-    for id in dock.to_reveal.drain(..) {
-        bring_to_front(&mut layout, &panels, id);
-    }
-    let style = style::dock_style(&context.style(), crate::bars::chrome_color(world));
+    let (panels, mut state) = (dock.panels.clone(), dock.take_state());
+    let mut alone = dock.maximised.clone().map(|it| State::new(vec![it]));
+    dock.is_replaced = false;
+    let mut viewer = Viewer {
+        world,
+        panels: &panels,
+        is_maximised: alone.is_some(),
+        requests: Requests::default(),
+    };
     egui::CentralPanel::default()
         .frame(egui::Frame::NONE)
         .show(context, |ui| {
-            let has_room = ui.available_size().min_elem() >= 2.0 * crate::theme::BAR;
-            if !has_room || layout.main_surface().num_tabs() == 0 {
-                ui.painter()
-                    .rect_filled(ui.max_rect(), 0, crate::theme::colors().panel);
-                widgets::empty_state(ui, crate::icons::LAYOUT, "Open a panel from the View menu");
-            }
-            if has_room {
-                let mut viewer = Viewer {
-                    world,
-                    panels: &panels,
-                    to_close: None,
-                };
-                layout.translations.tab_context_menu.eject_button = "Float".into();
-                DockArea::new(&mut layout)
-                    .style(style)
-                    .show_close_buttons(false)
-                    .show_leaf_close_all_buttons(false)
-                    .show_leaf_collapse_buttons(false)
-                    .show_inside(ui, &mut viewer);
-                if let Some(place) = viewer.to_close.and_then(|it| layout.find_tab(&it)) {
-                    layout.remove_tab(place);
-                }
-            }
+            draw(ui, alone.as_mut().unwrap_or(&mut state), &mut viewer)
         });
-    world.resource_mut::<Dock>().layout = Some(layout);
+
+    let requests = viewer.requests;
+    let mut dock = world.resource_mut::<Dock>();
+    if let Some(place) = requests.close.and_then(|it| state.find_tab(&it)) {
+        state.remove_tab(place);
+        dock.maximised = None;
+    }
+    let pointer = context.input(|input| input.pointer.clone());
+    if pointer.any_pressed() && requests.hovered.is_some() {
+        dock.last_clicked.clone_from(&requests.hovered);
+    }
+    dock.hovered = requests.hovered;
+    if !dock.is_replaced {
+        dock.state = Some(state);
+        if pointer.any_released() {
+            dock.touch();
+        }
+    }
+    if dock.settling > 0 && !pointer.any_down() {
+        dock.settling -= 1;
+        context.request_repaint();
+        if dock.settling == 0 {
+            take_note(world);
+        }
+    }
+    if let Some(id) = requests.toggle_maximised {
+        toggle_maximised(world, &id);
+    }
+    files::save(world);
 }
 
-fn describe(world: &mut World) -> Option<DockState<String>> {
-    Some(
-        world
-            .resource::<Dock>()
-            .layout
-            .as_ref()?
-            .map_tabs(ToString::to_string),
-    )
-}
-
-fn resume(world: &mut World) {
-    if let Some(Some(layout)) = session::take::<Option<DockState<String>>>(world, "layout") {
-        let mut dock = world.resource_mut::<Dock>();
-        let layout =
-            layout.filter_map_tabs(|id| dock.panels.iter().map(|it| it.id).find(|it| it == id));
-        dock.layout = Some(layout);
+/// Brings the layout up to date with the state, and has it saved if the user has changed it.
+fn take_note(world: &mut World) {
+    let now = Some(Dock::current(world));
+    let mut dock = world.resource_mut::<Dock>();
+    let is_changed = std::mem::take(&mut dock.is_touched) && dock.layout != now;
+    dock.layout.clone_from(&now);
+    if is_changed {
+        world.resource_mut::<Layouts>().set_current(now);
     }
 }
 
+/// Called while the overlay is still there. Its next context would not know where windows float.
+pub(crate) fn close(world: &mut World) {
+    take_note(world);
+    world.resource_mut::<Dock>().state = None;
+}
+
+fn resume(world: &mut World) {
+    let saved = files::load(world);
+    let carried = session::take::<Option<State>>(world, "layout").flatten();
+    let mut dock = world.resource_mut::<Dock>();
+    let carried = carried.map(|it| Layout::of(&it, &dock.panels, None));
+    // The file knows more, such as where windows float.
+    dock.layout = saved.or(carried);
+}
+
 pub(crate) fn plugin(app: &mut App) {
-    session::keep(app, "layout", describe);
+    session::keep(app, "layout", |world| {
+        world.resource::<Dock>().state.clone()
+    });
     app.init_resource::<Dock>()
         .add_systems(Startup, resume)
-        .add_action(
-            Action::new("layout.reset", "Reset layout", |world, _: NoParams| {
-                world.resource_mut::<Dock>().layout = None;
-                Ok(())
-            })
-            .description("Puts every panel back where it was at first")
-            .menu("View", 200),
-        );
+        .add_plugins((files::plugin, actions::plugin));
 }

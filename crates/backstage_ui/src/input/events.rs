@@ -15,22 +15,31 @@ use bevy_egui::{EguiClipboard, helpers};
 use egui::{Event, Modifiers, PointerButton};
 
 use super::{Inbox, cursor::game_holds_cursor};
+use crate::CommandKey;
 
 #[derive(Resource, Default)]
 pub(super) struct Translator {
     modifiers: Modifiers,
+    command: CommandKey,
+    /// In logical pixels, like the positions of the events that wait.
     pointer: Option<egui::Pos2>,
+    /// That of the last batch.
+    zoom: Option<f32>,
     /// Events that egui has not seen yet, each with the modifiers held at its time.
     waiting: VecDeque<(Event, Modifiers)>,
 }
 
 /// Follows the modifier keys through a key event.
-pub(super) fn track_modifiers(modifiers: &mut Modifiers, input: &KeyboardInput) {
+pub(super) fn track_modifiers(
+    modifiers: &mut Modifiers,
+    input: &KeyboardInput,
+    command: CommandKey,
+) {
     let held = input.state.is_pressed();
     match input.key_code {
         KeyCode::ShiftLeft | KeyCode::ShiftRight => modifiers.shift = held,
         KeyCode::SuperLeft | KeyCode::SuperRight => {
-            modifiers.mac_cmd = held && cfg!(target_os = "macos")
+            modifiers.mac_cmd = held && command == CommandKey::Cmd
         }
         // These two can be moved, or be AltGr, so it is their meaning that counts.
         _ if input.logical_key == Key::Control => modifiers.ctrl = held,
@@ -39,7 +48,7 @@ pub(super) fn track_modifiers(modifiers: &mut Modifiers, input: &KeyboardInput) 
         KeyCode::AltLeft => modifiers.alt = held,
         _ => {}
     }
-    modifiers.command = if cfg!(target_os = "macos") {
+    modifiers.command = if command == CommandKey::Cmd {
         modifiers.mac_cmd
     } else {
         modifiers.ctrl
@@ -58,7 +67,7 @@ impl Translator {
     }
 
     fn key(&mut self, input: &KeyboardInput) {
-        track_modifiers(&mut self.modifiers, input);
+        track_modifiers(&mut self.modifiers, input, self.command);
         let (modifiers, pressed) = (self.modifiers, input.state.is_pressed());
         if let Some(key) = egui_key(input) {
             self.push(Event::Key {
@@ -171,6 +180,7 @@ pub(super) fn translate(world: &mut World, windows: &mut QueryState<Entity, With
     };
     let pointer_is_ours = !game_holds_cursor(world);
     world.resource_scope(|world, mut translator: Mut<Translator>| {
+        translator.command = *world.resource();
         let events = Inbox::<WindowEvent>::of(world);
         for event in events {
             match event {
@@ -200,14 +210,29 @@ pub(super) fn translate(world: &mut World, windows: &mut QueryState<Entity, With
     });
 }
 
-/// The input for this frame of the editor's context.
-pub(crate) fn egui_input(world: &mut World, window: Entity) -> egui::RawInput {
-    let (mut events, modifiers) = world.resource_mut::<Translator>().next_batch();
+/// The input for this frame of the editor's context, in points of `zoom` logical pixels.
+pub(crate) fn egui_input(world: &mut World, window: Entity, zoom: f32) -> egui::RawInput {
+    let mut translator = world.resource_mut::<Translator>();
+    let (mut events, modifiers) = translator.next_batch();
+    // A pointer that stands still is over another point now.
+    if translator.zoom.replace(zoom).is_some_and(|it| it != zoom) {
+        events.splice(..0, translator.pointer.map(Event::PointerMoved));
+    }
     for event in &mut events {
-        if let (Event::Paste(text), Some(mut clipboard)) =
-            (event, world.get_resource_mut::<EguiClipboard>())
-        {
-            *text = clipboard.get_text().unwrap_or_default();
+        match event {
+            Event::PointerMoved(pos) | Event::PointerButton { pos, .. } => *pos = *pos / zoom,
+            Event::MouseWheel {
+                unit: egui::MouseWheelUnit::Point,
+                delta,
+                ..
+            } => *delta /= zoom,
+            Event::Paste(text) => {
+                let clipboard = world.get_resource_mut::<EguiClipboard>();
+                *text = clipboard
+                    .and_then(|mut it| it.get_text())
+                    .unwrap_or_default();
+            }
+            _ => {}
         }
     }
     if !world.resource::<Translator>().waiting.is_empty() {
@@ -220,10 +245,10 @@ pub(crate) fn egui_input(world: &mut World, window: Entity) -> egui::RawInput {
         ..default()
     };
     if let Some(window) = world.get::<Window>(window) {
-        let size = helpers::vec2_into_egui_vec2(window.size().max(Vec2::ONE));
+        let size = helpers::vec2_into_egui_vec2((window.size() / zoom).max(Vec2::ONE));
         input.screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, size));
         let viewport = input.viewports.entry(egui::ViewportId::ROOT).or_default();
-        viewport.native_pixels_per_point = Some(window.scale_factor());
+        viewport.native_pixels_per_point = Some(window.scale_factor() * zoom);
     }
     input
 }

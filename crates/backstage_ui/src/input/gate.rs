@@ -26,7 +26,7 @@ use super::{
     cursor::game_holds_cursor,
     events::{egui_key, track_modifiers},
 };
-use crate::{Overlay, dialogs, shortcuts};
+use crate::{CommandKey, Overlay, dialogs, shortcuts};
 
 /// What the game has been told so far.
 #[derive(Resource, Clone, Default)]
@@ -40,6 +40,7 @@ struct Delivered {
 /// What the game may have in this frame.
 struct Share {
     toggle_key: KeyCode,
+    command: CommandKey,
     /// The editor's window. The game's other windows are its own.
     window: Option<Entity>,
     is_running: bool,
@@ -66,6 +67,7 @@ impl Share {
         };
         Self {
             toggle_key: world.resource::<EditorSettings>().toggle_key,
+            command: *world.resource(),
             window,
             is_running,
             keyboard: game.has_keyboard(mode),
@@ -81,7 +83,7 @@ impl Share {
 
 impl Delivered {
     fn key(&mut self, share: &Share, input: &KeyboardInput) -> bool {
-        track_modifiers(&mut self.modifiers, input);
+        track_modifiers(&mut self.modifiers, input, share.command);
         if input.key_code == share.toggle_key {
             return false;
         }
@@ -92,8 +94,7 @@ impl Delivered {
         let is_reserved = egui_key(input).is_some_and(|key| {
             share
                 .reserved
-                .iter()
-                .any(|it| shortcuts::matches(*it, key, self.modifiers))
+                .contains(&share.command.pressed(key, self.modifiers))
         });
         let passes = share.is_other_window(input.window) || (share.keyboard && !is_reserved);
         if passes {

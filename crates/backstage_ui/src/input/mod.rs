@@ -31,17 +31,19 @@ pub struct GameInput {
     view: Option<egui::Rect>,
     is_covered: bool,
     has_focus: bool,
+    /// Logical pixels for each of egui's points.
+    zoom: f32,
 }
 
 impl GameInput {
-    /// Called each frame by the panel that shows the game. `is_covered` says that a menu or
-    /// another panel has the pointer.
+    /// Called each frame by the panel that shows the game, with its place in egui's points.
+    /// `is_covered` says that a menu or another panel has the pointer.
     pub fn show_at(&mut self, view: egui::Rect, is_covered: bool) {
-        self.view = Some(view);
+        self.view = Some(view * self.zoom);
         self.is_covered = is_covered;
     }
 
-    /// Where the game is shown in this frame, in logical pixels.
+    /// Where the game is shown in this frame, in the window's logical pixels, whatever the zoom.
     pub fn view(&self) -> Option<egui::Rect> {
         self.view
     }
@@ -61,8 +63,8 @@ impl GameInput {
         mode.play == PlayState::Playing && (self.has_focus || !mode.is_open())
     }
 
-    pub(crate) fn begin_pass(&mut self) {
-        self.view = None;
+    pub(crate) fn begin_pass(&mut self, zoom: f32) {
+        (self.view, self.zoom) = (None, zoom);
     }
 }
 

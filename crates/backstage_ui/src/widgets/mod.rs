@@ -2,12 +2,15 @@
 
 mod icon_button;
 mod list_row;
+mod menus;
 pub mod words;
 
 use egui::{Color32, Response, RichText, Ui, WidgetInfo, WidgetType};
 
 pub use icon_button::IconButton;
 pub use list_row::ListRow;
+pub(crate) use menus::menu_scroll;
+pub use menus::{menu_button, submenu};
 
 use crate::{icons, theme};
 

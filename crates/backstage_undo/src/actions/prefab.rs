@@ -404,6 +404,6 @@ pub(super) fn plugin(app: &mut App) {
     )
     .add_action(
         Action::new("prefab.overrides", "List overrides", list)
-            .description("Returns the ways in which an instance differs from its prefab or model"),
+            .description("Returns the ways in which an instance differs from its prefab or model").for_programs(),
     );
 }

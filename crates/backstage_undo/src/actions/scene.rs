@@ -272,6 +272,6 @@ pub(super) fn plugin(app: &mut App) {
     )
     .add_action(
         Action::new("scene.activate", "Make active", activate)
-            .description("Chooses the open scene that new entities join"),
+            .description("Chooses the open scene that new entities join").for_programs(),
     );
 }

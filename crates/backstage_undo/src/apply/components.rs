@@ -151,7 +151,9 @@ impl Applied {
         let had = world.entity(entity).archetype().components().to_vec();
         let own = component_id(world, kind).into_iter().collect();
         let mut inverse = Step::restoring(world, id, entity, own);
-        kind.insert(world, entity, value)?;
+        // An observer that panics does so with the component in place, which then has to go again.
+        let inserted =
+            backstage_core::guard::contain(world, |world| kind.insert(world, entity, value));
 
         // Undo also takes away what came along as a required component.
         if let (Step::Components { ids, absent, .. }, Ok(now)) =
@@ -165,7 +167,7 @@ impl Applied {
             absent.extend(gained);
         }
         self.inverse.push(inverse);
-        Ok(())
+        Ok(inserted??)
     }
 
     pub(super) fn remove(

@@ -55,6 +55,10 @@ impl Applied {
         self.inverse.is_empty()
     }
 
+    pub fn steps(&self) -> &[Step] {
+        &self.inverse
+    }
+
     /// The document whose records it changed.
     pub fn document(&self) -> Option<DocumentId> {
         self.documents().next()
@@ -112,13 +116,14 @@ impl Applied {
         world: &mut World,
         work: impl FnOnce(&mut Self, &mut World) -> Result<(), EditError>,
     ) -> Result<Self, EditError> {
-        match work(&mut self, world) {
-            Ok(()) => Ok(self),
-            Err(error) => {
-                self.roll_back(world);
-                Err(error)
-            }
-        }
+        // A game's hook or observer runs in the middle of an edit, and may panic there.
+        let error = match backstage_core::guard::contain(world, |world| work(&mut self, world)) {
+            Ok(Ok(())) => return Ok(self),
+            Ok(Err(error)) => error,
+            Err(panic) => panic.into(),
+        };
+        self.roll_back(world);
+        Err(error)
     }
 
     fn note_edited(&mut self, root: RuntimeId) {

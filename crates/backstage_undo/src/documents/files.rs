@@ -1,11 +1,8 @@
 //! Opening and saving documents.
 
-use std::{
-    fs,
-    io::{self, Write},
-    path::Path,
-};
+use std::fs;
 
+pub(crate) use backstage_core::asset_folder::write_atomically;
 use backstage_core::{action::ActionError, asset_folder::AssetFolder, selection::Selection};
 use backstage_format::SceneText;
 use backstage_scene::SharedFiles;
@@ -289,30 +286,4 @@ impl Documents {
         file.and_then(|it| fs::read(it).ok())
             .is_some_and(|bytes| document.file_differs_from(&bytes))
     }
-}
-
-/// Replaces a file in one step: whatever happens, it holds all of the old bytes or all of the new.
-pub(crate) fn write_atomically(file: &Path, bytes: &[u8]) -> io::Result<()> {
-    // Renaming onto a link would replace the link, not the file behind it.
-    let file = file.canonicalize().unwrap_or_else(|_| file.to_owned());
-    let folder = file.parent().ok_or(io::ErrorKind::InvalidInput)?;
-    fs::create_dir_all(folder)?;
-    let permissions = fs::metadata(&file).ok().map(|it| it.permissions());
-    if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
-        return Err(io::Error::new(
-            io::ErrorKind::PermissionDenied,
-            "the file is read-only",
-        ));
-    }
-    // Made as any new file is, since a temporary file's own mode would lock team-mates out.
-    let mut temporary = tempfile::Builder::new()
-        .prefix(".saving-")
-        .make_in(folder, |path| fs::File::create_new(path))?;
-    temporary.write_all(bytes)?;
-    if let Some(permissions) = permissions {
-        temporary.as_file().set_permissions(permissions)?;
-    }
-    temporary.as_file().sync_all()?;
-    temporary.persist(&file)?;
-    Ok(())
 }

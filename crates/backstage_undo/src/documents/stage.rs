@@ -70,6 +70,7 @@ fn spawn(world: &mut World, id: DocumentId) {
     let top = world.resource::<Documents>()[id].text().root();
     let top = top.and_then(|it| world.get::<SceneFileInstance>(root)?.entity(it.id()));
     Selection::set(world, top);
+    crate::history::overlook_selection(world);
 }
 
 /// Takes the prefab out of the world. A Play does only this, so that Stop brings it back.
@@ -117,6 +118,7 @@ pub(crate) fn leave(world: &mut World) {
             documents.active = scene;
         }
         world.insert_resource(selection);
+        crate::history::overlook_selection(world);
     }
 }
 

@@ -100,7 +100,10 @@ impl Journal {
         }
         let time = SystemTime::now().duration_since(UNIX_EPOCH);
         entry.time = time.unwrap_or_default().as_secs();
-        entry.step = world.resource::<History>().undo_label().map(String::from);
+        entry.step = world
+            .resource::<History>()
+            .last_edit_label()
+            .map(String::from);
 
         let start = Instant::now();
         let result = self.write(world, entry);

@@ -191,6 +191,7 @@ pub(super) fn plugin(app: &mut App) {
                 "List unsaved work",
                 |world, _: NoParams| Ok(recoverable(world)),
             )
-            .description("Lists the unsaved work that earlier runs left, newest first"),
+            .description("Lists the unsaved work that earlier runs left, newest first")
+            .for_programs(),
         );
 }

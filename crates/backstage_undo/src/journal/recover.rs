@@ -286,6 +286,6 @@ pub(super) fn plugin(app: &mut App) {
     )
     .add_action(
         Action::new("recovery.discard", "Discard unsaved work", discard)
-            .description("Deletes what earlier runs left unsaved"),
+            .description("Deletes what earlier runs left unsaved").for_programs(),
     );
 }

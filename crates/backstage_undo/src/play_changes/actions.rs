@@ -233,7 +233,8 @@ fn has_stopped_list(world: &World) -> Availability {
 pub(super) fn plugin(app: &mut App) {
     app.add_action(
         Action::new("play.changes", "List play changes", list)
-            .description("Returns what differs from the checkpoint, before or after Stop"),
+            .description("Returns what differs from the checkpoint, before or after Stop")
+            .for_programs(),
     )
     .add_action(
         Action::new("play.keep_changes", "Keep play changes", keep).description(
@@ -250,6 +251,7 @@ pub(super) fn plugin(app: &mut App) {
     .add_action(
         Action::new("play.cancel_keep", "Cancel keeping", unchoose)
             .description("Takes back the choice of what Stop is to keep")
+            .for_programs()
             .available_if(is_playing),
     )
     .add_action(

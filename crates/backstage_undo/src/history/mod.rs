@@ -1,49 +1,26 @@
 //! Undo and redo.
 
-use std::collections::VecDeque;
+mod actions;
+mod selecting;
+mod timeline;
+mod weight;
 
-use backstage_core::state::Mode;
+use backstage_core::{guard::is_in_action, state::Mode};
 use bevy::prelude::*;
+
+pub(crate) use selecting::{close_edit, overlook_selection};
+pub use selecting::{note_selection, set_stroke};
+pub use timeline::StepKind;
+use timeline::{Entry, Timeline};
 
 use crate::{
     DocumentId, Edit, EditError, Transaction, apply::Applied, documents, finish_gesture, journal,
 };
 
-/// How many steps can be undone.
-const DEPTH: usize = 1000;
-
-struct Entry {
-    /// No other step of this process has it.
-    number: u64,
-    transaction: Transaction,
-    applied: Applied,
-}
-
-impl Entry {
-    /// Whether this step has put into a file all that an earlier one did to entities of the code.
-    fn absorbs(&self, earlier: &Transaction) -> bool {
-        let absorbed = &self.applied.absorbed;
-        !absorbed.is_empty()
-            && earlier.edits.iter().all(|edit| match edit {
-                Edit::Set { entity, .. }
-                | Edit::Insert { entity, .. }
-                | Edit::Remove { entity, .. } => absorbed.contains_key(entity),
-                Edit::Reparent { entity, .. } => absorbed.get(entity) == Some(&true),
-                _ => false,
-            })
-    }
-}
-
-/// The steps that can be undone and redone in one stretch of time.
-#[derive(Default)]
-struct Timeline {
-    done: VecDeque<Entry>,
-    undone: Vec<Entry>,
-}
-
 /// What the user has done, and has undone.
 ///
-/// A Play has a history of its own. The one from before it is set aside, and returns at Stop.
+/// Beside edits, its steps are changes of the selection and of what is hidden or locked. A Play has
+/// a history of its own. The one from before it is set aside, and returns at Stop.
 #[derive(Resource, Default)]
 pub struct History {
     current: Timeline,
@@ -51,22 +28,79 @@ pub struct History {
     /// Steps that can no longer be undone, but whose edits are still in the world and in no file.
     settled: Vec<(Transaction, Vec<String>)>,
     last_number: u64,
+    limit_bytes: Option<usize>,
+}
+
+/// A step, as the [`History`] lists it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct HistoryStep<'a> {
+    /// What the user did.
+    pub label: &'a str,
+    /// What it changed.
+    pub kind: StepKind,
+    /// An estimate of the memory that it keeps alive.
+    pub bytes: usize,
 }
 
 impl History {
+    /// The memory that the steps may take, unless the user has chosen otherwise.
+    pub const DEFAULT_LIMIT_BYTES: usize = 256 << 20;
+
     /// The label of the step that Undo would take back.
     pub fn undo_label(&self) -> Option<&str> {
-        Some(&self.current.done.back()?.transaction.label)
+        Some(&self.current.done().back()?.transaction.label)
     }
 
     /// The label of the step that Redo would repeat.
     pub fn redo_label(&self) -> Option<&str> {
-        Some(&self.current.undone.last()?.transaction.label)
+        Some(&self.current.undone().last()?.transaction.label)
     }
 
-    /// How many steps can be undone.
+    pub(crate) fn last_edit_label(&self) -> Option<&str> {
+        let last = self.current.done().iter().rfind(|it| it.is_edit())?;
+        Some(&last.transaction.label)
+    }
+
+    /// Every step, oldest first: those that are done, and then those that can be redone.
+    pub fn list(&self) -> impl Iterator<Item = HistoryStep<'_>> {
+        let undone = self.current.undone().iter().rev();
+        (self.current.done().iter().chain(undone)).map(|it| HistoryStep {
+            label: &it.transaction.label,
+            kind: it.kind,
+            bytes: it.bytes,
+        })
+    }
+
+    /// How many steps of the [list](Self::list) are done.
+    pub fn position(&self) -> usize {
+        self.current.done().len()
+    }
+
+    /// Whether older steps than those listed were dropped to save memory.
+    pub fn has_dropped_steps(&self) -> bool {
+        self.current.has_dropped()
+    }
+
+    /// An estimate of the memory that all steps keep alive.
+    pub fn bytes(&self) -> usize {
+        self.current.bytes() + self.before_play.as_ref().map_or(0, Timeline::bytes)
+    }
+
+    /// The memory beyond which the oldest steps are dropped.
+    pub fn limit_bytes(&self) -> usize {
+        self.limit_bytes.unwrap_or(Self::DEFAULT_LIMIT_BYTES)
+    }
+
+    /// Sets that limit, and drops the steps that no longer fit. The last edit always stays.
+    pub fn set_limit(world: &mut World, bytes: usize) {
+        world.resource_mut::<Self>().limit_bytes = Some(bytes);
+        Self::trim(world);
+    }
+
+    /// How many edits can be undone. Steps that only select, hide or lock do not count.
     pub fn steps(&self) -> usize {
-        self.current.done.len()
+        self.current.done_edits()
     }
 
     /// How many of them were made in this Play, and would go at Stop.
@@ -90,8 +124,7 @@ impl History {
     pub(crate) fn unstored_steps(&self) -> impl Iterator<Item = (&Transaction, &[String])> {
         let permanent = self.before_play.as_ref().unwrap_or(&self.current);
         let absorbing = permanent
-            .done
-            .iter()
+            .bearing_on_unstored()
             .enumerate()
             .filter(|(_, it)| !it.applied.absorbed.is_empty());
         let absorbing: Vec<_> = absorbing.collect();
@@ -99,7 +132,7 @@ impl History {
             .settled
             .iter()
             .map(|(transaction, sentences)| (0, transaction, &sentences[..]));
-        let undoable = permanent.done.iter().enumerate();
+        let undoable = permanent.bearing_on_unstored().enumerate();
         settled
             .chain(
                 undoable.map(|(index, it)| (index + 1, &it.transaction, &it.applied.unstored[..])),
@@ -130,7 +163,7 @@ impl History {
     /// Drops the steps of a document that is being closed, and those that only undo through them.
     pub(crate) fn forget_document(world: &mut World, id: DocumentId) {
         let mut history = world.resource_mut::<Self>();
-        let Timeline { done, undone } = std::mem::take(&mut history.current);
+        let (done, undone) = std::mem::take(&mut history.current).into_parts();
         let touches = |entry: &Entry| entry.applied.documents().any(|it| it == id);
         let is_shared =
             |entry: &Entry| touches(entry) && entry.applied.documents().any(|it| it != id);
@@ -139,7 +172,7 @@ impl History {
         for (index, entry) in done.into_iter().enumerate() {
             match index < first_kept || touches(&entry) {
                 true => dropped.push(entry),
-                false => history.current.done.push_back(entry),
+                false => history.current.push_done(entry),
             }
         }
         history.settle(&dropped, |it| !touches(it));
@@ -148,7 +181,7 @@ impl History {
 
     /// Takes back the last step for good, as when what had to follow it has failed.
     pub(crate) fn retract(world: &mut World) {
-        if let Some(entry) = world.resource_mut::<Self>().current.done.pop_back() {
+        if let Some(entry) = world.resource_mut::<Self>().current.pop_done() {
             entry.applied.roll_back(world);
         }
     }
@@ -160,14 +193,15 @@ impl History {
 
     /// The steps made in this Play, oldest first, each with its number.
     pub(crate) fn temporary(&self) -> impl Iterator<Item = (u64, &Transaction)> {
-        let steps = self.current.done.iter().take(self.temporary_steps());
+        let edits = self.current.done().iter().filter(|it| it.is_edit());
+        let steps = edits.take(self.temporary_steps());
         steps.map(|it| (it.number, &it.transaction))
     }
 
     /// The edits that stand in the world, as far as they are remembered, oldest first.
     pub(crate) fn edits(&self) -> impl Iterator<Item = &Edit> {
         let timelines = self.before_play.iter().chain([&self.current]);
-        let undoable = timelines.flat_map(|it| &it.done).map(|it| &it.transaction);
+        let undoable = timelines.flat_map(Timeline::done).map(|it| &it.transaction);
         let settled = self.settled.iter().map(|(transaction, _)| transaction);
         settled.chain(undoable).flat_map(|it| &it.edits)
     }
@@ -183,8 +217,10 @@ impl History {
         let before = self.before_play.take().unwrap_or_default();
         let played = std::mem::replace(&mut self.current, before);
         played
-            .done
+            .into_parts()
+            .0
             .into_iter()
+            .filter(Entry::is_edit)
             .map(|entry| (entry.number, entry.transaction, entry.applied.document()))
             .collect()
     }
@@ -195,36 +231,46 @@ impl History {
         let Some(mut before) = history.before_play.take() else {
             return;
         };
-        before.done.append(&mut history.current.done);
-        history.current.done = before.done;
-        forget(world, before.undone);
+        let undone_before = before.take_undone();
+        let (done, undone) = std::mem::replace(&mut history.current, before).into_parts();
+        done.into_iter()
+            .for_each(|it| history.current.push_done(it));
+        undone
+            .into_iter()
+            .for_each(|it| history.current.push_undone(it));
+        forget(world, undone_before);
+        Self::trim(world);
     }
 
     pub(crate) fn clear(world: &mut World) {
-        let Timeline { done, undone } = std::mem::take(&mut world.resource_mut::<Self>().current);
+        let mut history = world.resource_mut::<Self>();
+        let (done, undone) = std::mem::take(&mut history.current).into_parts();
         // What was done to a scene goes with it, but the entities of the code stay as they were edited.
-        world
-            .resource_mut::<Self>()
-            .settle(&done, |it| it.applied.document().is_none());
+        history.settle(&done, |it| it.applied.document().is_none());
         forget(world, done.into_iter().chain(undone));
+        overlook_selection(world);
     }
 
     pub(crate) fn undo(world: &mut World) {
-        finish_gesture(world);
-        documents::sync(world);
-        if let Some(mut entry) = world.resource_mut::<Self>().current.done.pop_back() {
-            entry.applied.flip(world);
-            world.resource_mut::<Self>().current.undone.push(entry);
-            journal::note(world);
-        }
+        Self::flip(world, Timeline::pop_done, Timeline::push_undone);
     }
 
     pub(crate) fn redo(world: &mut World) {
+        Self::flip(world, Timeline::pop_undone, Timeline::push_done);
+    }
+
+    fn flip(
+        world: &mut World,
+        take: fn(&mut Timeline) -> Option<Entry>,
+        put: fn(&mut Timeline, Entry),
+    ) {
         finish_gesture(world);
+        note_selection(world);
         documents::sync(world);
-        if let Some(mut entry) = world.resource_mut::<Self>().current.undone.pop() {
-            entry.applied.flip(world);
-            world.resource_mut::<Self>().current.done.push_back(entry);
+        if let Some(entry) = take(&mut world.resource_mut::<Self>().current) {
+            let entry = entry.flipped(world);
+            put(&mut world.resource_mut::<Self>().current, entry);
+            selecting::accept(world);
             journal::note(world);
         }
     }
@@ -234,25 +280,39 @@ impl History {
             return;
         }
         applied.propagate(world);
-        // Stop may need any entity that an old step holds, so a Play lets go of none.
-        let depth = if Mode::of(world).has_checkpoint {
-            usize::MAX
-        } else {
-            DEPTH
-        };
-        let mut history = world.resource_mut::<Self>();
-        let number = history.next_number();
-        let done = &mut history.current.done;
-        done.push_back(Entry {
+        // All that one action selects is part of its edit, also what it selects beforehand.
+        if !is_in_action(world) {
+            note_selection(world);
+        }
+        let number = world.resource_mut::<Self>().next_number();
+        let entry = Entry {
             number,
+            kind: StepKind::Edit,
             transaction,
             applied,
-        });
-        let mut dropped: Vec<_> = done.drain(..done.len().saturating_sub(depth)).collect();
-        history.settle(&dropped, |_| true);
-        dropped.append(&mut history.current.undone);
-        forget(world, dropped);
+            outlook: default(),
+            bytes: 0,
+        };
+        let entry = entry.weighed(world);
+        let timeline = &mut world.resource_mut::<Self>().into_inner().current;
+        timeline.push_done(entry);
+        let undone = timeline.take_undone();
+        forget(world, undone);
+        world.resource_mut::<selecting::Watch>().open_edit = Some(number);
+        Self::trim(world);
         journal::note(world);
+    }
+
+    fn trim(world: &mut World) {
+        // Stop may need any entity that an old step holds, so a Play lets go of none.
+        if Mode::of(world).has_checkpoint {
+            return;
+        }
+        let mut history = world.resource_mut::<Self>();
+        let limit = history.limit_bytes();
+        let dropped = history.current.trim(limit);
+        history.settle(&dropped, |_| true);
+        forget(world, dropped);
     }
 }
 
@@ -285,4 +345,9 @@ pub(crate) fn commit_work(
     let applied = Applied::default().attempt(world, work)?;
     History::push(world, Transaction::new(label, []), applied);
     Ok(())
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<History>()
+        .add_plugins((selecting::plugin, actions::plugin));
 }

@@ -1,10 +1,79 @@
 //! The overlay as a whole.
 
+mod appearance;
+mod layouts;
+mod notices;
+mod palette;
+mod panics;
+mod preferences;
+mod shortcuts;
+mod steps;
+
+use std::{fs, path::PathBuf};
+
+use backstage_core::notices::Notices;
 use backstage_testing::Harness;
 use bevy::{app::PluginGroupBuilder, prelude::*};
 use bevy_backstage::{json, prelude::*};
+use tempfile::TempDir;
 
 use crate::common::*;
+
+/// The small game and more, in a folder that outlives it. The editor is closed.
+fn launch(folder: &TempDir, more: impl FnOnce(&mut App)) -> Harness {
+    Harness::builder().in_folder(folder.path()).start(|app| {
+        game(app);
+        more(app);
+    })
+}
+
+fn opened(folder: &TempDir, more: impl FnOnce(&mut App)) -> Harness {
+    let mut editor = launch(folder, more);
+    editor.press(KeyCode::F1);
+    editor.frames(4);
+    editor
+}
+
+fn state_file(folder: &TempDir, name: &str) -> PathBuf {
+    folder.path().join(".backstage").join(name)
+}
+
+/// A game's folder with these files in `.backstage`.
+fn folder_with(files: &[(&str, &[u8])]) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    fs::create_dir(state_file(&folder, "")).unwrap();
+    for (name, bytes) in files {
+        fs::write(state_file(&folder, name), bytes).unwrap();
+    }
+    folder
+}
+
+fn sample(name: &str) -> Vec<u8> {
+    fs::read(format!("{VERSION_1}/{name}")).unwrap()
+}
+
+fn past_notices(editor: &Harness) -> Vec<String> {
+    let past = editor.world().resource::<Notices>().past();
+    past.map(|it| it.notice.text.clone()).collect()
+}
+
+/// The text that the editor has put on the clipboard in this frame.
+fn copied(editor: &Harness) -> Option<String> {
+    let output = editor.world().resource::<backstage_ui::Overlay>().output();
+    output.commands.iter().find_map(|it| match it {
+        egui::OutputCommand::CopyText(text) => Some(text.clone()),
+        _ => None,
+    })
+}
+
+/// Clicks a button, and returns what that has copied.
+fn click_to_copy(editor: &mut Harness, label: &str) -> String {
+    use bevy::input::ButtonState::{Pressed, Released};
+    editor.move_to(editor.find(label).rect.center());
+    editor.mouse(MouseButton::Left, Pressed);
+    editor.mouse(MouseButton::Left, Released);
+    copied(editor).expect("something is copied")
+}
 
 #[test]
 fn the_editor_works_with_any_one_panel_disabled() {
@@ -112,7 +181,7 @@ fn it_recovers_from_a_tiny_window_a_splitter_at_the_edge_and_a_second_window() {
     editor.frames(2);
     editor.world_mut().despawn(second);
 
-    editor.menu("View", "Reset layout");
+    editor.menu("Window", "Reset layout");
     editor.fill("Current", "1");
     assert_eq!(editor.get::<Health>("Hero").current, 1.0);
 }

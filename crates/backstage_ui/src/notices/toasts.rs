@@ -4,10 +4,10 @@ use backstage_core::notices::{Notice, Notices, Severity};
 use bevy::prelude::*;
 use egui::{Align2, Sense, vec2};
 
-use crate::{icons, theme, widgets};
+use crate::{theme, widgets};
 
 const MOST_SHOWN: usize = 4;
-/// The log has the rest of a longer notice.
+/// The Notices panel has the rest of a longer notice.
 const MOST_LINES: usize = 8;
 const WIDTH: f32 = 380.0;
 
@@ -16,8 +16,15 @@ pub(crate) struct Toasts(Vec<Toast>);
 
 struct Toast {
     notice: Notice,
+    /// How often it has come while it showed.
+    count: usize,
     /// The time of egui's clock at which it goes.
     until: f64,
+}
+
+pub(super) fn dismiss(world: &mut World) {
+    world.resource_mut::<Notices>().drain().for_each(drop);
+    world.resource_mut::<Toasts>().0.clear();
 }
 
 pub(crate) fn show(context: &egui::Context, world: &mut World) {
@@ -25,14 +32,19 @@ pub(crate) fn show(context: &egui::Context, world: &mut World) {
     let arrived: Vec<Notice> = world.resource_mut::<Notices>().drain().collect();
     let toasts = &mut world.resource_mut::<Toasts>().into_inner().0;
     for notice in arrived {
-        toasts.retain(|it| it.notice != notice);
+        let earlier = toasts.extract_if(.., |it| it.notice == notice).next();
+        let count = earlier.map_or(1, |it| it.count + 1);
         let until = now
             + if notice.severity == Severity::Info {
                 3.0
             } else {
                 12.0
             };
-        toasts.push(Toast { notice, until });
+        toasts.push(Toast {
+            notice,
+            count,
+            until,
+        });
     }
     toasts.drain(..toasts.len().saturating_sub(MOST_SHOWN));
     toasts.retain(|it| it.until > now);
@@ -45,7 +57,7 @@ pub(crate) fn show(context: &egui::Context, world: &mut World) {
         .order(egui::Order::Foreground)
         .show(context, |ui| {
             for toast in toasts {
-                let response = card(ui, &toast.notice);
+                let response = card(ui, &toast.notice, toast.count);
                 if response.clicked() {
                     toast.until = now;
                 } else if response.contains_pointer() {
@@ -55,17 +67,16 @@ pub(crate) fn show(context: &egui::Context, world: &mut World) {
         });
 }
 
-fn card(ui: &mut egui::Ui, notice: &Notice) -> egui::Response {
-    let (icon, color) = match notice.severity {
-        Severity::Info => (icons::CHECK_CIRCLE, theme::colors().accent),
-        Severity::Warning => (icons::WARNING, theme::colors().warning),
-        Severity::Error => (icons::X_CIRCLE, theme::colors().error),
-    };
+fn card(ui: &mut egui::Ui, notice: &Notice, count: usize) -> egui::Response {
+    let (icon, color) = super::look(notice.severity);
     let frame = egui::Frame::popup(ui.style()).inner_margin(theme::PADDING);
     let card = frame.show(ui, |ui| {
-        ui.set_width(WIDTH);
+        ui.set_width(WIDTH.min(ui.ctx().content_rect().width() - 48.0).max(64.0));
         ui.horizontal_top(|ui| {
             ui.label(egui::RichText::new(icon).color(color).size(16.0));
+            if count > 1 {
+                ui.weak(format!("{count} times"));
+            }
             ui.vertical(|ui| {
                 let mut lines = notice.text.lines().map(|line| widgets::shorten(line, 400));
                 ui.colored_label(
@@ -77,7 +88,7 @@ fn card(ui: &mut egui::Ui, notice: &Notice) -> egui::Response {
                 }
                 match lines.count() {
                     0 => {}
-                    more => drop(ui.weak(format!("and {more} more, in the log"))),
+                    more => drop(ui.weak(format!("and {more} more, in the Notices panel"))),
                 }
             });
         });

@@ -1,8 +1,15 @@
 //! What the user chooses about the editor, kept from one launch to the next.
 
+mod file;
+mod store;
+
 use std::any::TypeId;
 
 use bevy::{prelude::*, reflect::GetTypeRegistration};
+
+pub use store::save_preferences;
+
+use crate::{capture::CaptureAppExt, settings_file};
 
 /// A resource that is a page of the preferences.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +35,7 @@ impl PreferencePages {
 /// Adds to the preferences.
 pub trait PreferencesAppExt {
     /// Adds the resource `R`, shows it in the Preferences panel, and keeps it between launches.
+    /// Stop leaves it alone. A value that the game inserts while the app is built is the default.
     fn add_preferences<R>(&mut self, title: &'static str) -> &mut Self
     where
         R: Resource + FromReflect + TypePath + GetTypeRegistration + Default;
@@ -40,10 +48,25 @@ impl PreferencesAppExt for App {
     {
         let type_id = TypeId::of::<R>();
         let mut pages = self.world_mut().get_resource_or_init::<PreferencePages>();
+        let other = pages.iter().find(|it| it.title == title);
+        if let Some(other) = other {
+            assert!(
+                other.type_id == type_id,
+                "two pages of preferences are titled `{title}`; give one another title"
+            );
+            return self;
+        }
         pages.0.push(PreferencePage { title, type_id });
         self.init_resource::<R>()
+            .never_restore::<R>()
             .register_type::<R>()
             .register_type_data::<R, ReflectResource>()
             .register_type_data::<R, ReflectDefault>()
     }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    settings_file::check_on_opening::<file::PreferencesFile>(app);
+    app.init_resource::<PreferencePages>()
+        .add_systems(PreStartup, store::load);
 }

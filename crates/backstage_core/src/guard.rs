@@ -1,0 +1,133 @@
+//! Keeps a panic in a panel or an action from taking the editor, and unsaved work, with it.
+//!
+//! `World::resource_scope` puts its resource back as the stack unwinds, and a transaction that is
+//! cut short rolls back. A game built with `panic = "abort"` ends as it always did.
+
+use std::{
+    any::Any,
+    backtrace::{Backtrace, BacktraceStatus},
+    cell::{Cell, RefCell},
+    fmt,
+    panic::{self, AssertUnwindSafe},
+    sync::Once,
+};
+
+use bevy::prelude::*;
+use serde_json::Value;
+
+use crate::action::ActionError;
+
+/// A panic that was caught.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Panic {
+    /// What it said.
+    pub message: String,
+    /// The file, line and column that it came from, if that is known.
+    pub location: Option<String>,
+}
+
+impl fmt::Display for Panic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.location {
+            Some(location) => write!(f, "{}\nat {location}", self.message),
+            None => f.write_str(&self.message),
+        }
+    }
+}
+
+/// The panic that was caught last. A test that sees this resource has met a bug.
+#[derive(Resource, Clone, Debug)]
+pub struct LastPanic(pub Panic);
+
+thread_local! {
+    static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
+    static LOCATION: RefCell<Option<String>> = const { RefCell::new(None) };
+}
+
+/// Only a hook learns where a panic came from. The hook that was there before, which may be a
+/// crash reporter that ends the process, hears of every panic but those that will be caught.
+fn install_hook() {
+    static HOOK: Once = Once::new();
+    if cfg!(panic = "abort") || std::thread::panicking() {
+        return;
+    }
+    HOOK.call_once(|| {
+        let earlier = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if !IS_GUARDED.get() {
+                return earlier(info);
+            }
+            LOCATION.set(info.location().map(ToString::to_string));
+            eprintln!("In the editor, code {info}");
+            let trace = Backtrace::capture();
+            if trace.status() == BacktraceStatus::Captured {
+                eprintln!("{trace}");
+            }
+        }));
+    });
+}
+
+fn message(payload: &(dyn Any + Send)) -> String {
+    let text = payload.downcast_ref::<String>().map(String::as_str);
+    text.or_else(|| payload.downcast_ref::<&str>().copied())
+        .unwrap_or("a panic without a message")
+        .to_owned()
+}
+
+/// Does some work, and returns its panic instead of passing it on.
+pub fn contain<R>(world: &mut World, work: impl FnOnce(&mut World) -> R) -> Result<R, Panic> {
+    install_hook();
+    let was_guarded = IS_GUARDED.replace(true);
+    let result = panic::catch_unwind(AssertUnwindSafe(|| work(world)));
+    IS_GUARDED.set(was_guarded);
+    let location = LOCATION.take();
+    result.map_err(|payload| {
+        let message = message(&*payload);
+        let panic = Panic { message, location };
+        world.insert_resource(LastPanic(panic.clone()));
+        panic
+    })
+}
+
+#[derive(Resource, Default)]
+struct Running {
+    is_in_action: bool,
+    watchers: Vec<fn(&mut World)>,
+}
+
+/// Registers a function that runs just before and just after each action, but not around the
+/// actions that this runs in turn.
+pub fn around_actions(app: &mut App, watcher: fn(&mut World)) {
+    let mut running = app.world_mut().get_resource_or_init::<Running>();
+    running.watchers.push(watcher);
+}
+
+/// Whether this is called from within an action.
+pub fn is_in_action(world: &World) -> bool {
+    (world.get_resource::<Running>()).is_some_and(|it| it.is_in_action)
+}
+
+fn cross_boundary(world: &mut World, is_in_action: bool) {
+    world.get_resource_or_init::<Running>().is_in_action = is_in_action;
+    for index in 0..world.resource::<Running>().watchers.len() {
+        world.resource::<Running>().watchers[index](world);
+    }
+}
+
+/// Runs the handler of the action `id`, with a panic as one more way to fail.
+pub(crate) fn run_handler(
+    world: &mut World,
+    id: &str,
+    handler: impl FnOnce(&mut World) -> Result<Value, ActionError>,
+) -> Result<Value, ActionError> {
+    let is_outermost = !is_in_action(world);
+    if is_outermost {
+        cross_boundary(world, true);
+    }
+    let result = contain(world, handler);
+    if is_outermost {
+        cross_boundary(world, false);
+    }
+    result.unwrap_or_else(|panic| Err(ActionError::failed(format!("`{id}` panicked: {panic}"))))
+}

@@ -1,0 +1,76 @@
+//! The text of `.backstage/preferences.ron`.
+//!
+//! Values stay text until a page asks for them, so those of pages and fields that this build does
+//! not have are written back as they were.
+
+use std::fmt::Write;
+
+use backstage_format::{Value, ValueKind, quote};
+use indexmap::IndexMap;
+
+use crate::settings_file::SettingsFile;
+
+/// Stands for the value of a page that is not a struct with named fields.
+pub(super) const WHOLE: &str = "";
+
+/// The text of each field's value, by the field's name.
+pub(super) type Fields = IndexMap<String, String>;
+
+#[derive(Default)]
+pub(super) struct PreferencesFile {
+    pub pages: IndexMap<String, Fields>,
+    /// What else stands beside `version` and `pages`.
+    others: Fields,
+}
+
+fn fields(value: &Value) -> Fields {
+    let items = value.items().iter();
+    items
+        .filter_map(|it| Some((it.label()?.into_owned(), it.value().text().to_owned())))
+        .collect()
+}
+
+impl SettingsFile for PreferencesFile {
+    const NAME: &str = "preferences.ron";
+    const VERSION: u32 = 1;
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let whole = Value::parse(text).map_err(|it| it.to_string())?;
+        let listed = whole.get("pages").filter(|it| it.kind() == ValueKind::Map);
+        let listed = listed.ok_or("it needs `pages`, a map from titles to values")?;
+        let mut pages = IndexMap::new();
+        for page in listed.items() {
+            let title = page.label().unwrap_or_default().into_owned();
+            let value = page.value();
+            let fields = match value.is_struct() && value.name().is_empty() {
+                true => fields(value),
+                false => [(WHOLE.to_owned(), value.text().to_owned())].into(),
+            };
+            pages.insert(title, fields);
+        }
+        let mut others = fields(&whole);
+        others.retain(|name, _| name != "version" && name != "pages");
+        Ok(Self { pages, others })
+    }
+
+    fn to_text(&self) -> String {
+        let mut text = format!("(\n    version: {},\n    pages: {{\n", Self::VERSION);
+        for (title, fields) in self.pages.iter().filter(|(_, it)| !it.is_empty()) {
+            let title = quote(title);
+            if let Some(value) = fields.get(WHOLE).filter(|_| fields.len() == 1) {
+                _ = writeln!(text, "        {title}: {value},");
+                continue;
+            }
+            _ = writeln!(text, "        {title}: (");
+            for (name, value) in fields.iter().filter(|(name, _)| *name != WHOLE) {
+                _ = writeln!(text, "            {name}: {value},");
+            }
+            text += "        ),\n";
+        }
+        text += "    },\n";
+        for (name, value) in &self.others {
+            _ = writeln!(text, "    {name}: {value},");
+        }
+        text + ")\n"
+    }
+}
