@@ -119,7 +119,7 @@ fn cameras_lights_and_sounds_have_icons_and_when_selected_shapes() {
     editor.press(KeyCode::Digit1);
     for (name, on_shape) in [
         ("Lamp", Vec3::new(-5.0, -2.0, 0.0)),
-        ("Torch", Vec3::new(-3.0, 0.0, 0.0)),
+        ("Torch", Vec3::new(3.0, 0.0, 0.0)),
         ("Hum", Vec3::new(0.5, -2.0, 0.0)),
         ("Map", Vec3::new(-5.5, 2.0, 0.0)),
     ] {

@@ -1,4 +1,4 @@
-//! The Game view's presets.
+//! The Game view's presets, and maximising it.
 
 use bevy::{camera::Viewport, input::ButtonState, prelude::*, window::WindowResized};
 use bevy_backstage::json;
@@ -172,4 +172,72 @@ fn a_split_screen_follows_the_screen_and_bad_sizes_are_refused() {
     ] {
         assert!(refusal(&mut editor, "game.screen", params).contains(hint));
     }
+}
+
+#[test]
+fn a_games_own_egui_fills_the_chosen_screen_at_any_interface_zoom() {
+    use bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass, EguiRenderOutput};
+    let mut editor = open(|app| {
+        let paint = |mut contexts: EguiContexts| {
+            let context = contexts.ctx_mut().unwrap();
+            let half = egui::Rect::from_min_max(egui::pos2(0.0, 426.0), egui::pos2(393.0, 852.0));
+            context
+                .debug_painter()
+                .rect_filled(half, 0, egui::Color32::RED);
+        };
+        app.add_plugins(EguiPlugin::default())
+            .add_systems(EguiPrimaryContextPass, paint);
+    });
+    editor.act("game.screen", json!({ "preset": "iPhone" }));
+    editor.ctrl(KeyCode::Equal);
+    editor.ctrl(KeyCode::KeyP);
+    let view = editor
+        .world()
+        .resource::<backstage_ui::GameInput>()
+        .view()
+        .unwrap();
+    let egui::epaint::Primitive::Mesh(mesh) =
+        &editor.get::<EguiRenderOutput>("Camera").paint_jobs[0].primitive
+    else {
+        panic!("the game has painted nothing");
+    };
+    let painted = mesh.calc_bounds();
+    assert!(
+        painted.min.distance(view.left_center()) < 2.0 && painted.max.distance(view.max) < 2.0,
+        "{painted} in {view}"
+    );
+}
+
+#[test]
+fn the_game_view_is_maximised_by_its_button_and_if_wanted_while_the_game_plays() {
+    let mut editor = open(|_| {});
+    let is_maximised = |editor: &Harness| {
+        let is_wide = editor
+            .find_all("Game view")
+            .iter()
+            .any(|it| it.rect.width() > 1200.0);
+        assert_ne!(is_wide, editor.shows("Hierarchy tab"));
+        is_wide
+    };
+    editor.click("Game tab");
+    for expected in [true, false] {
+        editor.click("Maximise Game view");
+        assert_eq!(is_maximised(&editor), expected);
+    }
+    editor.click("Maximise on Play");
+    editor.click("Scene tab");
+    editor.ctrl(KeyCode::KeyP);
+    assert!(
+        is_maximised(&editor)
+            && editor
+                .world()
+                .resource::<backstage_ui::GameInput>()
+                .has_focus()
+    );
+    for expected in [false, true] {
+        editor.click("Pause");
+        assert_eq!(is_maximised(&editor), expected);
+    }
+    editor.ctrl(KeyCode::KeyP);
+    assert!(!is_maximised(&editor) && editor.shows("Scene view"));
 }

@@ -35,6 +35,15 @@ pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
                 100.0 * view.width() / size.x
             ));
         }
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            action_button(ui, world, "game.maximise", icons::CORNERS_OUT);
+            action_button(
+                ui,
+                world,
+                "game.toggle_maximise_on_play",
+                icons::MONITOR_PLAY,
+            );
+        });
     });
 }
 

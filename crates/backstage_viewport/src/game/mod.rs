@@ -2,6 +2,7 @@
 
 mod bar;
 mod fit;
+mod maximise;
 mod pretend;
 mod screen;
 mod shrink;
@@ -26,6 +27,8 @@ use screen::Screen;
 struct GameViewPreferences {
     /// The screen that the game behaves as if it were on.
     screen: Screen,
+    /// Has the Game view fill the editor while the game plays.
+    maximise_on_play: bool,
 }
 
 fn window(world: &World) -> Option<(Entity, &Window)> {
@@ -191,6 +194,17 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(Startup, resume)
         .add_preferences::<GameViewPreferences>("Game view")
         // Temporary changes are taken back in this order.
-        .add_plugins((pretend::plugin, fit::plugin, shrink::plugin, screen::plugin))
-        .add_systems(EditorFrame, follow_play.in_set(EditorSystems::Sync));
+        .add_plugins((
+            pretend::plugin,
+            fit::plugin,
+            shrink::plugin,
+            screen::plugin,
+            maximise::plugin,
+        ))
+        .add_systems(
+            EditorFrame,
+            (follow_play, maximise::follow_play)
+                .chain()
+                .in_set(EditorSystems::Sync),
+        );
 }

@@ -45,7 +45,7 @@ pub(super) fn show(ui: &egui::Ui, world: &mut World, sight: &Sight) {
         let at = centre + vec2(seen.x, -seen.y) * (RADIUS - BALL - 3.0);
         let ball = ui.interact(square(at, BALL), ui.id().with(side.action), Sense::CLICK);
         widgets::label_for_tools(&ball, &format!("{} side", side.name));
-        let color = colors.axes[index / 2].lerp_to_gamma(colors.chrome, 0.2 * (1.0 - seen.z));
+        let color = colors.axes[index / 2].lerp_to_gamma(colors.chrome, 0.12 * (1.0 - seen.z));
         let letter = ["X", "-X", "Y", "-Y", "Z", "-Z"][index];
         let is_positive = index % 2 == 0;
         let ink = if is_positive {
@@ -56,7 +56,7 @@ pub(super) fn show(ui: &egui::Ui, world: &mut World, sight: &Sight) {
             painter.circle(
                 at,
                 BALL - 1.0,
-                color.lerp_to_gamma(colors.chrome, 0.65),
+                color.lerp_to_gamma(colors.chrome, 0.55),
                 (1.5, color),
             );
             colors.text_strong

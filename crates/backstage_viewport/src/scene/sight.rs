@@ -116,6 +116,8 @@ impl Sight {
             return Projection::Perspective(PerspectiveProjection {
                 fov: FIELD_OF_VIEW,
                 near: NEAR,
+                // The default one would move the near plane, and with it every depth.
+                near_clip_plane: Vec4::new(0.0, 0.0, -1.0, -NEAR),
                 far: 1e6,
                 ..default()
             });
