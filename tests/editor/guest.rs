@@ -315,7 +315,7 @@ fn the_games_observers_never_hear_of_the_editors_entities() {
     editor.press(KeyCode::F1);
     editor.move_to(editor.find("Scene view").rect.center());
     editor.scroll(2.0);
-    editor.click("2D view");
+    editor.click("2D mode");
     editor.ctrl(KeyCode::KeyP);
     editor.click("Scene tab");
     editor.ctrl(KeyCode::KeyP);

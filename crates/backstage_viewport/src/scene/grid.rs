@@ -9,7 +9,7 @@ use super::Sight;
 
 const LINE_OPACITY: f32 = 0.45;
 /// Lighter than a dark background, and darker than a sky.
-pub(super) const LINE_COLOR: Color32 = Color32::from_gray(125);
+const LINE_COLOR: Color32 = Color32::from_gray(125);
 const AXIS_OPACITY: f32 = 0.7;
 
 /// The spacing of the finest lines that are at least `least` apart, and how strongly they show.

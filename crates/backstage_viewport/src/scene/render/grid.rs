@@ -24,7 +24,11 @@ use bevy::{
 };
 
 use super::{Drawing, Sight, main_entity};
-use crate::scene::{grid::LINE_COLOR, sight::NEAR};
+use crate::scene::sight::NEAR;
+
+/// It lies on the game's picture and not on the theme's surfaces: lighter than Bevy's clear colour,
+/// and darker than most ground in daylight.
+const LINE_COLOR: egui::Color32 = egui::Color32::from_gray(95);
 
 #[derive(RenderLabel, Clone, Debug, PartialEq, Eq, Hash)]
 struct GridPass;

@@ -55,13 +55,13 @@ fn fragment(in: FullscreenVertexOutput) -> Fragment {
         let age = ceil(level) + power - level;
         let away = abs(point - round(point / spacing) * spacing);
         let on_line = cover(away / units_per_px, grid.line_px);
-        let strength = 0.3 * smoothstep(0.0, 0.8, age) + 0.3 * smoothstep(0.8, 2.0, age);
+        let strength = 0.45 * smoothstep(0.0, 0.7, age) + 0.4 * smoothstep(0.7, 1.7, age);
         alpha = max(alpha, max(on_line.x, on_line.y) * strength);
     }
     let on_axis = cover(abs(point) / units_per_px, 1.5 * grid.line_px);
     var color = mix(grid.line_color.rgb, grid.x_color.rgb, on_axis.y);
     color = mix(color, grid.y_color.rgb, on_axis.x);
-    alpha = max(alpha, 0.75 * max(on_axis.x, on_axis.y));
+    alpha = max(alpha, 0.85 * max(on_axis.x, on_axis.y));
 
     // It fades where it is seen from the side, and with perspective into the distance.
     alpha *= smoothstep(0.0, 0.2, abs(normalize(direction).z));
