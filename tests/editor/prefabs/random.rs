@@ -138,7 +138,8 @@ fn any_edits_show_what_the_files_spawn_and_undo_to_the_first_world_and_files() {
     let run = |editor: &mut Harness, action, times| {
         (0..times).for_each(|_| drop(editor.world_mut().run_action(action, json!({})).unwrap()));
     };
-    for seed in 0..rounds {
+    // The last once put an entity below an ancestor without a `Transform`.
+    for seed in (0..rounds).chain([115]) {
         reopen(&mut editor);
         println!("seed {seed}");
         let (first, mut random) = (

@@ -51,7 +51,13 @@ fn authored_place(world: &mut World, home: Home, id: &str) -> Option<(Transform,
         let line = std::iter::successors(Some(id.to_owned()), |it| {
             Provenance::of(world, text, it)?.parent
         });
-        let line: Vec<_> = line.take(MAX_ANCESTORS).collect();
+        // As in the live world, a place is not passed on through an ancestor that has none.
+        let scene = world.get::<SceneFileInstance>(home.root);
+        let has_place = |it: &String| {
+            let entity = scene.and_then(|scene| scene.entity(it));
+            it == id || entity.is_none_or(|it| world.get::<Transform>(it).is_some())
+        };
+        let line: Vec<_> = line.take(MAX_ANCESTORS).take_while(has_place).collect();
         let mut transforms = line.iter().map(|it| {
             node_in_model(world, home, text, it).unwrap_or_else(|| {
                 let authored = read_component(world, home.root, text, it, &kind)
