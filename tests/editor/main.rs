@@ -16,6 +16,7 @@ mod inspector;
 mod journal;
 mod open_scenes;
 mod physics;
+mod platformer;
 mod play_changes;
 mod playground;
 mod playing;
@@ -32,3 +33,6 @@ mod windowed;
 
 #[path = "../../examples/playground/game/mod.rs"]
 mod game;
+#[expect(dead_code, reason = "its `main` opens a window")]
+#[path = "../../examples/platformer.rs"]
+mod platformer_game;
