@@ -30,7 +30,7 @@ pub use documents::{
     lost_at_restart, recent_scenes,
 };
 pub use edit::{Edit, EditError, OverrideEdit, Transaction, Value};
-pub use gesture::{cancel_gesture, finish_gesture, preview};
+pub use gesture::{Placement, cancel_gesture, finish_gesture, preview, preview_placements};
 pub use history::{History, HistoryStep, StepKind, commit, note_selection, set_stroke};
 pub use journal::{Recoverable, discard_journal, recoverable};
 pub use overrides::{Override, OverrideKind, instance_of, overrides};

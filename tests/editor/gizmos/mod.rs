@@ -1,5 +1,9 @@
 //! The move, rotate and scale handles.
 
+mod arrange;
+mod groups;
+mod snapping;
+
 use std::f32::consts::FRAC_PI_2;
 
 use backstage_testing::Harness;
@@ -21,6 +25,25 @@ fn under_a_parent(scale: f32) -> Harness {
     editor.press(KeyCode::F1);
     editor.act("selection.set", json!({ "entities": ["Child"] }));
     editor
+}
+
+/// The game with unit cubes, of which the last is selected last.
+fn with_cubes(cubes: &[(&str, Transform)]) -> Harness {
+    let mut editor = open(|app| {
+        cubes
+            .iter()
+            .for_each(|(name, place)| _ = cube(app, name, *place))
+    });
+    let names = Vec::from_iter(cubes.iter().map(|(name, _)| name));
+    editor.act("selection.set", json!({ "entities": names }));
+    editor
+}
+
+/// A point on the ring that turns around Y.
+fn on_y_ring(editor: &Harness, centre: Vec3, degrees: f32) -> Vec2 {
+    let view = editor.world().resource::<backstage_viewport::SceneView>();
+    let radius = 80.0 * view.sight().unwrap().units_per_px(centre);
+    editor.on_screen(centre + Quat::from_rotation_y(degrees.to_radians()) * Vec3::Z * radius)
 }
 
 /// Where the X handle of a gizmo at `pivot` is gripped, and where that is after a move along X.
@@ -95,16 +118,7 @@ fn e_rotates_around_a_world_axis_and_r_scales_along_the_entitys_own() {
         editor.position("Child"),
         editor.get::<GlobalTransform>("Child").rotation(),
     );
-    let sight = editor
-        .world()
-        .resource::<backstage_viewport::SceneView>()
-        .sight()
-        .unwrap();
-    let radius = 80.0 * sight.units_per_px(centre);
-    let on_y_ring = |degrees: f32| {
-        editor.on_screen(centre + Quat::from_rotation_y(degrees.to_radians()) * Vec3::Z * radius)
-    };
-    let (from, to) = (on_y_ring(-35.0), on_y_ring(35.0));
+    let [from, to] = [-35.0, 35.0].map(|it| on_y_ring(&editor, centre, it));
     editor.press(KeyCode::KeyE);
     editor.drag(from, to);
     let (axis, angle) =

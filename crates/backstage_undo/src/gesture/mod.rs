@@ -1,9 +1,14 @@
 //! A drag, or a value being typed: many changes on screen, and one step in the history.
 
+mod placing;
+
 use std::{any::TypeId, collections::HashMap};
 
 use backstage_core::{ids::RuntimeId, notices::Notices};
 use bevy::prelude::*;
+
+pub use placing::Placement;
+use placing::Placements;
 
 use crate::{Edit, EditError, Transaction, apply::Applied, commit};
 
@@ -22,6 +27,7 @@ struct Preview {
     latest: HashMap<(Option<RuntimeId>, TypeId, String), (u64, Edit)>,
     count: u64,
     applied: Applied,
+    placements: Placements,
 }
 
 /// Shows [`Edit::Set`]s and [`Edit::SetResource`]s in the live world, as part of a gesture that is still going on.
@@ -29,17 +35,40 @@ struct Preview {
 /// End it with [`finish_gesture`] or [`cancel_gesture`]. Any other commit, an undo, or a preview
 /// with another label finishes it too, so its work is never lost.
 pub fn preview(world: &mut World, transaction: Transaction) -> Result<(), EditError> {
+    go_on(world, &transaction.label, |preview, world| {
+        (transaction.edits.into_iter()).try_for_each(|edit| preview.show(world, edit))
+    })
+}
+
+/// Like [`preview`] for `Transform`s, and fast enough for thousands. Each call gives all entities
+/// that the gesture moves.
+pub fn preview_placements(
+    world: &mut World,
+    label: &str,
+    placements: Vec<Placement>,
+) -> Result<(), EditError> {
+    go_on(world, label, |preview, world| {
+        preview.placements.show(world, placements)
+    })
+}
+
+fn go_on(
+    world: &mut World,
+    label: &str,
+    show: impl FnOnce(&mut Preview, &mut World) -> Result<(), EditError>,
+) -> Result<(), EditError> {
     let current = world.resource::<Gesture>().0.as_ref();
-    if current.is_some_and(|it| it.label != transaction.label) {
+    if current.is_some_and(|it| it.label != label) {
         finish_gesture(world);
     }
     let mut preview = (world.resource_mut::<Gesture>().0.take()).unwrap_or_else(|| Preview {
-        label: transaction.label,
+        label: label.to_owned(),
         latest: HashMap::new(),
         count: 0,
         applied: Applied::live_only(),
+        placements: Placements::default(),
     });
-    let result = (transaction.edits.into_iter()).try_for_each(|edit| preview.show(world, edit));
+    let result = show(&mut preview, world);
     world.resource_mut::<Gesture>().0 = Some(preview);
     result
 }
@@ -72,36 +101,44 @@ impl Preview {
         self.latest.insert(field, (self.count, edit));
         Ok(())
     }
+
+    /// What finishing it would commit.
+    fn transaction(&self, world: &World) -> Transaction {
+        let mut edits: Vec<_> = self.latest.values().collect();
+        edits.sort_by_key(|(count, _)| *count);
+        let edits = edits.into_iter().map(|(_, edit)| edit.clone());
+        // What the game despawned in mid-drag drops out, and the rest still counts.
+        let is_live = |edit: &Edit| !matches!(edit, Edit::Set { entity, .. } if entity.entity(world).is_none());
+        Transaction::new(
+            &self.label,
+            edits.chain(self.placements.edits()).filter(is_live),
+        )
+    }
+
+    fn roll_back(mut self, world: &mut World) {
+        self.placements.roll_back(world);
+        self.applied.roll_back(world);
+    }
 }
 
-/// Ends the gesture without touching the world. Returns what it would commit, and its way back.
-fn take(world: &mut World) -> Option<(Transaction, Applied)> {
-    let preview = world.resource_mut::<Gesture>().0.take()?;
-    let mut edits: Vec<_> = preview.latest.into_values().collect();
-    edits.sort_by_key(|(count, _)| *count);
-    let edits = edits.into_iter().map(|(_, edit)| edit);
-    // What the game despawned in mid-drag drops out, and the rest still counts.
-    let is_live =
-        |edit: &Edit| !matches!(edit, Edit::Set { entity, .. } if entity.entity(world).is_none());
-    Some((
-        Transaction::new(preview.label, edits.filter(is_live)),
-        preview.applied,
-    ))
+fn take(world: &mut World) -> Option<Preview> {
+    world.resource_mut::<Gesture>().0.take()
 }
 
 /// For a gesture whose changes are gone from the world already.
 pub(crate) fn abandon_gesture(world: &mut World) -> Option<Transaction> {
     take(world)
-        .map(|(transaction, _)| transaction)
+        .map(|it| it.transaction(world))
         .filter(|it| !it.edits.is_empty())
 }
 
 /// Commits the gesture that is going on, if any, as one step.
 pub fn finish_gesture(world: &mut World) {
-    let Some((transaction, previewed)) = take(world) else {
+    let Some(preview) = take(world) else {
         return;
     };
-    previewed.roll_back(world);
+    let transaction = preview.transaction(world);
+    preview.roll_back(world);
     if let Err(error) = commit(world, transaction) {
         world.resource_mut::<Notices>().error(error);
     }
@@ -111,7 +148,7 @@ pub fn finish_gesture(world: &mut World) {
 
 /// Takes back the gesture that is going on, if any, and leaves no step.
 pub fn cancel_gesture(world: &mut World) {
-    if let Some(preview) = world.resource_mut::<Gesture>().0.take() {
-        preview.applied.roll_back(world);
+    if let Some(preview) = take(world) {
+        preview.roll_back(world);
     }
 }
