@@ -78,6 +78,8 @@ fn presets(ui: &mut egui::Ui, world: &mut World, chosen: Screen, size: UVec2) {
     ui.horizontal(|ui| {
         ui.add_space(theme::GAP);
         ui.label("Custom");
+        // In a menu a field would look like text.
+        ui.visuals_mut().widgets.inactive.weak_bg_fill = theme::colors().control_hovered;
         let mut custom = size.to_array();
         for (axis, label) in ["Screen width", "Screen height"].into_iter().enumerate() {
             let field = egui::DragValue::new(&mut custom[axis])

@@ -41,7 +41,10 @@ pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
         show_world(ui, world, &response, &steering);
     }
     isolation::paint_frame(ui, world, rect);
-    paint_hint(ui, world.resource(), &response);
+    // It would cover the measurements of a node at the bottom of the screen.
+    if !world.resource::<SceneView>().is_ui || Selection::primary(world).is_none() {
+        paint_hint(ui, world.resource(), &response);
+    }
 }
 
 fn show_world(
