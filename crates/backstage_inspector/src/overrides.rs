@@ -92,6 +92,11 @@ impl Overrides {
             .is_some()
     }
 
+    /// Whether the component's values come from a prefab or a model.
+    pub fn inherits(&self, kind: &ComponentType) -> bool {
+        self.subject.is_some() && !self.is_added(kind)
+    }
+
     /// The paths of a component's fields that the selected entity overrides.
     pub fn fields(&self, kind: &ComponentType) -> Vec<&str> {
         self.own(OverrideKind::Field, kind)
@@ -127,15 +132,14 @@ impl Overrides {
         let id = egui::Id::new(("override", kind.type_id(), &mark.path));
         let response = ui.interact(mark.row.with_max_x(mark.row.left() + 8.0), id, Sense::CLICK);
         widgets::label_for_tools(&response, &format!("{} is overridden", mark.label));
-        let label = mark
-            .row
-            .with_max_x(mark.row.left() + mark.row.width() / 3.0);
-        let is_asked = response.clicked()
-            || (ui.rect_contains_pointer(label) && ui.input(|it| it.pointer.secondary_clicked()));
         let response = response.on_hover_text("Overridden. Click to revert or apply");
-        egui::Popup::menu(&response)
-            .open_memory(is_asked.then_some(egui::SetOpenCommand::Toggle))
-            .show(|ui| self.menu(ui, world, kind, &mark.path));
+        egui::Popup::menu(&response).show(|ui| self.menu(ui, world, kind, &mark.path));
+        if let Some(action) = mark.action {
+            world.run_action_or_notify(
+                action,
+                self.params(&self.part, Some(kind.full_name()), &mark.path),
+            );
+        }
     }
 
     /// All overrides of an instance on its root, and those of a part on the part.

@@ -1,33 +1,23 @@
 //! The resources that the active scene sets, shown while nothing is selected.
 
-use backstage_core::{
-    action::ActionWorldExt,
-    ownership::{Owner, Ownership},
-};
+use backstage_core::action::ActionWorldExt;
 use backstage_scene::ResourceType;
 use backstage_ui::{icons, invoke, theme, widgets};
-use backstage_undo::{Documents, Edit, stored_resources};
+use backstage_undo::{Documents, stored_resources};
 use bevy::prelude::*;
 use egui::Ui;
 use serde_json::json;
 
 use crate::{
-    grid,
-    panel::submit,
+    editor,
+    grid::{self, Look},
+    model::{
+        catalog::{Role, role_of},
+        target::Target,
+    },
     section_bar::{Bar, add_menu, show_bar},
     words::sentence,
 };
-
-/// Of the engine's many resources, those that belong to a level. An action can store any other.
-const ENGINE_SETTINGS: [&str; 7] = [
-    "ClearColor",
-    "DirectionalLightShadowMap",
-    "FixedTimestep",
-    "GlobalAmbientLight",
-    "GlobalVolume",
-    "Gravity",
-    "PointLightShadowMap",
-];
 
 pub(crate) fn show(ui: &mut Ui, world: &mut World) {
     let documents = world.resource::<Documents>();
@@ -96,11 +86,10 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
 }
 
 fn addable(world: &World) -> Vec<ResourceType> {
-    let owners = world.resource::<Ownership>();
     let mut types = ResourceType::all(world);
-    types.retain(|ty| match owners.of_name(ty.full_name()) {
-        Owner::Game => ty.get(world).or_else(|| ty.default_value(world)).is_some(),
-        _ => ENGINE_SETTINGS.contains(&ty.short_name()) && ty.get(world).is_some(),
+    types.retain(|ty| match role_of(world, ty.type_id(), ty.full_name()) {
+        Some(Role::Game) => ty.get(world).or_else(|| ty.default_value(world)).is_some(),
+        role => role == Some(Role::Setting) && ty.get(world).is_some(),
     });
     types
 }
@@ -125,15 +114,8 @@ fn show_resource(ui: &mut Ui, world: &mut World, ty: &ResourceType, is_shared: b
             );
         }
     });
-    if let Some(value) = ty.get(world).filter(|_| is_open) {
-        let (resource, id) = (ty.type_id(), egui::Id::new(("resource", ty.type_id())));
-        let outcome = grid::show(ui, world, id, &title, value, &[]);
-        submit(ui, world, ty.short_name(), outcome, |path, value| {
-            Edit::SetResource {
-                resource,
-                path,
-                value,
-            }
-        });
+    if is_open {
+        let look = Look::new(("setting", ty.type_id()), &title);
+        editor::show(ui, world, &Target::Resource(ty.clone()), look);
     }
 }

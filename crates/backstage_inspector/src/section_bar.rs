@@ -106,3 +106,18 @@ pub(crate) fn add_menu(
     egui::Popup::menu(&more).show(&mut items);
     bar.context_menu(items);
 }
+
+/// Gives a bar a tooltip with the full name of a type, and its doc comment.
+pub(crate) fn explain(
+    bar: egui::Response,
+    name: &str,
+    info: Option<&bevy::reflect::TypeInfo>,
+) -> egui::Response {
+    bar.on_hover_ui(|ui| {
+        ui.set_max_width(320.0);
+        ui.weak(name);
+        if let Some(docs) = info.and_then(|it| it.docs()) {
+            ui.label(grid::tooltip_text(docs));
+        }
+    })
+}

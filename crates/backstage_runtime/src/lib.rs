@@ -17,6 +17,7 @@
 //! - `rapier`: colliders and the other components of `bevy_rapier3d` in scene files. The game
 //!   still adds Rapier's own plugin.
 
+pub mod attributes;
 #[cfg(feature = "rapier")]
 pub mod rapier;
 mod tags;
@@ -35,7 +36,7 @@ pub mod prelude {
 
     #[cfg(feature = "rapier")]
     pub use crate::rapier::{CollisionLayerNames, MeshCollider};
-    pub use crate::{RuntimePlugins, Tags};
+    pub use crate::{RuntimePlugins, Tags, attributes::*};
 }
 
 /// Loads and spawns authored files. Add it after `DefaultPlugins`, in every build of the game.

@@ -106,7 +106,10 @@ impl ComponentType {
             short_name: names.short_path(),
             full_name: names.path(),
             value: registration.type_info(),
-            derived: derived || engine::is_derived(names),
+            derived: derived
+                || engine::is_derived(names)
+                || crate::reflection::type_attributes(registration.type_info())
+                    .is_some_and(|it| it.contains::<crate::RuntimeOnly>()),
             route,
         })
     }

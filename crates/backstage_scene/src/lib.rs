@@ -43,7 +43,9 @@ mod report;
 mod resolve;
 mod resource_type;
 mod resources;
+mod runtime_only;
 mod shared_files;
+mod snippet;
 mod spawn;
 #[cfg(test)]
 mod tests;
@@ -69,7 +71,9 @@ pub use record::record_entities;
 pub use refresh::{mark_refreshed, refresh_instances, refresh_scene};
 pub use resource_type::{ResourceAdapter, ResourceType};
 pub use resources::{FixedTimestep, read_resource};
+pub use runtime_only::RuntimeOnly;
 pub use shared_files::SharedFiles;
+pub use snippet::Snippets;
 pub use spawn::spawn_scene;
 pub use tweaks::{TWEAKS_FILE, Tweaked, Tweaks};
 

@@ -5,6 +5,9 @@ use bevy::{
     reflect::{TypeInfo, TypeRegistry},
 };
 
+pub use crate::runtime_only::{
+    clear_runtime_only, differ_only_at_run_time, is_runtime_only, type_attributes,
+};
 use crate::{
     Problem, assets,
     codec::{

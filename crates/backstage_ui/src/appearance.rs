@@ -26,6 +26,7 @@ pub struct GeneralPreferences {
     /// The colours of the editor.
     pub theme: Theme,
     /// The size of the editor's text and widgets, from 0.5 to 3. The game is not scaled.
+    #[reflect(@LEAST_ZOOM..=MOST_ZOOM)]
     pub zoom: f32,
     /// The mebibytes that the undo history may take before its oldest steps are dropped.
     pub history_memory: u32,

@@ -32,7 +32,7 @@ pub use bars::{ToolbarButton, menu_items};
 pub use commands::{action_button, action_menu_item, invoke};
 pub use dialogs::{close_document, open_scene, revert_document};
 pub use dock::{DockSlot, Panel, maximised_panel, reveal_panel, toggle_maximised};
-pub use drawers::{Drawer, Drawers, Footer};
+pub use drawers::{ComponentInspector, Drawer, Drawers, Footer, GridHost, Inspected};
 pub use egui_phosphor::regular as icons;
 pub use input::GameInput;
 pub use overlay::{Overlay, copy_text};
@@ -88,10 +88,34 @@ pub trait UiAppExt {
     fn add_palette_source(&mut self, source: impl PaletteSource) -> &mut Self;
 
     /// Has the inspector show every `T` in one row with this widget, which edits a copy and returns
-    /// whether it has changed it.
+    /// whether it has changed it. With several entities selected, each gets the parts that changed.
     fn add_drawer<T: Reflect>(
         &mut self,
-        draw: fn(&mut egui::Ui, &World, &mut T) -> bool,
+        draw: impl Fn(&mut egui::Ui, &World, &mut T) -> bool + Send + Sync + 'static,
+    ) -> &mut Self;
+
+    /// Has the inspector show every `C` with this in place of its grid. It edits a copy, and the
+    /// fields that it changes become edits of all selected entities.
+    ///
+    /// ```
+    /// # use backstage_ui::UiAppExt;
+    /// # use bevy::prelude::*;
+    /// #[derive(Component, Reflect)]
+    /// struct Health {
+    ///     current: f32,
+    ///     most: f32,
+    /// }
+    ///
+    /// App::new().add_inspector::<Health>(|ui, health| {
+    ///     health.default_grid(ui);
+    ///     if ui.button("Heal").clicked() {
+    ///         health.current = health.most;
+    ///     }
+    /// });
+    /// ```
+    fn add_inspector<C: Component + Reflect>(
+        &mut self,
+        inspect: impl Fn(&mut egui::Ui, &mut Inspected<C>) + Send + Sync + 'static,
     ) -> &mut Self;
 
     /// Has the inspector draw more under the fields of every `C`, such as buttons for actions.
@@ -107,6 +131,15 @@ impl UiAppExt for App {
     fn add_toolbar_button(&mut self, button: ToolbarButton) -> &mut Self {
         let mut tools = self.world_mut().get_resource_or_init::<bars::Tools>();
         tools.0.push(button);
+        self
+    }
+
+    fn add_inspector<C: Component + Reflect>(
+        &mut self,
+        inspect: impl Fn(&mut egui::Ui, &mut Inspected<C>) + Send + Sync + 'static,
+    ) -> &mut Self {
+        let mut all = self.world_mut().get_resource_or_init::<Drawers>();
+        all.add_inspector(inspect);
         self
     }
 
@@ -129,7 +162,7 @@ impl UiAppExt for App {
 
     fn add_drawer<T: Reflect>(
         &mut self,
-        draw: fn(&mut egui::Ui, &World, &mut T) -> bool,
+        draw: impl Fn(&mut egui::Ui, &World, &mut T) -> bool + Send + Sync + 'static,
     ) -> &mut Self {
         let drawer: Drawer = Arc::new(move |ui, world, value| {
             value

@@ -24,6 +24,7 @@ use bevy::prelude::*;
 pub use actions::{
     entity::reparenting, resource::stored_resources, spawn::spawn_selected, step_label,
 };
+pub use apply::note_state_change;
 pub use backstage_format::OverrideScope;
 pub use documents::{
     Document, DocumentId, Documents, FileKind, Origin, SCENE_EXTENSION, drifted_components,

@@ -35,6 +35,25 @@ pub fn equal(a: &dyn PartialReflect, b: &dyn PartialReflect) -> bool {
     a.reflect_partial_eq(b) == Some(true)
 }
 
+/// What a file may hold of an edit's value: nothing of a runtime-only field.
+pub(crate) fn storable(
+    world: &World,
+    entity: Entity,
+    component: std::any::TypeId,
+    path: &str,
+    value: &dyn Reflect,
+) -> Option<Box<dyn PartialReflect>> {
+    use backstage_scene::reflection::{clear_runtime_only, is_runtime_only};
+    let whole = world.get_reflect(entity, component);
+    if whole.is_ok_and(|it| is_runtime_only(it.as_partial_reflect(), path)) {
+        return None;
+    }
+    let types = world.resource::<AppTypeRegistry>().read();
+    let mut value = copy(value.as_partial_reflect(), &types)?.into_partial_reflect();
+    clear_runtime_only(&mut *value, &types);
+    Some(value)
+}
+
 /// The field at a reflection path.
 pub(crate) fn field<'a>(
     whole: &'a dyn Reflect,

@@ -3,6 +3,7 @@
 use std::{any::TypeId, collections::HashMap};
 
 use backstage_format::Value;
+use backstage_scene::reflection::{clear_runtime_only, copy, is_runtime_only};
 use bevy::{
     ecs::change_detection::Tick,
     prelude::*,
@@ -43,6 +44,12 @@ fn fields_of(world: &World, page: PreferencePage) -> Fields {
         return Fields::new();
     };
     let entry = |name: &str, value: &dyn PartialReflect| {
+        if is_runtime_only(whole.as_partial_reflect(), name) {
+            return None;
+        }
+        let mut copy = copy(value, &types).map(PartialReflect::into_partial_reflect);
+        let is_cleared = (copy.as_deref_mut()).is_some_and(|it| clear_runtime_only(it, &types));
+        let value = copy.as_deref().filter(|_| is_cleared).unwrap_or(value);
         let text = ron::to_string(&TypedReflectSerializer::new(value, &types)).ok()?;
         Some((name.to_owned(), text))
     };

@@ -6,54 +6,180 @@ use egui::{Align2, Painter, Pos2, Rect, Response, Sense, Ui, pos2, vec2};
 use super::Place;
 
 /// Where labels start, which lines them up with the titles of sections.
-const LEFT: f32 = 22.0;
-const LABEL_SHARE: f32 = 0.36;
+pub(super) const LEFT: f32 = 22.0;
+const LABEL_SHARE: f32 = 0.39;
+const INDENT: f32 = 10.0;
 
-/// Adds a row and paints its label. Returns the label's area and the value's.
-fn columns(ui: &mut Ui, place: &Place) -> (Rect, Rect) {
+fn label_left(row: Rect, depth: usize) -> f32 {
+    row.left() + LEFT + depth.saturating_sub(1) as f32 * INDENT
+}
+
+/// Adds a row. Returns the label's area and the value's.
+pub(super) fn columns(ui: &mut Ui, place: &Place) -> (Rect, Rect) {
     let (_, row) = ui.allocate_space(vec2(ui.available_width(), theme::FIELD));
     let split = row.left() + row.width() * LABEL_SHARE;
-    let left = (row.left() + LEFT + place.depth.saturating_sub(1) as f32 * 10.0).min(split);
-    let label = Rect::from_x_y_ranges(left..=split, row.y_range());
-    if ui.is_rect_visible(row) && paint_text(ui, label, &place.label, theme::colors().text) {
-        ui.interact(label, place.id.with("label"), Sense::hover())
-            .on_hover_text(&place.label);
-    }
-    let left = split + 4.0;
+    let label = Rect::from_x_y_ranges(
+        label_left(row, place.depth).min(split)..=split,
+        row.y_range(),
+    );
+    // An item leaves room for the button that removes it.
+    let inset = if place.item_of.is_some() {
+        theme::FIELD
+    } else {
+        0.0
+    };
+    let (left, right) = (split + 2.0, row.right() - theme::GAP - inset);
     (
         label,
-        Rect::from_x_y_ranges(left..=(row.right() - theme::GAP).max(left), row.y_range()),
+        Rect::from_x_y_ranges(left..=right.max(left), row.y_range()),
     )
 }
 
-/// Adds a row, and returns the area for its value.
-pub(super) fn row(ui: &mut Ui, place: &Place) -> Rect {
-    columns(ui, place).1
-}
-
-pub(super) struct Foldable {
-    pub value: Rect,
-    pub is_open: bool,
-}
-
-/// Adds a row whose label unfolds more rows.
-pub(super) fn foldable_row(ui: &mut Ui, place: &Place, starts_open: bool) -> Foldable {
-    let (label, value) = columns(ui, place);
-    let id = place.id.with("fold");
-    // Also while read-only, when the rows that it unfolds are all there is to do.
-    let mut enabled = Ui::new(
-        ui.ctx().clone(),
-        id.with("ui"),
-        egui::UiBuilder::new()
-            .layer_id(ui.layer_id())
-            .max_rect(label),
+/// A heading above a field.
+pub(super) fn header(ui: &mut Ui, place: &Place, text: &str) {
+    let (row, response) = ui.allocate_exact_size(
+        vec2(ui.available_width(), theme::FIELD + 2.0),
+        Sense::hover(),
     );
-    enabled.set_clip_rect(ui.clip_rect());
-    let response = enabled.interact(label.with_min_x(label.left() - 16.0), id, Sense::CLICK);
-    widgets::label_for_tools(&response, &format!("Unfold {}", place.full_label));
-    let is_open = is_unfolded(ui, id, starts_open, response.clicked());
-    paint_arrow(ui.painter(), label.left_center() - vec2(9.0, 0.0), is_open);
-    Foldable { value, is_open }
+    widgets::label_for_tools(&response, text);
+    let at = pos2(label_left(row, place.depth), row.center().y + 2.0);
+    let title = ui.painter().text(
+        at,
+        Align2::LEFT_CENTER,
+        text,
+        theme::strong_font(),
+        theme::colors().text,
+    );
+    let line =
+        (title.right() + theme::GAP)..=(row.right() - theme::GAP).max(title.right() + theme::GAP);
+    ui.painter()
+        .hline(line, at.y, (1.0, theme::colors().control));
+}
+
+/// The title of a folding section among the fields of the value at `place`. Returns whether it is open.
+pub(super) fn section(ui: &mut Ui, place: &Place, title: &str) -> bool {
+    let (_, row) = ui.allocate_space(vec2(ui.available_width(), theme::FIELD));
+    let id = place.id.with(("section", title));
+    let response = ui.interact(row, id, Sense::CLICK);
+    widgets::label_for_tools(&response, &format!("Unfold {title}"));
+    let is_open = is_unfolded(ui, id, false, response.clicked());
+    let at = pos2(label_left(row, place.depth + 1), row.center().y);
+    paint_arrow(
+        ui.painter(),
+        at - vec2(9.0, 0.0),
+        is_open || !place.is_found,
+    );
+    let color = if response.hovered() {
+        theme::colors().text_strong
+    } else {
+        theme::colors().text
+    };
+    ui.painter()
+        .text(at, Align2::LEFT_CENTER, title, theme::strong_font(), color);
+    is_open
+}
+
+/// Marks the row of a label as differing between the selected entities. Returns the mark's area.
+pub(super) fn paint_mixed_mark(ui: &Ui, label: Rect) -> Rect {
+    let area = Rect::from_min_size(
+        pos2(ui.max_rect().left(), label.top()),
+        vec2(6.0, label.height()),
+    );
+    ui.painter()
+        .rect_filled(area.shrink2(vec2(1.5, 3.0)), 1, theme::colors().warning);
+    area
+}
+
+/// A button with an icon at the right end of an area.
+pub(super) fn end_button(ui: &mut Ui, area: Rect, icon: &str, label: &str) -> Response {
+    let rect = Align2::RIGHT_TOP.align_size_within_rect(egui::Vec2::splat(theme::FIELD), area);
+    ui.place(rect, widgets::IconButton::new(icon, label).small())
+        .on_hover_text(label)
+}
+
+/// A box with a text, which opens a list.
+pub(super) fn chooser(ui: &Ui, rect: Rect, place: &Place, text: &str, is_dim: bool) -> Response {
+    let sense = if place.hints.is_read_only {
+        Sense::hover()
+    } else {
+        Sense::click()
+    };
+    let response = ui.interact(rect, place.id.with("choice"), sense);
+    describe(&response, egui::WidgetType::ComboBox, place, text);
+    let look = ui.style().interact(&response);
+    let fill = if place.hints.is_read_only {
+        theme::colors().raised
+    } else {
+        look.bg_fill
+    };
+    ui.painter().rect(
+        rect,
+        theme::CORNER,
+        fill,
+        look.bg_stroke,
+        egui::StrokeKind::Inside,
+    );
+    let (words, arrow) = split(
+        rect.with_min_x((rect.left() + 6.0).min(rect.right())),
+        rect.width() - 26.0,
+    );
+    paint_text(
+        ui,
+        words,
+        text,
+        if is_dim {
+            theme::colors().text_dim
+        } else {
+            look.text_color()
+        },
+    );
+    paint_text(
+        ui,
+        arrow,
+        backstage_ui::icons::CARET_DOWN,
+        theme::colors().text_dim,
+    );
+    response
+}
+
+/// Gives a widget its name and its value, for screen readers and tests.
+pub(super) fn describe(response: &Response, kind: egui::WidgetType, place: &Place, value: &str) {
+    response.widget_info(|| egui::WidgetInfo {
+        current_text_value: Some(value.to_owned()),
+        ..egui::WidgetInfo::labeled(kind, !place.hints.is_read_only, &place.full_label)
+    });
+}
+
+/// Outlines a field while something is dragged over it, and returns that on release.
+pub(super) fn dropped<T: Send + Sync + 'static>(
+    ui: &Ui,
+    place: &Place,
+    response: &Response,
+) -> Option<std::sync::Arc<T>> {
+    response
+        .dnd_hover_payload::<T>()
+        .filter(|_| !place.hints.is_read_only)?;
+    let outline = (1.5, theme::colors().accent);
+    ui.painter().rect_stroke(
+        response.rect,
+        theme::CORNER,
+        outline,
+        egui::StrokeKind::Inside,
+    );
+    response.dnd_release_payload()
+}
+
+/// What a widget has kept from its last frame. It is gone if the widget was not drawn in between.
+pub(super) fn recall<T: Clone + Send + Sync + 'static>(ui: &Ui, id: egui::Id) -> Option<T> {
+    let (pass, value) = ui.data(|data| data.get_temp::<(u64, T)>(id))?;
+    ui.data_mut(|data| data.remove::<(u64, T)>(id));
+    (ui.ctx().cumulative_pass_nr() <= pass + 1).then_some(value)
+}
+
+/// Keeps a value for [`recall`].
+pub(super) fn keep<T: Clone + Send + Sync + 'static>(ui: &Ui, id: egui::Id, value: T) {
+    let pass = ui.ctx().cumulative_pass_nr();
+    ui.data_mut(|data| data.insert_temp(id, (pass, value)));
 }
 
 /// Whether something is unfolded, after switching that if it `is_toggled`.

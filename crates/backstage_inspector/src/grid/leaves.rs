@@ -1,10 +1,10 @@
 //! The values that fit into one row.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::Arc};
 
-use backstage_scene::reflection;
-use backstage_ui::{Drawers, icons, theme, widgets};
-use backstage_undo::values;
+use backstage_runtime::attributes::DropdownOf;
+use backstage_ui::{Drawers, icons, theme};
+use backstage_undo::{Value, values};
 use bevy::{prelude::*, reflect::ReflectKind};
 use bevy_inspector_egui::{
     inspector_egui_impls::InspectorEguiImpl,
@@ -12,42 +12,28 @@ use bevy_inspector_egui::{
 };
 use egui::{Rect, Ui};
 
-use super::{Grid, Place, layout, numbers};
+use super::{Grid, MIXED, Place, assets, colors, entities, layout, numbers};
+use crate::{
+    model::{change::Intent, compare::same, number::Number, parts::assign},
+    picker::{Choice, Picker},
+};
 
-/// A colour that a swatch can show. One brighter than white is shown as its numbers instead.
-fn as_color(value: &dyn PartialReflect) -> Option<Srgba> {
-    let color = (value.try_downcast_ref::<Color>().copied())
-        .or_else(|| value.try_downcast_ref::<Srgba>().map(|it| (*it).into()))
-        .or_else(|| {
-            value
-                .try_downcast_ref::<LinearRgba>()
-                .map(|it| (*it).into())
-        });
-    color
-        .map(Srgba::from)
-        .filter(|it| it.to_vec4().max_element() <= 1.001)
+fn dropdown_of(place: &Place, value: &dyn PartialReflect) -> Option<&'static DropdownOf> {
+    (place.hints.dropdown)
+        .filter(|it| it.is_for(value) || value.reflect_kind() == ReflectKind::Opaque)
 }
 
-fn set_color(value: &mut dyn PartialReflect, color: Srgba) {
-    if let Some(value) = value.try_downcast_mut::<Color>() {
-        *value = color.into();
-    } else if let Some(value) = value.try_downcast_mut::<LinearRgba>() {
-        *value = color.into();
-    } else if let Some(value) = value.try_downcast_mut::<Srgba>() {
-        *value = color;
-    }
-}
-
-impl<'a> Grid<'a> {
-    pub(super) fn is_leaf(&self, value: &dyn PartialReflect) -> bool {
+impl Grid<'_> {
+    pub(super) fn is_leaf(&self, place: &Place, value: &dyn PartialReflect) -> bool {
         value.reflect_kind() == ReflectKind::Opaque
             || Drawers::drawer(self.world, value).is_some()
+            || dropdown_of(place, value).is_some()
             || numbers::is_vector(value)
             || value.represents::<Quat>()
-            || as_color(value).is_some()
-            || value
-                .get_represented_type_info()
-                .is_some_and(reflection::is_handle)
+            || value.represents::<Rot2>()
+            || value.represents::<Option<Entity>>()
+            || colors::read(place, value).is_some()
+            || assets::asset_type(value.get_represented_type_info()).is_some()
             || self.has_widget_of_the_game(value)
     }
 
@@ -66,159 +52,136 @@ impl<'a> Grid<'a> {
         !path.starts_with("bevy_") && !path.starts_with("glam::") && self.has_widget(value)
     }
 
+    /// Fills the area of a row that has just been added, and makes the row taller if need be.
     pub(super) fn leaf(
         &mut self,
-        ui: &mut Ui,
+        outer: &mut Ui,
         rect: Rect,
         place: &Place,
         value: &mut dyn PartialReflect,
     ) {
-        if let Some(draw) = Drawers::drawer(self.world, value) {
-            if draw(&mut layout::cell(ui, rect, place.id), self.world, value) {
-                self.change(place);
+        let ui = &mut outer.new_child(
+            egui::UiBuilder::new()
+                .id(place.id.with("leaf"))
+                .max_rect(rect),
+        );
+        if place.hints.is_read_only {
+            ui.disable();
+            ui.set_opacity(0.75);
+        }
+        if let Some(dropdown) = dropdown_of(place, value) {
+            self.dropdown(ui, rect, place, value, dropdown);
+        } else if let Some(draw) = Drawers::drawer(self.world, value) {
+            let mut cell = self.foreign_cell(ui, rect, place);
+            if draw(&mut cell, self.world, value) {
+                self.change(place, Intent::MergeOrSet);
             }
-        } else if numbers::is_number(value) {
+            ui.expand_to_include_y(cell.min_rect().bottom());
+        } else if let Some(color) = colors::read(place, value) {
+            self.color(ui, rect, place, value, color);
+        } else if Number::of(value).is_some() {
             self.number(ui, rect, place, value);
         } else if numbers::is_vector(value) {
             self.vector(ui, rect, place, value);
         } else if let Some(rotation) = value.try_downcast_mut() {
             self.rotation(ui, rect, place, rotation);
-        } else if let Some(flag) = value.try_downcast_mut() {
-            self.flag(ui, rect, place, flag);
+        } else if let Some(flag) = value.try_downcast_mut::<bool>() {
+            if let Some(new) = check_box(
+                ui,
+                rect,
+                place,
+                Some(*flag).filter(|_| !self.is_mixed(place)),
+            ) {
+                *flag = new;
+                self.change_at_once(place, Intent::Set);
+            }
         } else if let Some(text) = value.try_downcast_mut() {
             self.text(ui, rect, place, text);
         } else if let Some(text) = value.try_downcast_mut::<Cow<'static, str>>() {
             self.text(ui, rect, place, text.to_mut());
-        } else if let Some(entity) = value.try_downcast_mut() {
-            self.entity(ui, rect, place, entity);
-        } else if let Some(handle) = reflection::as_handle(value) {
-            self.handle(ui, rect, place, value, &handle);
-        } else if let Some(color) = as_color(value) {
-            self.color(ui, rect, place, value, color);
+        } else if let Some(entity) = entities::read(value) {
+            self.entity(ui, rect, place, value, entity);
+        } else if let Some(asset) = assets::asset_type(value.get_represented_type_info()) {
+            self.asset(ui, rect, place, value, asset);
         } else if self.has_widget(value) {
             self.registered_widget(ui, rect, place, value);
         } else {
-            layout::paint_text(ui, rect, &format!("{value:?}"), theme::colors().text_dim);
+            let text = if self.is_mixed(place) {
+                MIXED.to_owned()
+            } else {
+                format!("{value:?}")
+            };
+            layout::paint_text(ui, rect, &text, theme::colors().text_dim);
         }
+        outer.add_space((ui.min_rect().bottom() - rect.bottom()).max(0.0));
     }
 
-    fn flag(&mut self, ui: &mut Ui, rect: Rect, place: &Place, flag: &mut bool) {
-        let square =
-            egui::Align2::LEFT_CENTER.align_size_within_rect(egui::Vec2::splat(16.0), rect);
-        let response = ui.interact(square, place.id, egui::Sense::click());
-        if response.clicked() {
-            *flag = !*flag;
-            self.change_at_once(place);
+    /// The room for widgets of the game's own, which know nothing of mixed values.
+    pub(super) fn foreign_cell(&self, ui: &mut Ui, mut rect: Rect, place: &Place) -> Ui {
+        if self.is_mixed(place) {
+            let dash;
+            (dash, rect) = layout::split(rect, 14.0);
+            layout::paint_text(ui, dash, MIXED, theme::colors().text_dim);
         }
-        response.widget_info(|| {
-            egui::WidgetInfo::selected(
-                egui::WidgetType::Checkbox,
-                ui.is_enabled(),
-                *flag,
-                &place.full_label,
-            )
-        });
-        let look = ui.style().interact(&response);
-        let fill = if *flag {
-            theme::colors().selected
-        } else {
-            look.bg_fill
-        };
-        ui.painter().rect(
-            square,
-            theme::CORNER,
-            fill,
-            look.bg_stroke,
-            egui::StrokeKind::Inside,
+        let flow = egui::Layout::left_to_right(egui::Align::Center);
+        let mut cell = ui.new_child(
+            egui::UiBuilder::new()
+                .id(place.id)
+                .max_rect(rect)
+                .layout(flow),
         );
-        if *flag {
-            ui.painter().text(
-                square.center(),
-                egui::Align2::CENTER_CENTER,
-                icons::CHECK,
-                theme::body_font(),
-                theme::colors().text_strong,
-            );
-        }
+        cell.shrink_clip_rect(Rect::from_x_y_ranges(
+            rect.expand(1.0).x_range(),
+            ui.clip_rect().y_range(),
+        ));
+        cell.spacing_mut().item_spacing.x = 4.0;
+        cell.spacing_mut().button_padding.y = 0.0;
+        cell.spacing_mut().interact_size.x = 40.0;
+        cell.spacing_mut().slider_width = (rect.width() - 52.0).max(0.0);
+        cell
     }
 
-    fn text(&mut self, ui: &mut Ui, rect: Rect, place: &Place, text: &mut String) {
-        let lines = text.split('\n').count().min(6);
-        let field = if lines > 1 {
-            egui::TextEdit::multiline(text).desired_rows(1)
-        } else {
-            egui::TextEdit::singleline(text)
-        };
-        let extra = (lines - 1) as f32 * ui.text_style_height(&egui::TextStyle::Body);
-        ui.add_space(extra);
-        let mut cell = layout::cell(ui, rect.with_max_y(rect.bottom() + extra), place.id);
-        let response = cell.add(
-            field
-                .desired_width(f32::INFINITY)
-                .background_color(theme::colors().control),
-        );
-        self.follow(place, &response, response.changed());
-    }
-
-    /// A text field that takes effect only once it is confirmed. Returns the text then, if it is new.
-    pub(super) fn confirmed_text(
-        ui: &mut Ui,
-        rect: Rect,
-        place: &Place,
-        shown: &str,
-        hint: &str,
-    ) -> (egui::Response, Option<String>) {
-        let id = place.id.with("typed");
-        let mut text = ui
-            .data(|data| data.get_temp(id))
-            .unwrap_or_else(|| shown.to_owned());
-        let field = egui::TextEdit::singleline(&mut text)
-            .hint_text(hint)
-            .desired_width(f32::INFINITY)
-            .background_color(theme::colors().control);
-        let response = layout::cell(ui, rect, id).add(field);
-        widgets::label_for_tools(&response, &place.full_label);
-        if response.has_focus() {
-            ui.data_mut(|data| data.insert_temp(id, text));
-            return (response, None);
-        }
-        let is_cancelled = ui.input(|input| input.key_pressed(egui::Key::Escape));
-        let typed = ui.data_mut(|data| data.remove_temp::<String>(id));
-        (
-            response,
-            typed
-                .map(|it| it.trim().to_owned())
-                .filter(|it| !is_cancelled && it != shown),
-        )
-    }
-
-    fn color(
+    fn dropdown(
         &mut self,
-        ui: &mut Ui,
+        ui: &Ui,
         rect: Rect,
         place: &Place,
         value: &mut dyn PartialReflect,
-        color: Srgba,
+        dropdown: &DropdownOf,
     ) {
-        let (swatch, rest) = layout::split(rect, rect.width() * 0.45);
-        let mut bytes = color.to_u8_array();
-        let response =
-            layout::cell(ui, swatch, place.id).color_edit_button_srgba_unmultiplied(&mut bytes);
-        widgets::label_for_tools(&response, &format!("{} swatch", place.full_label));
-        if response.changed() && bytes != color.to_u8_array() {
-            set_color(value, Srgba::from_u8_array(bytes));
-            self.change(place);
-        }
-        match Self::confirmed_text(ui, rest, place, &color.to_hex(), "")
-            .1
-            .map(|it| Srgba::hex(&it).map_err(|_| it))
-        {
-            Some(Ok(color)) => {
-                set_color(value, color);
-                self.change_at_once(place);
-            }
-            Some(Err(typed)) => {
-                self.outcome.error = Some(format!("`{typed}` is no colour; write one as #FF8800"))
+        let choices = dropdown.choices(self.world);
+        let is_mixed = self.is_mixed(place);
+        let current = choices
+            .iter()
+            .position(|(_, it)| !is_mixed && same(it.as_partial_reflect(), value));
+        let text = match (current, value.try_downcast_ref::<String>()) {
+            (Some(index), _) => choices[index].0.clone(),
+            _ if is_mixed => MIXED.to_owned(),
+            (_, Some(text)) if text.is_empty() => "Choose…".to_owned(),
+            (_, Some(text)) => format!("{text} (not in the list)"),
+            _ => format!("{value:?} (not in the list)"),
+        };
+        let response = layout::chooser(ui, rect, place, &text, current.is_none());
+        let list = || {
+            let choice = |(index, (label, value))| {
+                Choice::new(label, Value::from(value)).current(current == Some(index))
+            };
+            choices.into_iter().enumerate().map(choice).collect()
+        };
+        let chosen: Option<Arc<dyn Reflect>> = Picker::new(&response, "Search").show(list);
+        match chosen.map(|it| {
+            (
+                assign(value, it.as_ref().as_partial_reflect(), self.types),
+                it,
+            )
+        }) {
+            Some((Some(()), _)) => self.change_at_once(place, Intent::Set),
+            Some((None, given)) => {
+                let (label, wanted) = (&place.full_label, values::type_name(value));
+                let given = values::type_name(given.as_ref().as_partial_reflect());
+                self.outcome.error = Some(format!(
+                    "{label} is a `{wanted}`, but its `DropdownOf` lists values of `{given}`"
+                ));
             }
             None => {}
         }
@@ -245,13 +208,55 @@ impl<'a> Grid<'a> {
             place.id,
             place.options.unwrap_or(&()),
         );
-        ui.add_space((cell.min_rect().bottom() - rect.bottom()).max(0.0));
+        ui.expand_to_include_y(cell.min_rect().bottom());
         // Its flag is not to be trusted, where there is a way to compare.
         let is_equal = before
             .filter(|it| values::equal(it.as_partial_reflect(), it.as_partial_reflect()))
             .and_then(|it| it.reflect_partial_eq(value));
         if is_equal.map_or(is_flagged, |is_equal| !is_equal) {
-            self.change(place);
+            self.change(place, Intent::MergeOrSet);
         }
     }
+}
+
+/// A box at the left of an area, which shows a dash for none. Returns what a click makes it.
+pub(super) fn check_box(ui: &Ui, rect: Rect, place: &Place, state: Option<bool>) -> Option<bool> {
+    let square = egui::Align2::LEFT_CENTER.align_size_within_rect(egui::Vec2::splat(16.0), rect);
+    let (response, is_on) = (
+        ui.interact(square, place.id.with("box"), egui::Sense::click()),
+        state == Some(true),
+    );
+    let is_enabled = !place.hints.is_read_only;
+    response.widget_info(|| {
+        egui::WidgetInfo::selected(
+            egui::WidgetType::Checkbox,
+            is_enabled,
+            is_on,
+            &place.full_label,
+        )
+    });
+    let look = ui.style().interact(&response);
+    let fill = if is_on {
+        theme::colors().selected
+    } else {
+        look.bg_fill
+    };
+    ui.painter().rect(
+        square,
+        theme::CORNER,
+        fill,
+        look.bg_stroke,
+        egui::StrokeKind::Inside,
+    );
+    if state != Some(false) {
+        let icon = if is_on { icons::CHECK } else { icons::MINUS };
+        ui.painter().text(
+            square.center(),
+            egui::Align2::CENTER_CENTER,
+            icon,
+            theme::body_font(),
+            theme::colors().text_strong,
+        );
+    }
+    (response.clicked() && is_enabled).then_some(!is_on)
 }

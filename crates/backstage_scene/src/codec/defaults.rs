@@ -14,7 +14,7 @@ use bevy::{
 use super::is_option;
 
 /// The type's own `Default`.
-pub(super) fn declared(info: &TypeInfo, registry: &TypeRegistry) -> Option<Box<dyn Reflect>> {
+pub(crate) fn declared(info: &TypeInfo, registry: &TypeRegistry) -> Option<Box<dyn Reflect>> {
     Some(
         registry
             .get_type_data::<ReflectDefault>(info.type_id())?

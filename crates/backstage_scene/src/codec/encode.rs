@@ -12,7 +12,7 @@ use super::{
     handle::{self, HandleType},
     is_hashable, is_vector, scalar, skipped, unhashable,
 };
-use crate::engine;
+use crate::{engine, runtime_only};
 
 /// Gives ids to the things outside a value that it points at.
 pub(crate) trait Namer {
@@ -92,7 +92,8 @@ impl Encoder<'_> {
                 let stored = (fields.iter_fields().enumerate()).filter(|&(index, _)| {
                     !skipped.is_some_and(|skipped| skipped.is_field_skipped(index))
                 });
-                parens(self.all(stored.map(|(_, field)| field))?)
+                let stored = stored.map(|(index, field)| self.positional(value, index, field));
+                parens(stored.collect::<Result<_, _>>()?)
             }
             ReflectRef::Tuple(fields) => parens(self.all(fields.iter_fields())?),
             ReflectRef::Array(items) => parens(self.all(items.iter())?),
@@ -115,6 +116,21 @@ impl Encoder<'_> {
         items: impl Iterator<Item = &'v dyn PartialReflect>,
     ) -> Result<Vec<String>, Unwritable> {
         items.map(|item| self.value(item)).collect()
+    }
+
+    /// A field without a name cannot be left out, so a runtime-only one is written as it loads.
+    fn positional(
+        &mut self,
+        owner: &dyn PartialReflect,
+        index: usize,
+        field: &dyn PartialReflect,
+    ) -> Encoded {
+        if !runtime_only::is_marked(owner, index) {
+            return self.value(field);
+        }
+        let initial = runtime_only::initial(owner, index, self.registry)
+            .ok_or_else(|| "a runtime-only field without a name needs a default".to_owned())?;
+        self.value(initial.as_partial_reflect())
     }
 
     fn key(&mut self, key: &dyn PartialReflect) -> Encoded {
@@ -140,6 +156,7 @@ impl Encoder<'_> {
             let is_default = default.is_some_and(|default| same(field, default));
             if omits_defaults && is_default
                 || skipped.is_some_and(|skipped| skipped.is_field_skipped(index))
+                || runtime_only::is_marked(value.as_partial_reflect(), index)
             {
                 continue;
             }
@@ -157,12 +174,17 @@ impl Encoder<'_> {
         if value.variant_type() == VariantType::Unit {
             return Ok(value.variant_name().to_owned());
         }
-        let fields = value.iter_fields().map(|field| match field {
+        let owner = value.as_partial_reflect();
+        let fields = value.iter_fields().enumerate();
+        let fields = fields.filter(|(index, field)| {
+            field.name().is_none() || !runtime_only::is_marked(owner, *index)
+        });
+        let fields = fields.map(|(index, field)| match field {
             VariantField::Struct(name, field) => Ok(format!(
                 "{name}: {}",
                 self.value(field).map_err(|error| error.within(name))?
             )),
-            VariantField::Tuple(field) => self.value(field),
+            VariantField::Tuple(field) => self.positional(owner, index, field),
         });
         Ok(format!(
             "{}({})",

@@ -16,7 +16,7 @@ use super::{
     is_vector, skipped,
     structure::is_named_as,
 };
-use crate::reflection::as_handle;
+use crate::{RuntimeOnly, reflection::as_handle, runtime_only};
 
 fn divisible(value: &dyn PartialReflect) -> Option<(&dyn Struct, &'static TypeInfo)> {
     let info = value.get_represented_type_info()?;
@@ -45,11 +45,14 @@ pub(crate) fn differences(
     registry: &TypeRegistry,
 ) -> Vec<String> {
     let (Some((a, info)), Some((b, _))) = (divisible(a), divisible(b)) else {
-        return Vec::from_iter((!alike(a, b)).then(String::new));
+        let is_stored_alike = alike(a, b) || runtime_only::differ_only_at_run_time(a, b, registry);
+        return Vec::from_iter((!is_stored_alike).then(String::new));
     };
     let (mut paths, skipped) = (Vec::new(), skipped(registry, info));
     for (index, (old, new)) in a.iter_fields().zip(b.iter_fields()).enumerate() {
-        if !skipped.is_some_and(|it| it.is_field_skipped(index)) {
+        if !skipped.is_some_and(|it| it.is_field_skipped(index))
+            && !runtime_only::is_marked(a.as_partial_reflect(), index)
+        {
             let name = a.name_at(index).unwrap_or_default();
             paths.extend(
                 differences(old, new, registry)
@@ -124,7 +127,9 @@ impl Decoder<'_> {
                     item.label().unwrap_or_default(),
                     item.key().unwrap_or(value),
                 );
-                let index = self.field_index(info, fields.iter().as_slice(), &name, place);
+                let fields = fields.iter().as_slice();
+                let index = (self.field_index(info, fields, &name, place))
+                    .filter(|it| !fields[*it].has_attribute::<RuntimeOnly>());
                 if let Some(field) = index.and_then(|it| target.field_at_mut(it)) {
                     self.patch(item.value(), field)?;
                 }
@@ -162,7 +167,10 @@ impl Encoder<'_> {
         for (index, field) in fields.iter_fields().enumerate() {
             let name = fields.name_at(index).unwrap_or_default();
             let below: Vec<_> = paths.iter().filter_map(|path| below(path, name)).collect();
-            if below.is_empty() || skipped.is_some_and(|it| it.is_field_skipped(index)) {
+            if below.is_empty()
+                || skipped.is_some_and(|it| it.is_field_skipped(index))
+                || runtime_only::is_marked(value, index)
+            {
                 continue;
             }
             let default = || {

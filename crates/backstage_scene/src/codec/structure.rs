@@ -15,7 +15,7 @@ use super::{
     decode::{Decoded, Decoder, expected, fault},
     defaults, is_option, is_vector, skipped,
 };
-use crate::{adapter::FormerFields, engine, names::suggestion};
+use crate::{RuntimeOnly, adapter::FormerFields, engine, names::suggestion};
 
 /// The fields that the text gives, by their index in the type.
 type Given = Vec<Option<Box<dyn PartialReflect>>>;
@@ -130,6 +130,10 @@ impl Decoder<'_> {
             let Some(index) = self.field_index(owner, fields, &name, place) else {
                 continue;
             };
+            // The file may be older than the attribute.
+            if fields[index].has_attribute::<RuntimeOnly>() {
+                continue;
+            }
             let inherited = base.and_then(|base| base.field_at(index));
             let field = self.decode(item.value(), fields[index].type_info(), inherited)?;
             if given[index].replace(field).is_some() {
@@ -193,6 +197,13 @@ impl Decoder<'_> {
     /// The default of a field's type, for an owner that has none. A game that adds a field expects
     /// that of its old levels. In one of Bevy's types, such as a far plane, it is seldom what was meant.
     fn guess(&mut self, value: &Value, owner: &TypeInfo, field: &NamedField) -> Decoded {
+        if field.has_attribute::<RuntimeOnly>()
+            && let Some(any) = field
+                .type_info()
+                .and_then(|it| defaults::invent(it, self.registry))
+        {
+            return Ok(any);
+        }
         let name = field.name();
         let default = (field
             .type_info()

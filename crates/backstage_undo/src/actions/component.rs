@@ -1,17 +1,18 @@
-//! Setting, adding and removing components by name.
+//! Setting, adding, resetting and removing components by name.
 
 use backstage_core::{
     action::{Action, ActionAppExt, ActionError},
     entities::{EntityRef, describe},
     ids::RuntimeId,
+    selection::Targets,
 };
 use backstage_scene::ComponentType;
-use bevy::prelude::*;
+use bevy::{ecs::entity::EntityHashSet, prelude::*};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::json;
+use super::{json, step_label};
 use crate::{Edit, Transaction, commit};
 
 #[derive(Deserialize, JsonSchema)]
@@ -60,53 +61,106 @@ fn set(world: &mut World, params: SetParams) -> Result<(), ActionError> {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ComponentParams {
-    /// The entity.
-    entity: EntityRef,
+    /// One entity.
+    entity: Option<EntityRef>,
+    /// Several. With neither, the selection.
+    entities: Option<Vec<EntityRef>>,
     /// The component's short or full type name.
     component: String,
 }
 
 impl ComponentParams {
-    fn find(&self, world: &World) -> Result<(Entity, ComponentType), ActionError> {
+    /// The component, and those of the entities that have it, or else those that lack it.
+    fn find(
+        self,
+        world: &World,
+        has_it: bool,
+    ) -> Result<(Vec<Entity>, ComponentType), ActionError> {
         let kind = ComponentType::by_name(world, &self.component).map_err(ActionError::failed)?;
-        Ok((self.entity.find(world)?, kind))
+        let named = match (self.entity, self.entities) {
+            (Some(_), Some(_)) => {
+                return Err(ActionError::failed("give `entity` or `entities`, not both"));
+            }
+            (one, several) => several.or(one.map(|it| vec![it])),
+        };
+        let all = Targets::from(named).find(world)?;
+        let mut seen = EntityHashSet::new();
+        let found: Vec<_> = (all.iter().copied())
+            .filter(|it| kind.contains(world, *it) == has_it && seen.insert(*it))
+            .collect();
+        if found.is_empty() {
+            let name = kind.short_name();
+            return Err(ActionError::failed(match (&all[..], has_it) {
+                ([only], true) => format!("{} has no `{name}`", describe(world, *only)),
+                ([only], false) => format!("{} already has a `{name}`", describe(world, *only)),
+                (_, true) => format!("none of the entities has a `{name}`"),
+                (_, false) => format!("each of the entities already has a `{name}`"),
+            }));
+        }
+        Ok((found, kind))
     }
 }
 
-fn add(world: &mut World, params: ComponentParams) -> Result<(), ActionError> {
-    let (entity, kind) = params.find(world)?;
-    let (who, name) = (describe(world, entity), kind.short_name());
-    if world.entity(entity).contains_type_id(kind.type_id()) {
-        return Err(ActionError::failed(format!("{who} already has a `{name}`")));
-    }
-    let value = kind.default_value(world).ok_or_else(|| {
+fn commit_for_each(
+    world: &mut World,
+    verb: &str,
+    entities: &[Entity],
+    edit: impl Fn(RuntimeId) -> Edit,
+) -> Result<(), ActionError> {
+    let label = step_label(world, verb, entities);
+    let edits: Vec<_> = entities
+        .iter()
+        .map(|it| edit(RuntimeId::of(world, *it)))
+        .collect();
+    Ok(commit(world, Transaction::new(label, edits))?)
+}
+
+fn insert_default(
+    world: &mut World,
+    verb: &str,
+    entities: &[Entity],
+    kind: &ComponentType,
+) -> Result<(), ActionError> {
+    let value = crate::Value::from(kind.default_value(world).ok_or_else(|| {
+        let name = kind.short_name();
         ActionError::failed(format!(
             "`{name}` has no default value; add `#[reflect(Default)]`"
         ))
-    })?;
-    let edit = Edit::Insert {
-        entity: RuntimeId::of(world, entity),
+    })?);
+    commit_for_each(world, verb, entities, |entity| Edit::Insert {
+        entity,
         component: kind.type_id(),
-        value: value.into(),
-    };
-    Ok(commit(
+        value: value.clone(),
+    })
+}
+
+fn add(world: &mut World, params: ComponentParams) -> Result<(), ActionError> {
+    let (entities, kind) = params.find(world, false)?;
+    insert_default(
         world,
-        Transaction::new(format!("Add {name} to {who}"), [edit]),
-    )?)
+        &format!("Add {} to", kind.short_name()),
+        &entities,
+        &kind,
+    )
+}
+
+fn reset(world: &mut World, params: ComponentParams) -> Result<(), ActionError> {
+    let (entities, kind) = params.find(world, true)?;
+    insert_default(
+        world,
+        &format!("Reset {} of", kind.short_name()),
+        &entities,
+        &kind,
+    )
 }
 
 fn remove(world: &mut World, params: ComponentParams) -> Result<(), ActionError> {
-    let (entity, kind) = params.find(world)?;
-    let label = format!(
-        "Remove {} from {}",
-        kind.short_name(),
-        describe(world, entity)
-    );
-    let edit = Edit::Remove {
-        entity: RuntimeId::of(world, entity),
-        component: kind.type_id(),
-    };
-    Ok(commit(world, Transaction::new(label, [edit]))?)
+    let (entities, kind) = params.find(world, true)?;
+    let (verb, component) = (format!("Remove {} from", kind.short_name()), kind.type_id());
+    commit_for_each(world, &verb, &entities, |entity| Edit::Remove {
+        entity,
+        component,
+    })
 }
 
 pub(super) fn plugin(app: &mut App) {
@@ -116,10 +170,14 @@ pub(super) fn plugin(app: &mut App) {
     )
     .add_action(
         Action::new("entity.add_component", "Add component", add)
-            .description("Adds a component with its default value"),
+            .description("Adds a component with its default value to the entities that lack it"),
+    )
+    .add_action(
+        Action::new("entity.reset_component", "Reset component", reset)
+            .description("Gives a component of entities its default value"),
     )
     .add_action(
         Action::new("entity.remove_component", "Remove component", remove)
-            .description("Takes a component away from an entity"),
+            .description("Takes a component away from the entities that have it"),
     );
 }

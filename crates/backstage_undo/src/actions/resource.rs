@@ -71,12 +71,61 @@ fn set(world: &mut World, params: SetParams) -> Result<(), ActionError> {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct RemoveParams {
+struct SetLiveParams {
+    /// The resource's short or full type name.
+    resource: String,
+    /// A reflection path. Empty for the whole.
+    #[serde(default)]
+    path: String,
+    /// The value, as for `entity.set`.
+    #[serde(deserialize_with = "Value::deserialize")]
+    value: Value,
+}
+
+fn set_live(world: &mut World, params: SetLiveParams) -> Result<(), ActionError> {
+    let ty = ResourceType::by_name(world, &params.resource).map_err(ActionError::failed)?;
+    let (resource, name) = (ty.type_id(), ty.short_name());
+    let current =
+        (ty.get(world)).ok_or_else(|| ActionError::failed(format!("the game has no `{name}`")))?;
+    let fields = json::fields(world, &*current, &params.path, &params.value)?.into_iter();
+    let edits = fields.map(|(path, value)| Edit::SetResource {
+        resource,
+        path,
+        value: value.into(),
+    });
+    Ok(commit(
+        world,
+        Transaction::new(format!("Set {name}"), edits),
+    )?)
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ResourceParams {
     /// The resource's short or full type name.
     resource: String,
 }
 
-fn remove(world: &mut World, params: RemoveParams) -> Result<(), ActionError> {
+fn reset(world: &mut World, params: ResourceParams) -> Result<(), ActionError> {
+    let ty = ResourceType::by_name(world, &params.resource).map_err(ActionError::failed)?;
+    let name = ty.short_name();
+    let value = ty.default_value(world).ok_or_else(|| {
+        ActionError::failed(format!(
+            "`{name}` has no default value; add `#[reflect(Default)]`"
+        ))
+    })?;
+    let edit = Edit::SetResource {
+        resource: ty.type_id(),
+        path: String::new(),
+        value: value.into(),
+    };
+    Ok(commit(
+        world,
+        Transaction::new(format!("Reset {name}"), [edit]),
+    )?)
+}
+
+fn remove(world: &mut World, params: ResourceParams) -> Result<(), ActionError> {
     let ty = ResourceType::by_name(world, &params.resource).map_err(ActionError::failed)?;
     let edit = Edit::StoreResource {
         resource: ty.type_id(),
@@ -112,6 +161,15 @@ pub(super) fn plugin(app: &mut App) {
     app.add_action(
         Action::new("scene.set_resource", "Set a resource", set)
             .description("Sets a resource, and has the active scene or its world file hold it"),
+    )
+    .add_action(
+        Action::new("resource.set", "Set a field of a resource", set_live).description(
+            "Sets a resource, or one field of it. It is saved only if the active scene holds it",
+        ),
+    )
+    .add_action(
+        Action::new("resource.reset", "Reset resource", reset)
+            .description("Gives a resource its default value"),
     )
     .add_action(
         Action::new("scene.remove_resource", "Remove resource", remove)

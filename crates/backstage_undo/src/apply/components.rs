@@ -3,7 +3,9 @@
 use std::any::TypeId;
 
 use backstage_core::{entities::describe, ids::RuntimeId};
-use backstage_scene::{ComponentType, erase_component, read_component, write_component};
+use backstage_scene::{
+    ComponentType, erase_component, read_component, reflection::is_runtime_only, write_component,
+};
 use bevy::{ecs::component::ComponentId, prelude::*};
 
 use super::{Applied, Step, find};
@@ -37,6 +39,9 @@ impl Applied {
         let value = values::copy_or_refuse(values::field(&*new, path)?, &types.read())?;
 
         if !values::equal(values::field(&*old, path)?, value.as_partial_reflect()) {
+            if !self.live_only && is_runtime_only(new.as_partial_reflect(), path) {
+                return self.set_live(world, id, &kind, path, &*new);
+            }
             self.record_node(world, entity);
             self.set_live(world, id, &kind, path, &*new)?;
         } else if world.get::<backstage_scene::RecordLink>(entity).is_none() {

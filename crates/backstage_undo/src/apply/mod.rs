@@ -11,6 +11,7 @@ mod prefabs;
 mod records;
 mod reparent;
 mod resources;
+mod states;
 mod step;
 mod structure;
 mod tweaks;
@@ -23,6 +24,7 @@ use bevy::prelude::*;
 pub(crate) use prefabs::unpack;
 pub(crate) use records::{Home, record_of};
 pub(crate) use resources::holder_of;
+pub use states::note_state_change;
 pub(crate) use step::Step;
 
 use crate::{DocumentId, Edit, EditError};

@@ -2,7 +2,10 @@
 
 use std::any::TypeId;
 
-use backstage_scene::{ResourceType, SharedFiles, read_resource, resource_key, write_resource};
+use backstage_scene::{
+    ResourceType, SharedFiles, read_resource, reflection::is_runtime_only, resource_key,
+    write_resource,
+};
 use bevy::prelude::*;
 
 use super::{Applied, Home, Step, records::text};
@@ -68,6 +71,9 @@ impl Applied {
                 path,
                 value: old,
             });
+        }
+        if (ty.get(world)).is_some_and(|it| is_runtime_only(it.as_partial_reflect(), path)) {
+            return Ok(());
         }
         let Some(holder) = holder_of(world, &ty).filter(|_| !self.live_only) else {
             let sentence = format!(

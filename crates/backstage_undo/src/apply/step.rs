@@ -77,6 +77,11 @@ pub(crate) enum Step {
         path: String,
         value: Box<dyn Reflect>,
     },
+    /// Has the game go from one value of a state to another.
+    State {
+        enter: Box<dyn Reflect>,
+        leave: Box<dyn Reflect>,
+    },
     /// Names a document's contents, which is how undoing back to a save clears the unsaved mark.
     Revision {
         document: DocumentId,
@@ -188,6 +193,10 @@ impl Step {
                 if let Ok(old) = super::resources::swap_field(world, *resource, path, &**value) {
                     *value = old;
                 }
+            }
+            Self::State { enter, leave } => {
+                super::states::enter(world, &**enter);
+                std::mem::swap(enter, leave);
             }
             Self::Revision { document, revision } => {
                 Documents::swap_revision(world, *document, revision);

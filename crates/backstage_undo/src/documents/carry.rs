@@ -165,12 +165,9 @@ fn repeatable(world: &World, edit: &Edit) -> Option<String> {
     let entity = entity
         .entity(world)
         .filter(|it| !matches!(Origin::of(world, *it), Origin::Record(_)))?;
+    let value = crate::values::storable(world, entity, *component, path, &**value)?;
     let types = world.resource::<AppTypeRegistry>().read();
-    let value = serde_json::to_value(TypedReflectSerializer::new(
-        value.as_ref().as_partial_reflect(),
-        &types,
-    ))
-    .ok()?;
+    let value = serde_json::to_value(TypedReflectSerializer::new(&*value, &types)).ok()?;
     let component = ComponentType::by_id(world, *component)?.full_name();
     Some(json!({ "entity": EntityRef::lasting(world, entity)?, "component": component, "path": path, "value": value }).to_string())
 }

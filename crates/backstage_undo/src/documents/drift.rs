@@ -4,7 +4,9 @@ use std::any::TypeId;
 
 use backstage_core::state::{Mode, PlayState};
 use backstage_format::Record;
-use backstage_scene::{ComponentType, RecordLink, read_component};
+use backstage_scene::{
+    ComponentType, RecordLink, read_component, reflection::differ_only_at_run_time,
+};
 use bevy::{
     ecs::{change_detection::Tick, entity::EntityHashMap},
     prelude::*,
@@ -38,7 +40,7 @@ fn last_changed(world: &World, entity: Entity, component: TypeId) -> Option<Tick
     )
 }
 
-fn differ(live: &dyn Reflect, authored: &dyn Reflect) -> bool {
+fn differ(world: &World, live: &dyn Reflect, authored: &dyn Reflect) -> bool {
     // Physics writes a resting body's transform back with its own rounding.
     if let (Some(live), Some(authored)) = (
         live.downcast_ref::<Transform>(),
@@ -48,7 +50,9 @@ fn differ(live: &dyn Reflect, authored: &dyn Reflect) -> bool {
             .compute_affine()
             .abs_diff_eq(authored.compute_affine(), 1e-3);
     }
-    live.reflect_partial_eq(authored.as_partial_reflect()) == Some(false)
+    let (live, authored) = (live.as_partial_reflect(), authored.as_partial_reflect());
+    live.reflect_partial_eq(authored) == Some(false)
+        && !differ_only_at_run_time(live, authored, &world.resource::<AppTypeRegistry>().read())
 }
 
 /// The components of an entity's record whose live value differs from it, or is gone.
@@ -95,7 +99,8 @@ fn find(world: &mut World, entity: Entity) -> Option<Vec<TypeId>> {
             |kind: &&ComponentType| match read_component(world, root, text, record.id(), kind) {
                 Ok(Some(authored)) => match kind.get(world, entity) {
                     Some(live) => {
-                        differ(&*live, &*authored) && differ(&*live, &*kind.settle(authored))
+                        differ(world, &*live, &*authored)
+                            && differ(world, &*live, &*kind.settle(authored))
                     }
                     None => !kind.contains(world, entity),
                 },

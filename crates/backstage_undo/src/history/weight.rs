@@ -43,6 +43,7 @@ fn of_step(world: &World, step: &Step) -> usize {
         Step::Field { path, value, .. } | Step::Resource { path, value, .. } => {
             path.len() + bytes_of(world, value.as_partial_reflect())
         }
+        Step::State { enter, .. } => 2 * bytes_of(world, enter.as_partial_reflect()),
         Step::Components { snapshot, .. } => snapshot.bytes(),
         Step::Presence { shelf, .. } => shelf.as_ref().map_or(0, Shelf::bytes),
         Step::Record { record, .. } => record.as_ref().map_or(0, |(_, it)| of_record(it)),

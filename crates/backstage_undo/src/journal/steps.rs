@@ -159,12 +159,12 @@ fn parameters(world: &World, names: &HashMap<Entity, EntityRef>, edit: &Edit) ->
     else {
         return None;
     };
-    let entity = names.get(&entity.entity(world)?)?;
+    let entity = entity.entity(world)?;
+    let value = crate::values::storable(world, entity, *component, path, &**value)?;
+    let entity = names.get(&entity)?;
     let component = ComponentType::by_id(world, *component)?.full_name();
     let (types, by_name) = (world.resource::<AppTypeRegistry>().read(), ByName(world));
-    // An `Arc` can be reflected too, but not serialised.
-    let value = value.as_ref().as_partial_reflect();
-    let value = TypedReflectSerializer::with_processor(value, &types, &by_name);
+    let value = TypedReflectSerializer::with_processor(&*value, &types, &by_name);
     let value = serde_json::to_value(value).ok()?;
     let set = json!({ "entity": entity, "component": component, "path": path, "value": value });
     Some(set.to_string())

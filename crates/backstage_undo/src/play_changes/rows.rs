@@ -256,6 +256,9 @@ impl Builder<'_> {
             .map(|(old, new)| without_rounding(*old, *new));
         let new = rounded.as_ref().map_or(new, |it| it as &dyn Reflect);
         let mut found = fields::differences(old.as_partial_reflect(), new.as_partial_reflect());
+        found.retain(|(path, ..)| {
+            !backstage_scene::reflection::is_runtime_only(new.as_partial_reflect(), path)
+        });
         found.retain(|(path, _, new)| {
             let live = live.and_then(|it| it.reflect_path(path.as_str()).ok());
             live.is_none_or(|it| !fields::is_same(it, *new))

@@ -2,7 +2,8 @@
 
 use std::any::TypeId;
 
-use backstage_scene::ComponentType;
+use backstage_runtime::{Tags, attributes::HideInInspector};
+use backstage_scene::{ComponentType, reflection::type_attributes};
 use bevy::prelude::*;
 
 #[derive(Default)]
@@ -16,6 +17,15 @@ pub(crate) struct Sections {
     pub opaque: Vec<String>,
 }
 
+fn is_hidden(world: &World, kind: &ComponentType) -> bool {
+    let info = world
+        .resource::<AppTypeRegistry>()
+        .read()
+        .get_type_info(kind.value_type_id());
+    info.and_then(type_attributes)
+        .is_some_and(|it| it.contains::<HideInInspector>())
+}
+
 impl Sections {
     pub fn of(world: &World, entity: Entity) -> Self {
         let mut sections = Self::default();
@@ -25,8 +35,10 @@ impl Sections {
                 .type_id()
                 .and_then(|it| ComponentType::by_id(world, it))
             {
-                // The name is in the panel's heading, and the editor's own bookkeeping is no one's business.
-                Some(kind) if kind.type_id() == TypeId::of::<Name>() => {}
+                // These are in the panel's heading, and the editor's own bookkeeping is no one's business.
+                Some(kind)
+                    if [TypeId::of::<Name>(), TypeId::of::<Tags>()].contains(&kind.type_id()) => {}
+                Some(kind) if is_hidden(world, &kind) => {}
                 _ if info.name().starts_with("backstage_scene::") => {}
                 Some(kind) if kind.is_derived() => sections.derived.push(kind),
                 Some(kind) => sections.editable.push(kind),

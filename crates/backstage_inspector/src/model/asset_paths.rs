@@ -1,0 +1,105 @@
+//! Which paths give an asset of a type.
+
+use std::{fs, path::Path};
+
+use backstage_core::asset_folder::AssetFolder;
+use bevy::{asset::ReflectAsset, prelude::*, reflect::Type, tasks::futures::now_or_never};
+
+/// The search of the asset folder ends after this many files and folders, and so does a loop of links.
+const MOST_SEARCHED: usize = 50_000;
+
+fn is_model(file: &str) -> bool {
+    let extension = Path::new(file).extension();
+    extension.is_some_and(|it| it.eq_ignore_ascii_case("glb") || it.eq_ignore_ascii_case("gltf"))
+}
+
+/// Whether a file loads as an asset of this type, if any loader can tell.
+fn suits(server: &AssetServer, asset: Type, file: &str) -> Option<bool> {
+    // A loader that is announced and never registered would be awaited for ever.
+    let own =
+        now_or_never(server.get_asset_loader_with_asset_type_id(asset.id())).and_then(Result::ok);
+    let lowercase = file.to_lowercase();
+    let has_extension = |it: &&str| {
+        lowercase
+            .strip_suffix(it)
+            .is_some_and(|it| it.ends_with('.'))
+    };
+    if own.is_some_and(|it| it.extensions().iter().any(has_extension)) {
+        return Some(true);
+    }
+    let path = bevy::asset::AssetPath::from_path(Path::new(file));
+    Some(
+        now_or_never(server.get_path_asset_loader(path))?
+            .ok()?
+            .asset_type_id()
+            == asset.id(),
+    )
+}
+
+/// The asset path for what the user has typed or dropped, or why it is no such asset.
+pub(crate) fn check(world: &World, asset: Type, typed: &str) -> Result<String, String> {
+    let folder = world.resource::<AssetFolder>();
+    let (file, label) = typed.split_at(typed.find('#').unwrap_or(typed.len()));
+    let file = folder.clean(file).map_err(|it| it.to_string())?;
+    if !folder.locate(&file).is_file() {
+        return Err(format!("The asset folder has no file `{file}`"));
+    }
+    match label {
+        // A whole glTF file is no scene, but its first scene is what anyone means.
+        "" if asset.is::<Scene>() && is_model(&file) => Ok(format!("{file}#Scene0")),
+        "" if suits(world.resource(), asset, &file) == Some(false) => Err(format!(
+            "`{file}` does not load as the `{}` that this field takes",
+            asset.short_path()
+        )),
+        label => Ok(file + label),
+    }
+}
+
+fn files(root: &Path) -> Vec<String> {
+    let (mut files, mut folders, mut budget) = (Vec::new(), vec![String::new()], 0..MOST_SEARCHED);
+    while let Some(folder) = folders.pop() {
+        let entries = fs::read_dir(root.join(&folder))
+            .into_iter()
+            .flatten()
+            .flatten();
+        for (entry, _) in entries.zip(&mut budget) {
+            let name = entry.file_name().into_string().ok();
+            match name.filter(|it| !it.starts_with('.') && !it.contains('#')) {
+                Some(name) if entry.path().is_dir() => folders.push(format!("{folder}{name}/")),
+                Some(name) => files.push(format!("{folder}{name}")),
+                None => {}
+            }
+        }
+    }
+    files
+}
+
+/// The files in the asset folder that load as this type, and the parts of loaded files that are one.
+pub(crate) fn all(world: &World, asset: Type) -> Vec<String> {
+    let server = world.resource::<AssetServer>();
+    let offer = |file: String| match asset.is::<Scene>() && is_model(&file) {
+        true => Some(format!("{file}#Scene0")),
+        false => (suits(server, asset, &file) == Some(true)).then_some(file),
+    };
+    let mut paths: Vec<_> = files(world.resource::<AssetFolder>().root())
+        .into_iter()
+        .filter_map(offer)
+        .collect();
+    let types = world.resource::<AppTypeRegistry>().read();
+    let loaded = (types.get_type_data::<ReflectAsset>(asset.id()))
+        .filter(|it| {
+            world
+                .components()
+                .get_valid_resource_id(it.assets_resource_type_id())
+                .is_some_and(|it| world.contains_resource_by_id(it))
+        })
+        .into_iter()
+        .flat_map(|it| it.ids(world));
+    let of_files = loaded
+        .filter_map(|id| server.get_path(id))
+        .filter(|it| it.source().as_str().is_none());
+    paths.extend(of_files.map(|it| it.to_string().replace('\\', "/")));
+    paths.sort_by_cached_key(|it| (it.to_lowercase(), it.clone()));
+    paths.dedup();
+    paths
+}

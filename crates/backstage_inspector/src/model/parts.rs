@@ -1,0 +1,78 @@
+//! The parts of a reflected value by their index, whatever its kind.
+
+use backstage_undo::values;
+use bevy::{
+    prelude::*,
+    reflect::{ReflectMut, ReflectRef, TypeRegistry},
+};
+
+/// A field of a struct, a tuple or a variant, or an item of a list or an array.
+pub(crate) fn part(value: &dyn PartialReflect, index: usize) -> Option<&dyn PartialReflect> {
+    match value.reflect_ref() {
+        ReflectRef::Struct(it) => it.field_at(index),
+        ReflectRef::Enum(it) => it.field_at(index),
+        ReflectRef::TupleStruct(it) => it.field(index),
+        ReflectRef::Tuple(it) => it.field(index),
+        ReflectRef::List(it) => it.get(index),
+        ReflectRef::Array(it) => it.get(index),
+        _ => None,
+    }
+}
+
+pub(crate) fn part_mut(
+    value: &mut dyn PartialReflect,
+    index: usize,
+) -> Option<&mut dyn PartialReflect> {
+    match value.reflect_mut() {
+        ReflectMut::Struct(it) => it.field_at_mut(index),
+        ReflectMut::Enum(it) => it.field_at_mut(index),
+        ReflectMut::TupleStruct(it) => it.field_mut(index),
+        ReflectMut::Tuple(it) => it.field_mut(index),
+        ReflectMut::List(it) => it.get_mut(index),
+        ReflectMut::Array(it) => it.get_mut(index),
+        _ => None,
+    }
+}
+
+/// The name of a part, if it has more than a number.
+pub(crate) fn part_name(value: &dyn PartialReflect, index: usize) -> Option<&str> {
+    match value.reflect_ref() {
+        ReflectRef::Struct(it) => it.name_at(index),
+        ReflectRef::Enum(it) => it.name_at(index),
+        _ => None,
+    }
+}
+
+/// Makes the reflection path of a value that of one of its parts.
+pub(crate) fn extend_path(path: &mut String, value: &dyn PartialReflect, index: usize) {
+    use std::fmt::Write;
+    let dot = if path.is_empty() { "" } else { "." };
+    // Writing to a string cannot fail.
+    let _ = match (value.reflect_ref(), part_name(value, index)) {
+        (ReflectRef::List(_) | ReflectRef::Array(_), _) => write!(path, "[{index}]"),
+        (_, Some(name)) => write!(path, "{dot}{name}"),
+        (_, None) => write!(path, "{dot}{index}"),
+    };
+}
+
+/// Whether `path` is `above`, or leads into it.
+pub(crate) fn is_within(path: &str, above: &str) -> bool {
+    let is_step =
+        |rest: &str| rest.is_empty() || above.is_empty() || rest.starts_with(['.', '[', '#']);
+    path.strip_prefix(above).is_some_and(is_step)
+}
+
+pub(crate) fn variant_of(value: &dyn PartialReflect) -> Option<usize> {
+    Some(value.reflect_ref().as_enum().ok()?.variant_index())
+}
+
+/// Replaces a value by another of its type, which may be a dynamic stand-in.
+pub(crate) fn assign(
+    slot: &mut dyn PartialReflect,
+    new: &dyn PartialReflect,
+    types: &TypeRegistry,
+) -> Option<()> {
+    slot.try_as_reflect_mut()?
+        .set(values::copy(new, types)?)
+        .ok()
+}

@@ -1,0 +1,251 @@
+//! What a grid edits, and how its changes get there.
+
+use std::sync::Arc;
+
+use backstage_core::{
+    action::ActionWorldExt,
+    entities::{describe, is_present},
+    ids::RuntimeId,
+    notices::Notices,
+};
+use backstage_play::{game_states, state_to_json};
+use backstage_scene::{ComponentType, Problem, ResourceType};
+use backstage_undo::{
+    Edit, Transaction, cancel_gesture, finish_gesture, note_state_change, preview,
+};
+use bevy::prelude::*;
+use serde_json::json;
+
+use super::{change::Change, formula::Turn, parts::assign, survey::with_value};
+
+/// With more entities than this, a drag shows only in the panel until it ends.
+const MOST_PREVIEWED: usize = 2000;
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Target {
+    /// A component of entities. The last one's is shown.
+    Component(ComponentType, Arc<[Entity]>),
+    Resource(ResourceType),
+    /// A resource of the editor's own, whose changes are no steps.
+    Preference(ResourceType),
+    /// A state, by the full name of its type.
+    State(String),
+}
+
+/// How a drag or the typing of a value ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ending {
+    Confirmed,
+    Cancelled,
+}
+
+/// The changes of a drag or of typing that take effect only when it ends.
+#[derive(Resource)]
+pub(crate) struct Held {
+    target: Target,
+    changes: Vec<Change>,
+}
+
+impl Held {
+    pub fn release(world: &mut World) {
+        if let Some(Self { target, changes }) = world.remove_resource() {
+            target.apply(world, &changes, true);
+            finish_gesture(world);
+        }
+    }
+}
+
+fn overlay(value: &mut dyn Reflect, changes: &[Change], world: &World) {
+    let types = world.resource::<AppTypeRegistry>().read();
+    for change in changes {
+        if let Ok(slot) = value.reflect_path_mut(&*change.path) {
+            assign(slot, change.value.as_ref().as_partial_reflect(), &types);
+        }
+    }
+}
+
+impl Target {
+    pub fn entities(&self) -> &[Entity] {
+        match self {
+            Self::Component(_, entities) => entities,
+            _ => &[],
+        }
+    }
+
+    fn live(&self, world: &World) -> Result<Option<Box<dyn Reflect>>, Problem> {
+        Ok(match self {
+            Self::Component(kind, entities) => match entities.last() {
+                Some(primary) => kind.try_get(world, *primary)?,
+                None => None,
+            },
+            Self::Resource(ty) | Self::Preference(ty) => ty.get(world),
+            Self::State(name) => game_states(world)
+                .into_iter()
+                .find(|it| it.name == *name)
+                .and_then(|it| it.value),
+        })
+    }
+
+    /// A copy of the value, with the changes that are being held back.
+    pub fn shown(&self, world: &World) -> Result<Option<Box<dyn Reflect>>, Problem> {
+        let mut value = self.live(world)?;
+        if let Some((value, held)) = value.as_mut().zip(self.held(world)) {
+            overlay(&mut **value, &held.changes, world);
+        }
+        Ok(value)
+    }
+
+    fn held<'w>(&self, world: &'w World) -> Option<&'w Held> {
+        world.get_resource::<Held>().filter(|it| it.target == *self)
+    }
+
+    /// A zoom that followed the drag would move the field from under the pointer, and a state
+    /// would run its transitions for each digit.
+    fn holds_back(&self) -> bool {
+        matches!(self, Self::Preference(_) | Self::State(_))
+            || self.entities().len() > MOST_PREVIEWED
+    }
+
+    /// A drag or a typed value is previewed as it goes, and becomes one step when it ends.
+    pub fn submit(
+        &self,
+        world: &mut World,
+        changes: Vec<Change>,
+        ending: Option<Ending>,
+        is_typing: bool,
+    ) {
+        if !changes.is_empty() && self.holds_back() {
+            if self
+                .held(world)
+                .is_none_or(|it| it.changes[0].label != changes[0].label)
+            {
+                Held::release(world);
+            }
+            let mut all = world
+                .remove_resource::<Held>()
+                .map(|it| it.changes)
+                .unwrap_or_default();
+            all.retain(|old| changes.iter().all(|new| new.path != old.path));
+            all.extend(changes);
+            world.insert_resource(Held {
+                target: self.clone(),
+                changes: all,
+            });
+        } else if !changes.is_empty() {
+            // On its way to 0.5, a number is 0 for a moment.
+            self.apply(world, &changes, !is_typing || ending.is_some());
+        }
+        match ending {
+            Some(Ending::Confirmed) => {
+                Held::release(world);
+                finish_gesture(world);
+            }
+            Some(Ending::Cancelled) => {
+                world.remove_resource::<Held>();
+                cancel_gesture(world);
+            }
+            None => {}
+        }
+    }
+
+    fn apply(&self, world: &mut World, changes: &[Change], reports_errors: bool) {
+        let label = |owner: &str| format!("Set {} of {owner}", changes[0].label);
+        let result = match self {
+            Self::Component(kind, entities) => {
+                let is_several = entities.len() > 1;
+                if is_several && changes.iter().any(Change::is_relative) {
+                    cancel_gesture(world);
+                }
+                let owner = match &entities[..] {
+                    [only] => describe(world, *only),
+                    all => format!("{} entities", all.len()),
+                };
+                let edits = component_edits(world, kind, entities, changes);
+                let result = preview(world, Transaction::new(label(&owner), edits));
+                // All of them or none.
+                if is_several && result.is_err() {
+                    cancel_gesture(world);
+                }
+                result.map_err(|it| it.to_string())
+            }
+            Self::Resource(ty) => {
+                let edits = changes.iter().map(|it| Edit::SetResource {
+                    resource: ty.type_id(),
+                    path: it.path.clone(),
+                    value: it.value.clone(),
+                });
+                preview(world, Transaction::new(label(ty.short_name()), edits))
+                    .map_err(|it| it.to_string())
+            }
+            Self::Preference(ty) => match self.changed(world, changes) {
+                Some(new) => ty.set(world, &*new).map_err(|it| it.to_string()),
+                None => Ok(()),
+            },
+            Self::State(name) => self.enter(world, name, changes),
+        };
+        if let (Err(error), true) = (result, reports_errors) {
+            world.resource_mut::<Notices>().error(error);
+        }
+    }
+
+    fn changed(&self, world: &World, changes: &[Change]) -> Option<Box<dyn Reflect>> {
+        let mut value = self.live(world).ok()??;
+        overlay(&mut *value, changes, world);
+        Some(value)
+    }
+
+    fn enter(&self, world: &mut World, name: &str, changes: &[Change]) -> Result<(), String> {
+        let both = self.changed(world, &[]).zip(self.changed(world, changes));
+        if let Some((old, new)) = both.filter(|(old, new)| {
+            !super::compare::same(old.as_partial_reflect(), new.as_partial_reflect())
+        }) {
+            let params = json!({ "state": name, "value": state_to_json(world, &*new) });
+            world
+                .run_action("state.set", params)
+                .map_err(|it| it.to_string())?;
+            note_state_change(world, old, new);
+        }
+        Ok(())
+    }
+}
+
+fn component_edits(
+    world: &mut World,
+    kind: &ComponentType,
+    entities: &[Entity],
+    changes: &[Change],
+) -> Vec<Edit> {
+    let Some(shown) = entities.last().and_then(|it| kind.get(world, *it)) else {
+        return Vec::new();
+    };
+    let (types, count) = (world.resource::<AppTypeRegistry>().clone(), entities.len());
+    let (types, mut edits) = (types.read(), Vec::new());
+    for (index, &entity) in entities.iter().enumerate() {
+        if !is_present(world, entity) {
+            continue;
+        }
+        let (id, turn) = (
+            RuntimeId::of(world, entity),
+            Turn {
+                index,
+                count,
+                seed: 0,
+            },
+        );
+        with_value(world, kind, entity, |own| {
+            edits.extend(changes.iter().filter_map(|change| {
+                let value = match index + 1 == count {
+                    true => change.value.clone(),
+                    false => change.carry_to(own, &*shown, turn, &types)?,
+                };
+                Some(Edit::Set {
+                    entity: id,
+                    component: kind.type_id(),
+                    path: change.path.clone(),
+                    value,
+                })
+            }));
+        });
+    }
+    edits
+}
