@@ -5,6 +5,7 @@ use std::{any::TypeId, fs};
 use backstage_core::{
     action::{Action, ActionAppExt, ActionError, ActionWorldExt},
     asset_folder::AssetFolder,
+    entities::EntityRef,
 };
 use backstage_scene::{Shape, add_shape};
 use backstage_ui::{open_scene, payloads::DraggedAsset, theme};
@@ -33,6 +34,8 @@ struct PlaceParams {
     position: [f32; 3],
     /// Whether an image becomes a sprite, or a quad in 3D. Left out, a sprite unless the game has a 3D camera.
     sprite: Option<bool>,
+    /// Its parent, to which `position` is then relative. Left out, it goes to the top level.
+    parent: Option<EntityRef>,
 }
 
 fn place(world: &mut World, params: PlaceParams) -> Result<serde_json::Value, ActionError> {
@@ -51,9 +54,10 @@ fn place(world: &mut World, params: PlaceParams) -> Result<serde_json::Value, Ac
     if kind == Kind::Prefab {
         return world.run_action(
             "prefab.place",
-            json!({ "path": path, "position": params.position }),
+            json!({ "path": path, "position": params.position, "parent": params.parent }),
         );
     }
+    let parent = params.parent.map(|it| it.find(world)).transpose()?;
     let bytes = fs::read(folder.locate(&path)).map_err(|error| refuse(error.to_string()))?;
     let file = path.rsplit('/').next().unwrap_or_default();
     let (name, extension) = file.rsplit_once('.').unwrap_or_default();
@@ -79,7 +83,7 @@ fn place(world: &mut World, params: PlaceParams) -> Result<serde_json::Value, Ac
         }
     };
     components.push(Edit::component(Transform::from_translation(position)));
-    let entity = spawn_selected(world, name, None, components)?;
+    let entity = spawn_selected(world, name, parent, components)?;
     Ok(json!({ "entity": entity.to_bits() }))
 }
 

@@ -51,6 +51,7 @@ impl Plugin for EditorCorePlugin {
                 state::plugin,
                 guest::plugin,
                 selection::plugin,
+                marks::plugin,
                 ownership::plugin,
                 capture::plugin,
             ));

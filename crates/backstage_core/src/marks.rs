@@ -3,10 +3,14 @@
 use std::collections::BTreeSet;
 
 use bevy::prelude::*;
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use crate::{
-    entities::ancestors,
+    action::{Action, ActionAppExt, ActionError, Availability, NoParams},
+    entities::{EntityRef, ancestors},
     ids::{RuntimeId, RuntimeIds},
+    selection::{Selection, Targets},
 };
 
 /// What the user can say of an entity, and with it of all that are below it.
@@ -59,4 +63,77 @@ impl Mark {
             ids.remove(&id);
         }
     }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct MarkParams {
+    /// The entities. Left out, the selection.
+    entities: Option<Vec<EntityRef>>,
+    /// Whether they have the mark afterwards. Left out, they do unless all of them had it.
+    on: Option<bool>,
+}
+
+impl Mark {
+    fn toggle(self, world: &mut World, params: MarkParams) -> Result<(), ActionError> {
+        let entities = Targets::from(params.entities).find(world)?;
+        let is_on =
+            (params.on).unwrap_or_else(|| entities.iter().any(|it| !self.is_on(world, *it)));
+        for entity in entities {
+            self.set(world, entity, is_on);
+        }
+        Ok(())
+    }
+
+    fn clear(self, world: &mut World) -> Result<(), ActionError> {
+        world.resource_mut::<Marks>().0[self as usize].clear();
+        Ok(())
+    }
+
+    fn is_on_selection(self, world: &World) -> bool {
+        Selection::primary(world).is_some()
+            && Selection::entities(world).all(|it| self.is_on(world, it))
+    }
+
+    fn is_in_use(self, world: &World, otherwise: &'static str) -> Availability {
+        self.entities(world).next().map(drop).ok_or(otherwise)
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    use Mark::{Hidden, Locked};
+    app.add_action(
+        Action::new("entity.hide", "Hide", |world, params| Hidden.toggle(world, params))
+            .description("Hides entities and their children in the Scene view, or shows them again. The game still shows them")
+            .shortcut("H")
+            .menu("View", 50)
+            .in_context_menu(302)
+            .offered_if(Selection::is_not_empty)
+            .checked_if(|world| Hidden.is_on_selection(world)),
+    )
+    .add_action(
+        Action::new("entity.show_all", "Show all", |world, _: NoParams| Hidden.clear(world))
+            .description("Shows every hidden entity in the Scene view again")
+            .shortcut("Alt+H")
+            .menu("View", 51)
+            .in_context_menu(304)
+            .offered_if(|world| Hidden.is_in_use(world, "nothing is hidden")),
+    )
+    .add_action(
+        Action::new("entity.lock", "Lock", |world, params| Locked.toggle(world, params))
+            .description("Keeps entities and their children from being picked or moved in the Scene view, or frees them")
+            .shortcut("L")
+            .menu("View", 52)
+            .in_context_menu(303)
+            .offered_if(Selection::is_not_empty)
+            .checked_if(|world| Locked.is_on_selection(world)),
+    )
+    .add_action(
+        Action::new("entity.unlock_all", "Unlock all", |world, _: NoParams| Locked.clear(world))
+            .description("Frees every locked entity")
+            .shortcut("Alt+L")
+            .menu("View", 53)
+            .in_context_menu(305)
+            .offered_if(|world| Locked.is_in_use(world, "nothing is locked")),
+    );
 }

@@ -32,7 +32,19 @@ fn stand_in(scale: Vec3) -> Vec3 {
 
 fn find_flat_entities(
     mut flattened: ResMut<Flattened>,
-    changed: Query<(Entity, &Transform), Changed<Transform>>,
+    changed: Query<
+        (Entity, &Transform),
+        (
+            // Passes over the archetypes that can have nothing to do with physics.
+            Or<(With<Collider>, With<RigidBody>, With<Children>)>,
+            Or<(
+                Changed<Transform>,
+                Added<Collider>,
+                Added<RigidBody>,
+                Added<Children>,
+            )>,
+        ),
+    >,
 ) {
     let flat = changed.iter().filter(|(_, it)| is_flat(it.scale));
     flattened.entities.extend(flat.map(|(entity, _)| entity));

@@ -45,24 +45,28 @@ fn current_label(world: &World, action: &Action) -> String {
 
 /// A menu item for an action, if there is one with this id.
 pub fn action_menu_item(ui: &mut egui::Ui, world: &mut World, id: &str) {
-    let Some(action) = find(world, id) else {
-        return;
-    };
+    if find(world, id).is_some_and(|it| is_item_chosen(ui, world, &it)) {
+        invoke(world, id);
+    }
+}
+
+/// Draws an action's menu item, and closes the menu if it is clicked.
+pub(crate) fn is_item_chosen(ui: &mut egui::Ui, world: &World, action: &Action) -> bool {
     let offer = action.offer(world);
     let hint = match action.is_checked(world) {
         Some(true) => Some(icons::CHECK.to_owned()),
         _ => None,
     };
-    let keys = shortcut_hint(world, id);
+    let keys = shortcut_hint(world, action.id());
     let right: Vec<String> = keys.into_iter().chain(hint).collect();
-    let button =
-        widgets::menu_button(current_label(world, &action)).shortcut_text(right.join("  "));
+    let button = widgets::menu_button(current_label(world, action)).shortcut_text(right.join("  "));
     let response = ui.add_enabled(offer.is_ok(), button);
     widgets::label_for_tools(&response, action.label());
-    if explain(response, world, &action, false).clicked() {
-        invoke(world, id);
+    let is_chosen = explain(response, world, action, false).clicked();
+    if is_chosen {
         ui.close();
     }
+    is_chosen
 }
 
 /// An icon button for an action, if there is one with this id.

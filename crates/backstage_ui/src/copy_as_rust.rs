@@ -47,6 +47,7 @@ pub(crate) fn plugin(app: &mut App) {
         Action::new("entity.copy_as_rust", "Copy as Rust", copy)
             .description("Copies the edited components of entities as source for their spawn calls, and returns that `source`")
             .menu("Edit", 210)
+            .in_context_menu(503)
             .offered_if(Selection::is_not_empty),
     );
 }

@@ -2,10 +2,16 @@
 
 use std::borrow::Cow;
 
-use backstage_scene::PrefabInstance;
-use bevy::{ecs::world::EntityRef, prelude::*};
+use backstage_scene::{PrefabInstance, SceneFile};
+use bevy::{
+    asset::AssetPath,
+    ecs::{system::SystemIdMarker, world::EntityRef},
+    picking::pointer::PointerId,
+    prelude::*,
+    window::Monitor,
+};
 
-use crate::icons;
+use crate::{icons, widgets};
 
 /// What an entity mainly is, going by its components.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,46 +23,47 @@ pub struct Kind {
     pub name: &'static str,
 }
 
+/// How a kind is recognised.
+enum Sign {
+    Has(fn(&EntityRef) -> bool),
+    /// A component whose full name starts so. Its crate need not be linked.
+    Named(&'static str),
+}
+
+const fn has<C: Component>() -> Sign {
+    Sign::Has(|it| it.contains::<C>())
+}
+
 /// The first that matches counts.
-const KINDS: [(fn(&EntityRef) -> bool, &str, &str); 14] = [
-    (
-        |it| it.contains::<PrefabInstance>(),
-        icons::CUBE_FOCUS,
-        "Prefab",
-    ),
-    (|it| it.contains::<Camera>(), icons::VIDEO_CAMERA, "Camera"),
-    (
-        |it| it.contains::<DirectionalLight>(),
-        icons::SUN,
-        "Directional light",
-    ),
-    (
-        |it| it.contains::<PointLight>(),
-        icons::LIGHTBULB,
-        "Point light",
-    ),
-    (
-        |it| it.contains::<SpotLight>(),
-        icons::FLASHLIGHT,
-        "Spot light",
-    ),
-    (|it| it.contains::<SceneRoot>(), icons::PACKAGE, "Model"),
-    (|it| it.contains::<Mesh3d>(), icons::CUBE, "Mesh"),
-    (|it| it.contains::<Mesh2d>(), icons::POLYGON, "Mesh 2D"),
-    (|it| it.contains::<Sprite>(), icons::IMAGE, "Sprite"),
-    (
-        |it| it.contains::<Text>() || it.contains::<Text2d>(),
-        icons::TEXT_T,
-        "Text",
-    ),
-    (|it| it.contains::<TextSpan>(), icons::TEXT_T, "Text span"),
-    (|it| it.contains::<Button>(), icons::CURSOR_CLICK, "Button"),
-    (|it| it.contains::<Node>(), icons::LAYOUT, "UI node"),
-    (
-        |it| it.contains::<Children>(),
-        icons::FOLDER_SIMPLE,
-        "Group",
-    ),
+#[rustfmt::skip]
+const KINDS: &[(Sign, &str, &str)] = &[
+    (has::<Camera>(), icons::VIDEO_CAMERA, "Camera"),
+    (has::<DirectionalLight>(), icons::SUN, "Directional light"),
+    (has::<PointLight>(), icons::LIGHTBULB, "Point light"),
+    (has::<SpotLight>(), icons::FLASHLIGHT, "Spot light"),
+    (has::<SceneFile>(), icons::FILM_SLATE, "Scene"),
+    (has::<SceneRoot>(), icons::PACKAGE, "Model"),
+    (has::<Mesh3d>(), icons::CUBE, "Mesh"),
+    (has::<Mesh2d>(), icons::POLYGON, "Mesh 2D"),
+    (has::<Sprite>(), icons::IMAGE, "Sprite"),
+    (has::<Button>(), icons::CURSOR_CLICK, "Button"),
+    (has::<Text>(), icons::TEXT_T, "Text"),
+    (has::<Text2d>(), icons::TEXT_T, "Text"),
+    (has::<TextSpan>(), icons::TEXT_T, "Text span"),
+    (has::<ImageNode>(), icons::IMAGE_SQUARE, "UI image"),
+    (has::<Node>(), icons::LAYOUT, "UI node"),
+    (has::<Window>(), icons::APP_WINDOW, "Window"),
+    (has::<Monitor>(), icons::MONITOR, "Monitor"),
+    (has::<PointerId>(), icons::CURSOR, "Pointer"),
+    (has::<Gamepad>(), icons::GAME_CONTROLLER, "Gamepad"),
+    (has::<Observer>(), icons::BINOCULARS, "Observer"),
+    (has::<SystemIdMarker>(), icons::FUNCTION, "System"),
+    (Sign::Named("bevy_audio::audio::AudioPlayer"), icons::SPEAKER_HIGH, "Sound"),
+    (Sign::Named("bevy_audio::audio::SpatialListener"), icons::EAR, "Listener"),
+    (Sign::Named("bevy_rapier3d::geometry::collider::Collider"), icons::BOUNDING_BOX, "Collider"),
+    (Sign::Named("bevy_rapier3d::plugin::context::RapierContextSimulation"), icons::ATOM, "Physics world"),
+    (has::<PrefabInstance>(), icons::CUBE_FOCUS, "Prefab"),
+    (has::<Children>(), icons::FOLDER_SIMPLE, "Group"),
 ];
 
 const OTHER: Kind = Kind {
@@ -66,32 +73,53 @@ const OTHER: Kind = Kind {
 
 /// The kind of an entity.
 pub fn kind(world: &World, entity: Entity) -> Kind {
-    let found = world
-        .get_entity(entity)
-        .ok()
-        .and_then(|entity| KINDS.iter().find(|(is, ..)| is(&entity)));
+    let Ok(live) = world.get_entity(entity) else {
+        return OTHER;
+    };
+    let found = KINDS.iter().find(|(sign, ..)| match sign {
+        Sign::Has(is) => is(&live),
+        Sign::Named(start) => (world.inspect_entity(entity).into_iter().flatten())
+            .any(|it| it.name().starts_with(start)),
+    });
     found.map_or(OTHER, |&(_, icon, name)| Kind { icon, name })
 }
 
 /// An entity's name. One without is called after the most telling of its components that are the
-/// game's own, as in "Brick", or else after its kind.
+/// game's own, as in "Brick", or else after the words or the file that it shows, or after its kind.
 pub fn label(world: &World, entity: Entity) -> Cow<'_, str> {
-    if let Some(name) = world.get::<Name>(entity).filter(|it| !it.is_empty()) {
+    if let Some(name) = world.get::<Name>(entity).filter(|it| !it.trim().is_empty()) {
         return name.as_str().into();
     }
-    let components = world.inspect_entity(entity).into_iter().flatten();
+    let telling = own_component(world, entity).or_else(|| contents(world.get_entity(entity).ok()?));
+    telling.map_or_else(|| kind(world, entity).name.into(), Cow::Owned)
+}
+
+fn own_component(world: &World, entity: Entity) -> Option<String> {
+    let components = world.inspect_entity(entity).ok()?;
     let own = components
         .filter(|it| !it.name().starts_with("bevy_") && !it.name().starts_with("backstage_"));
     // `Brick` says more than the `Collider` that walls have too.
     let spread = |id| {
-        world
-            .archetypes()
-            .component_index()
-            .get(&id)
-            .map(|it| it.len())
+        let index = world.archetypes().component_index();
+        index.get(&id).map(|it| it.len())
     };
-    match own.min_by_key(|it| spread(it.id())) {
-        Some(component) => component.name().shortname().to_string().into(),
-        None => kind(world, entity).name.into(),
+    let rarest = own.min_by_key(|it| spread(it.id()))?;
+    Some(rarest.name().shortname().to_string())
+}
+
+fn contents(entity: EntityRef) -> Option<String> {
+    if let Some(observer) = entity.get::<Observer>() {
+        return Some(observer.system_name().shortname().to_string());
     }
+    let text = (entity.get::<Text>().map(|it| &it.0))
+        .or_else(|| Some(&entity.get::<Text2d>()?.0))
+        .or_else(|| Some(&entity.get::<TextSpan>()?.0));
+    if let Some(line) = text.and_then(|it| it.trim().lines().next()) {
+        return Some(format!("“{}”", widgets::shorten(line, 32)));
+    }
+    let file: &AssetPath = (entity.get::<SceneFile>().and_then(|it| it.0.path()))
+        .or_else(|| entity.get::<SceneRoot>()?.0.path())
+        .or_else(|| entity.get::<Sprite>()?.image.path())
+        .or_else(|| entity.get::<ImageNode>()?.image.path())?;
+    Some(file.path().file_name()?.to_string_lossy().into_owned())
 }

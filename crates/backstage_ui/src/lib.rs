@@ -5,7 +5,9 @@
 
 mod appearance;
 mod bars;
+mod clipboard;
 mod commands;
+mod context_menu;
 mod copy_as_rust;
 mod dialogs;
 mod dock;
@@ -30,6 +32,7 @@ use bevy::prelude::*;
 pub use appearance::GeneralPreferences;
 pub use bars::{ToolbarButton, menu_items};
 pub use commands::{action_menu_item, invoke};
+pub use context_menu::context_menu_items;
 pub use dialogs::{close_document, open_scene, revert_document};
 pub use dock::{DockSlot, Panel, maximised_panel, reveal_panel, toggle_maximised};
 pub use drawers::{Drawer, Drawers, Footer};
@@ -59,6 +62,7 @@ impl Plugin for OverlayPlugin {
             bars::plugin,
             dialogs::plugin,
             copy_as_rust::plugin,
+            clipboard::plugin,
         ));
     }
 

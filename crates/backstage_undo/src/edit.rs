@@ -3,7 +3,7 @@
 use std::{any::TypeId, sync::Arc};
 
 use backstage_core::{action::ActionError, ids::RuntimeId};
-use backstage_format::OverrideScope;
+use backstage_format::{OverrideScope, SceneText};
 use bevy::prelude::*;
 
 /// A concrete reflected value inside an [`Edit`].
@@ -81,6 +81,16 @@ pub enum Edit {
         parent: Option<RuntimeId>,
         /// The prefab's asset path.
         prefab: String,
+    },
+    /// Makes the entities of a text, in their parent's document or else in the active one. They
+    /// stand where the text has them in the world.
+    Paste {
+        /// A reserved id for each of the text's [top records](SceneText::tops).
+        entities: Vec<RuntimeId>,
+        /// Their parent, if any.
+        parent: Option<RuntimeId>,
+        /// The records, with the types and assets that they use.
+        text: SceneText,
     },
     /// Changes how an instance relates to its prefab or model.
     Override {

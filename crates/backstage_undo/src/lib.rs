@@ -22,7 +22,12 @@ pub mod values;
 use bevy::prelude::*;
 
 pub use actions::{
-    entity::reparenting, resource::stored_resources, spawn::spawn_selected, step_label,
+    arrange::{Place, move_entities},
+    clipboard::{copy_as_text, paste_text},
+    entity::reparenting,
+    resource::stored_resources,
+    spawn::{spawn_selected, spawn_selected_with_children},
+    step_label,
 };
 pub use backstage_format::OverrideScope;
 pub use documents::{

@@ -35,6 +35,8 @@ pub struct Action {
     description: String,
     shortcuts: Vec<String>,
     menu: Option<MenuPlace>,
+    context_order: Option<u32>,
+    pub(super) takes_precedence: bool,
     available: Question<Availability>,
     offered: Question<Availability>,
     checked: Option<Question<bool>>,
@@ -64,6 +66,8 @@ impl Action {
             description: String::new(),
             shortcuts: Vec::new(),
             menu: None,
+            context_order: None,
+            takes_precedence: false,
             available: Box::new(|_| Ok(())),
             offered: Box::new(|_| Ok(())),
             checked: None,
@@ -100,6 +104,24 @@ impl Action {
     pub fn menu(mut self, menu: impl Into<String>, order: u32) -> Self {
         let menu = menu.into();
         self.menu = Some(MenuPlace { menu, order });
+        self
+    }
+
+    /// Lists it in the context menu of entities while it is offered, from where it runs without
+    /// parameters. The entity that was clicked is selected by then.
+    ///
+    /// Lower comes first, and a line is drawn between the hundreds. The editor's own end below 600.
+    #[must_use]
+    pub fn in_context_menu(mut self, order: u32) -> Self {
+        self.context_order = Some(order);
+        self
+    }
+
+    /// Puts it before the actions that were added earlier, so that while it is offered it gets the
+    /// shortcuts that it shares with them.
+    #[must_use]
+    pub fn taking_precedence(mut self) -> Self {
+        self.takes_precedence = true;
         self
     }
 
@@ -170,6 +192,11 @@ impl Action {
     /// Its place in the menu bar.
     pub fn menu_place(&self) -> Option<&MenuPlace> {
         self.menu.as_ref()
+    }
+
+    /// Its place in the context menu of entities.
+    pub fn context_order(&self) -> Option<u32> {
+        self.context_order
     }
 
     /// The JSON Schema of its parameters.

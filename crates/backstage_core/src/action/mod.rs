@@ -92,7 +92,11 @@ pub trait ActionAppExt {
 impl ActionAppExt for App {
     fn add_action(&mut self, action: Action) -> &mut Self {
         let mut actions = self.world_mut().get_resource_or_init::<Actions>();
-        actions.0.insert(action.id().to_owned(), Arc::new(action));
+        let (id, action) = (action.id().to_owned(), Arc::new(action));
+        match action.takes_precedence {
+            true => actions.0.shift_insert(0, id, action),
+            false => actions.0.insert(id, action),
+        };
         self
     }
 }

@@ -1,6 +1,7 @@
 //! Prefab instances as text: the chains of ids that reach into them, and what moves between an
 //! instance and its prefab.
 
+mod copies;
 mod extract;
 mod overrides;
 mod transplant;

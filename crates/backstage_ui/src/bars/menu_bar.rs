@@ -108,6 +108,16 @@ pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
 
 /// The items of one of the menu bar's menus, which a context menu can show too.
 pub fn menu_items(ui: &mut egui::Ui, world: &mut World, path: &str) {
+    menu_items_with(ui, world, path, &action_menu_item);
+}
+
+/// The same, with another way to show and run each action.
+pub(crate) fn menu_items_with(
+    ui: &mut egui::Ui,
+    world: &mut World,
+    path: &str,
+    show_action: &dyn Fn(&mut egui::Ui, &mut World, &str),
+) {
     ui.spacing_mut().item_spacing.y = 0.0;
     ui.spacing_mut().button_padding.x = theme::GAP;
     let items = items(world, path);
@@ -118,7 +128,7 @@ pub fn menu_items(ui: &mut egui::Ui, world: &mut World, path: &str) {
         for (_, item) in group {
             match item {
                 Item::Action(id) => {
-                    action_menu_item(ui, world, id);
+                    show_action(ui, world, id);
                     if id == "scene.open" {
                         recent_menu(ui, world);
                     }
@@ -129,7 +139,7 @@ pub fn menu_items(ui: &mut egui::Ui, world: &mut World, path: &str) {
                     guarded::strip(ui, world, part, |ui, world| draw.call(ui, world));
                 }
                 Item::Submenu(title) => widgets::submenu(ui, title, |ui| {
-                    menu_items(ui, world, &format!("{path}/{title}"));
+                    menu_items_with(ui, world, &format!("{path}/{title}"), show_action);
                 }),
             }
         }

@@ -13,6 +13,7 @@ use egui::{
 
 pub(crate) use menu_bar::MenuRows;
 pub use menu_bar::menu_items;
+pub(crate) use menu_bar::menu_items_with;
 pub use toolbar::ToolbarButton;
 pub(crate) use toolbar::Tools;
 

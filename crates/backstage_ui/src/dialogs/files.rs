@@ -43,7 +43,7 @@ pub(super) struct ChooseDialog {
     recent: usize,
     search: String,
     chosen: usize,
-    then: fn(&mut World, &str),
+    then: Box<dyn Fn(&mut World, &str) + Send + Sync>,
 }
 
 impl ChooseDialog {
@@ -51,7 +51,7 @@ impl ChooseDialog {
         world: &World,
         wording: Wording,
         mut recent: Vec<String>,
-        then: fn(&mut World, &str),
+        then: impl Fn(&mut World, &str) + Send + Sync + 'static,
     ) -> Self {
         let mut others = Vec::new();
         find_files(
@@ -70,7 +70,7 @@ impl ChooseDialog {
             recent: count,
             search: String::new(),
             chosen: 0,
-            then,
+            then: Box::new(then),
         }
     }
 

@@ -23,6 +23,8 @@ use bevy::{
 };
 use serde_json::{Value, json};
 
+pub(crate) use requests::create_instance;
+
 use crate::{GameInput, theme};
 
 /// What the user set out to do, to be done once the questions are answered.

@@ -94,10 +94,21 @@ pub(super) fn save_as(world: &mut World, goal: Goal) {
     ask(world, Dialog::Name(dialog));
 }
 
+/// Asks for a prefab, and makes an instance of it under `parent`.
+pub(crate) fn create_instance(world: &mut World, parent: Option<Entity>) {
+    let create = move |world: &mut World, path: &str| {
+        let params = json!({ "path": path, "parent": parent.map(Entity::to_bits) });
+        world.run_action_or_notify("create.prefab", params);
+    };
+    let dialog = ChooseDialog::new(world, prefabs("Place prefab", "Place"), Vec::new(), create);
+    ask(world, Dialog::Choose(dialog));
+}
+
 /// Returns whether the action is one of those.
 pub(super) fn ask_for_file(world: &mut World, action: &str) -> bool {
-    let choose =
-        |wording, recent, then| Dialog::Choose(ChooseDialog::new(world, wording, recent, then));
+    let choose = |wording, recent, then: fn(&mut World, &str)| {
+        Dialog::Choose(ChooseDialog::new(world, wording, recent, then))
+    };
     let running = |action: &'static str| {
         move |world: &mut World, path: &str, _| {
             world.run_action(action, json!({ "path": path })).map(drop)
@@ -106,6 +117,10 @@ pub(super) fn ask_for_file(world: &mut World, action: &str) -> bool {
     let dialog = match action {
         "scene.save_as" => {
             save_as(world, Goal::Save);
+            return true;
+        }
+        "create.prefab" => {
+            create_instance(world, None);
             return true;
         }
         "scene.open" => choose(

@@ -16,6 +16,8 @@ pub struct ListRow<'a> {
     branch: Option<(usize, Option<bool>)>,
     is_selected: bool,
     is_strong: bool,
+    /// The room at its right end that others draw into.
+    reserved: f32,
     color: Color32,
 }
 
@@ -29,6 +31,7 @@ impl<'a> ListRow<'a> {
             branch: None,
             is_selected: false,
             is_strong: false,
+            reserved: 0.0,
             color: theme::colors().text,
         }
     }
@@ -76,6 +79,13 @@ impl<'a> ListRow<'a> {
     #[must_use]
     pub fn note(mut self, note: &'a str) -> Self {
         self.note = note;
+        self
+    }
+
+    /// Leaves this much room at its right end, for buttons that are drawn over it.
+    #[must_use]
+    pub fn reserving(mut self, width: f32) -> Self {
+        self.reserved = width;
         self
     }
 
@@ -127,7 +137,7 @@ impl<'a> ListRow<'a> {
             icon_font,
             faint,
         );
-        let end = pos2(rect.right() - 10.0, middle);
+        let end = pos2(rect.right() - 10.0 - self.reserved, middle);
         let note = painter.text(
             end,
             Align2::RIGHT_CENTER,

@@ -21,7 +21,7 @@ pub fn submenu(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
 }
 
 /// Lets a menu scroll where the window is too low for it, as at a large zoom.
-pub(crate) fn menu_scroll(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+pub fn menu_scroll(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
     let room = (ui.ctx().content_rect().height() - theme::BAR - 2.0 * theme::GAP).max(theme::ROW);
     // A popup offers only the height that it had before.
     let area = egui::ScrollArea::vertical().max_height(room);

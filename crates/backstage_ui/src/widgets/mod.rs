@@ -9,8 +9,7 @@ use egui::{Color32, Response, RichText, Ui, WidgetInfo, WidgetType};
 
 pub use icon_button::IconButton;
 pub use list_row::ListRow;
-pub(crate) use menus::menu_scroll;
-pub use menus::{menu_button, submenu};
+pub use menus::{menu_button, menu_scroll, submenu};
 
 use crate::{icons, theme};
 

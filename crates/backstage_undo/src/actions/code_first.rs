@@ -141,6 +141,7 @@ pub(super) fn plugin(app: &mut App) {
             })
             .description("Saves the edits to entities of the game's code, to be applied again at every launch")
             .menu("Edit", 400)
+            .in_context_menu(500)
             .available_if(is_not_playing)
             .offered_if(is_code_selected),
         )
@@ -150,6 +151,7 @@ pub(super) fn plugin(app: &mut App) {
             })
             .description("Leaves entities as the game's code spawns them, from the next launch on")
             .menu("Edit", 401)
+            .in_context_menu(501)
             .available_if(is_not_playing)
             .offered_if(|world| {
                 let selected = Selection::primary(world).and_then(|it| world.get::<Tweaked>(it));
@@ -160,6 +162,7 @@ pub(super) fn plugin(app: &mut App) {
             Action::new("entity.save_as_scene", "Save as scene…", save_as_scene)
                 .description("Turns entities of the game's code into a new scene, and returns the line that spawns it")
                 .menu("Edit", 402)
+            .in_context_menu(502)
                 .available_if(is_not_playing)
                 .offered_if(is_code_selected),
         );

@@ -150,6 +150,7 @@ pub(super) fn plugin(app: &mut App) {
             .description("Copies entities with their children, and selects the copies")
             .shortcut("Ctrl+D")
             .menu("Edit", 200)
+            .in_context_menu(201)
             .offered_if(Selection::is_not_empty),
     )
     .add_action(
@@ -157,6 +158,7 @@ pub(super) fn plugin(app: &mut App) {
             .description("Deletes entities with their children")
             .shortcut("Delete")
             .menu("Edit", 202)
+            .in_context_menu(202)
             .offered_if(Selection::is_not_empty),
     )
     .add_action(

@@ -1,9 +1,12 @@
 //! The actions on entities, scenes and the history.
 
+pub(crate) mod arrange;
 mod bevy_scene;
+pub(crate) mod clipboard;
 mod code_first;
 mod component;
 pub(crate) mod entity;
+mod group;
 mod json;
 mod prefab;
 pub(crate) mod resource;
@@ -80,6 +83,8 @@ pub(crate) fn plugin(app: &mut App) {
     )
     .add_plugins((
         entity::plugin,
+        arrange::plugin,
+        group::plugin,
         component::plugin,
         spawn::plugin,
         scene::plugin,

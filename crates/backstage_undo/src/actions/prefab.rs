@@ -350,6 +350,7 @@ pub(super) fn plugin(app: &mut App) {
         Action::new("prefab.create", "Create prefab…", create)
             .description("Saves entities as a prefab, and makes them its first instance. From an instance it makes a variant")
             .menu("Prefab", 100)
+            .in_context_menu(400)
             .available_if(is_not_playing)
             .offered_if(Selection::is_not_empty),
     )
@@ -362,6 +363,7 @@ pub(super) fn plugin(app: &mut App) {
         Action::new("prefab.open", "Open prefab", open)
             .description("Shows a prefab alone, to be edited. Its instances follow at once")
             .menu("Prefab", 200)
+            .in_context_menu(401)
             .available_if(is_not_playing)
             .offered_if(is_prefab_selected),
     )
@@ -384,18 +386,21 @@ pub(super) fn plugin(app: &mut App) {
         Action::new("prefab.apply", "Apply overrides", |world, params| change(world, params, "Apply", OverrideEdit::Apply))
             .description("Moves overrides into the prefab, and so to all its instances")
             .menu("Prefab", 300)
+            .in_context_menu(402)
             .offered_if(is_prefab_selected),
     )
     .add_action(
         Action::new("prefab.revert", "Revert overrides", |world, params| change(world, params, "Revert", OverrideEdit::Revert))
             .description("Gives an instance back what its prefab or model has")
             .menu("Prefab", 301)
+            .in_context_menu(403)
             .offered_if(is_instance_selected),
     )
     .add_action(
         Action::new("prefab.unpack", "Unpack prefab", unpack)
             .description("Turns instances into plain entities. Instances inside them stay instances")
             .menu("Prefab", 302)
+            .in_context_menu(404)
             .offered_if(is_prefab_selected),
     )
     .add_action(

@@ -34,7 +34,7 @@ fn spawn_from_json(world: &mut World, params: SpawnParams) -> Result<Made, Actio
         let kind = ComponentType::by_name(world, name).map_err(ActionError::failed)?;
         components.push((kind.type_id(), json::component(world, &kind, value)?.into()));
     }
-    let entity = spawn(world, params.name, parent, components)?;
+    let entity = spawn(world, params.name, parent, components, Vec::new())?;
     Ok(Made::of(world, entity))
 }
 
@@ -45,8 +45,19 @@ pub fn spawn_selected(
     parent: Option<Entity>,
     components: Vec<(TypeId, Value)>,
 ) -> Result<Entity, EditError> {
+    spawn_selected_with_children(world, name, parent, components, Vec::new())
+}
+
+/// The same, with a child for each list of components in `children`.
+pub fn spawn_selected_with_children(
+    world: &mut World,
+    name: &str,
+    parent: Option<Entity>,
+    components: Vec<(TypeId, Value)>,
+    children: Vec<Vec<(TypeId, Value)>>,
+) -> Result<Entity, EditError> {
     let name = FreeNames::of(world).take(name);
-    let entity = spawn(world, name, parent, components)?;
+    let entity = spawn(world, name, parent, components, children)?;
     Selection::set(world, [entity]);
     Ok(entity)
 }
@@ -56,6 +67,7 @@ fn spawn(
     name: String,
     parent: Option<Entity>,
     given: Vec<(TypeId, Value)>,
+    children: Vec<Vec<(TypeId, Value)>>,
 ) -> Result<Entity, EditError> {
     let label = format!("Create {name}");
     // These go first, since a game's hooks and observers tend to look for them.
@@ -79,7 +91,13 @@ fn spawn(
         parent: parent.map(|it| RuntimeId::of(world, it)),
         components,
     };
-    commit(world, Transaction::new(label, [edit]))?;
+    let children = children.into_iter().map(|components| Edit::Spawn {
+        entity: world.resource_mut::<RuntimeIds>().reserve(),
+        parent: Some(entity),
+        components,
+    });
+    let transaction = Transaction::new(label, std::iter::once(edit).chain(children));
+    commit(world, transaction)?;
     (entity.entity(world))
         .ok_or_else(|| EditError::new("the game despawned the new entity at once"))
 }

@@ -4,6 +4,7 @@
 //! and redo are the same operation, and a failure halfway is mended by what has been collected.
 
 mod adopt;
+mod clipboard;
 mod components;
 mod follow;
 mod mend;
@@ -20,10 +21,12 @@ use std::collections::HashMap;
 use backstage_core::{entities::is_content, ids::RuntimeId};
 use bevy::prelude::*;
 
-pub(crate) use prefabs::unpack;
+pub(crate) use clipboard::Clip;
+pub(crate) use prefabs::{is_borrowed, unpack};
 pub(crate) use records::{Home, record_of};
 pub(crate) use resources::holder_of;
 pub(crate) use step::Step;
+pub(crate) use structure::home_of;
 
 use crate::{DocumentId, Edit, EditError};
 
@@ -167,6 +170,11 @@ impl Applied {
                 parent,
                 prefab,
             } => self.instantiate(world, *entity, *parent, prefab),
+            Edit::Paste {
+                entities,
+                parent,
+                text,
+            } => self.paste(world, entities, *parent, text),
             Edit::Override {
                 entity,
                 part,

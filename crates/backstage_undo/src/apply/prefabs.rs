@@ -18,7 +18,7 @@ use super::{
 use crate::{Documents, EditError, FileKind, OverrideEdit, documents::files};
 
 /// Whether the entity with this id is made by a prefab or a model, and not by a record of the scene.
-pub(super) fn is_borrowed(world: &World, home: Home, id: &str) -> bool {
+pub(crate) fn is_borrowed(world: &World, home: Home, id: &str) -> bool {
     text(world, home)
         .get(id)
         .is_none_or(|it| it.instance().is_some())
@@ -55,11 +55,20 @@ fn entity_of(world: &World, home: Home, id: &str) -> Option<Entity> {
 }
 
 /// Gives a new entity the id that was reserved for it.
-fn christen(world: &mut World, home: Home, record: &str, id: RuntimeId) -> Result<(), EditError> {
+pub(super) fn christen(
+    world: &mut World,
+    home: Home,
+    record: &str,
+    id: RuntimeId,
+) -> Result<(), EditError> {
     let entity = entity_of(world, home, record)
         .ok_or_else(|| EditError::new("the game despawned the new entity at once"))?;
     world.resource_mut::<RuntimeIds>().bind(id, entity);
     remember(world, entity);
+    // What was cut and is pasted is known by its earlier id too.
+    if let Some(document) = world.resource_mut::<Documents>().get_mut(home.document) {
+        document.known.insert(id, record.to_owned());
+    }
     Ok(())
 }
 

@@ -45,7 +45,11 @@ fn node_in_model(world: &World, home: Home, text: &SceneText, id: &str) -> Optio
 }
 
 /// A record's own `Transform`, and the space that its authored parents give it.
-fn authored_place(world: &mut World, home: Home, id: &str) -> Option<(Transform, GlobalTransform)> {
+pub(super) fn authored_place(
+    world: &mut World,
+    home: Home,
+    id: &str,
+) -> Option<(Transform, GlobalTransform)> {
     let kind = ComponentType::by_id(world, TypeId::of::<Transform>())?;
     Documents::lend_text(world, home.document, |world, text| {
         let line = std::iter::successors(Some(id.to_owned()), |it| {

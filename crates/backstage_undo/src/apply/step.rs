@@ -8,7 +8,7 @@ use std::any::TypeId;
 use backstage_core::{
     capture::{ComponentsSnapshot, Shelf},
     entities::{self, ancestors, children},
-    ids::RuntimeId,
+    ids::{RuntimeId, RuntimeIds},
 };
 use backstage_format::{Record, SceneText};
 use backstage_scene::RecordLink;
@@ -269,6 +269,8 @@ fn set_presence(
             }
             if let Some(shelf) = shelf.take() {
                 let entity = shelf.put_back(world);
+                // What was cut and pasted has had this id in the meantime.
+                world.resource_mut::<RuntimeIds>().bind(id, entity);
                 if let Some(Some(root)) = root {
                     relink(world, entity, root);
                 }

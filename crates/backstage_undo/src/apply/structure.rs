@@ -218,7 +218,7 @@ fn is_scene_root(world: &World, entity: Entity) -> bool {
 }
 
 /// The scene that an entity is in or is the root of, also through ancestors.
-pub(super) fn home_of(world: &World, entity: Entity) -> Option<Home> {
+pub(crate) fn home_of(world: &World, entity: Entity) -> Option<Home> {
     std::iter::once(entity)
         .chain(ancestors(world, entity))
         .find_map(|it| {

@@ -21,6 +21,7 @@ pub(super) fn of_transaction(world: &World, transaction: &Transaction) -> usize 
             path.len() + value_bytes(value)
         }
         Edit::Insert { value, .. } => value_bytes(value),
+        Edit::Paste { text, .. } => of_text(text, None),
         Edit::Spawn { components, .. } => (components.iter())
             .map(|it| size_of_val(it) + value_bytes(&it.1))
             .sum(),

@@ -245,6 +245,7 @@ pub(super) fn plugin(app: &mut App) {
         Action::new("play.keep_after_stop", "Keep after Stop", keep_after_stop)
             .description("Has Stop keep all that has changed in these entities by then")
             .menu("Play", 701)
+            .in_context_menu(504)
             .available_if(is_playing)
             .offered_if(Selection::is_not_empty),
     )

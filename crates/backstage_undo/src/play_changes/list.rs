@@ -170,6 +170,7 @@ pub(crate) fn target(edit: &Edit) -> Option<(RuntimeId, Option<TypeId>)> {
         | Edit::Instantiate { entity, .. }
         | Edit::Override { entity, .. }
         | Edit::Reparent { entity, .. } => Some((*entity, None)),
+        Edit::Paste { entities, .. } => Some((*entities.first()?, None)),
         _ => None,
     }
 }

@@ -101,6 +101,7 @@ pub(crate) fn was_kept_already(world: &World, edit: &Edit) -> bool {
         Edit::Spawn { entity, .. }
         | Edit::Instantiate { entity, .. }
         | Edit::Duplicate { copy: entity, .. } => entity.entity(world).is_some(),
+        Edit::Paste { entities, .. } => entities.iter().any(|it| it.entity(world).is_some()),
         Edit::Despawn { entity } => (world.resource::<RuntimeIds>().bound_to(*entity))
             .is_some_and(|it| world.get::<Shelved>(it).is_some()),
         Edit::Remove { entity, component } => lacks(world, *entity, *component),

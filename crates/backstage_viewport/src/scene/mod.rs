@@ -254,7 +254,8 @@ pub(crate) fn plugin(app: &mut App) {
             })
             .description("Moves the Scene view to the selection, or with none to everything")
             .shortcut("F")
-            .menu("View", 0),
+            .menu("View", 0)
+            .in_context_menu(301),
         )
         .add_action(
             Action::new("view.toggle_2d", "2D view", |world, _: NoParams| {

@@ -1,10 +1,77 @@
 //! The Hierarchy panel.
 
-use backstage_testing::widgets;
+mod arranging;
+mod clipboard;
+mod large;
+mod menu;
+mod rows;
+mod search;
+
+use backstage_testing::{Harness, widgets};
 use bevy::prelude::*;
 use bevy_backstage::json;
 
 use crate::common::*;
+
+const GUARD_FILE: &str = "guard.prefab.ron";
+const GUARD: &str = include_str!("../version_1/guard.prefab.ron");
+
+/// The labels of the panel's rows that are in sight, from top to bottom.
+fn rows(editor: &Harness) -> Vec<String> {
+    let (top, bottom) = (
+        editor.find("Create entity").rect,
+        editor.find("Assets tab").rect,
+    );
+    let is_row = |it: &Rect| {
+        it.min.x < top.min.x
+            && it.width() > 100.0
+            && it.height() == 22.0
+            && (top.max.y..bottom.min.y).contains(&it.center().y)
+    };
+    let rows = widgets(editor.world()).into_iter();
+    rows.filter(|it| is_row(&it.rect))
+        .map(|it| it.label)
+        .collect()
+}
+
+/// The middle of a row. Other panels may show the same words.
+#[track_caller]
+fn row(editor: &Harness, label: &str) -> Vec2 {
+    let all = editor.find_all(label).into_iter().map(|it| it.rect);
+    let leftmost = all.min_by(|a, b| a.min.x.total_cmp(&b.min.x));
+    leftmost.unwrap_or_else(|| editor.find(label).rect).center()
+}
+
+#[track_caller]
+fn click_row(editor: &mut Harness, label: &str) {
+    editor.click_at(row(editor, label));
+}
+
+/// Right-clicks a row, and follows a path through the menu.
+#[track_caller]
+fn choose(editor: &mut Harness, label: &str, path: &[&str]) {
+    let mut outside = widgets(editor.world());
+    editor.click_with(MouseButton::Right, row(editor, label));
+    outside.retain(|it| path.contains(&it.label.as_str()));
+    for item in path {
+        let inside = editor
+            .find_all(item)
+            .into_iter()
+            .find(|it| !outside.contains(it));
+        editor.click_at(inside.unwrap_or_else(|| editor.find(item)).rect.center());
+    }
+}
+
+/// Undoes until the active scene reads `text`, which it must come to.
+#[track_caller]
+fn undo_until(editor: &mut Harness, text: &str) {
+    for _ in 0..40 {
+        if editor.text() != text {
+            editor.ctrl(KeyCode::KeyZ);
+        }
+    }
+    assert_eq!(editor.text(), text);
+}
 
 #[test]
 fn rows_select_with_click_ctrl_and_shift_and_the_keys_select_all_and_none() {
@@ -75,29 +142,6 @@ fn dragging_rows_reparents_in_place_and_reorders() {
         editor.ctrl(KeyCode::KeyZ);
     }
     assert_eq!(editor.text(), LEVEL);
-}
-
-#[test]
-fn of_thirty_thousand_entities_only_the_visible_rows_are_laid_out_and_a_hidden_one_is_found() {
-    let mut editor = open(|app| {
-        let parent = app.world_mut().spawn(Name::new("Parent")).id();
-        app.world_mut()
-            .spawn_batch((0..15_000).map(|it| Name::new(format!("Flat {it}"))));
-        app.world_mut().spawn_batch(
-            (0..15_000).map(move |it| (Name::new(format!("Inner {it}")), ChildOf(parent))),
-        );
-    });
-    let rows = |editor: &backstage_testing::Harness| {
-        widgets(editor.world())
-            .iter()
-            .filter(|it| it.label.starts_with("Flat "))
-            .count()
-    };
-    assert!((10..25).contains(&rows(&editor)) && !editor.shows("Inner"));
-
-    editor.fill("Search entities", "inner 14999");
-    editor.click("Inner 14999");
-    assert_eq!(editor.selected(), ["Inner 14999"]);
 }
 
 #[test]
