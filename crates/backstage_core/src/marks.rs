@@ -106,7 +106,7 @@ pub(crate) fn plugin(app: &mut App) {
         Action::new("entity.hide", "Hide", |world, params| Hidden.toggle(world, params))
             .description("Hides entities and their children in the Scene view, or shows them again. The game still shows them")
             .shortcut("H")
-            .menu("View", 50)
+            .menu("View/Hide and lock", 50)
             .in_context_menu(302)
             .offered_if(Selection::is_not_empty)
             .checked_if(|world| Hidden.is_on_selection(world)),
@@ -115,7 +115,7 @@ pub(crate) fn plugin(app: &mut App) {
         Action::new("entity.show_all", "Show all", |world, _: NoParams| Hidden.clear(world))
             .description("Shows every hidden entity in the Scene view again")
             .shortcut("Alt+H")
-            .menu("View", 51)
+            .menu("View/Hide and lock", 51)
             .in_context_menu(304)
             .offered_if(|world| Hidden.is_in_use(world, "nothing is hidden")),
     )
@@ -123,7 +123,7 @@ pub(crate) fn plugin(app: &mut App) {
         Action::new("entity.lock", "Lock", |world, params| Locked.toggle(world, params))
             .description("Keeps entities and their children from being picked or moved in the Scene view, or frees them")
             .shortcut("L")
-            .menu("View", 52)
+            .menu("View/Hide and lock", 52)
             .in_context_menu(303)
             .offered_if(Selection::is_not_empty)
             .checked_if(|world| Locked.is_on_selection(world)),
@@ -132,7 +132,7 @@ pub(crate) fn plugin(app: &mut App) {
         Action::new("entity.unlock_all", "Unlock all", |world, _: NoParams| Locked.clear(world))
             .description("Frees every locked entity")
             .shortcut("Alt+L")
-            .menu("View", 53)
+            .menu("View/Hide and lock", 53)
             .in_context_menu(305)
             .offered_if(|world| Locked.is_in_use(world, "nothing is locked")),
     );

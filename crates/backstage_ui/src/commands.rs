@@ -70,7 +70,7 @@ pub(crate) fn is_item_chosen(ui: &mut egui::Ui, world: &World, action: &Action) 
 }
 
 /// An icon button for an action, if there is one with this id.
-pub(crate) fn action_button(ui: &mut egui::Ui, world: &mut World, id: &str, icon: &str) {
+pub fn action_button(ui: &mut egui::Ui, world: &mut World, id: &str, icon: &str) {
     let Some(action) = find(world, id) else {
         return;
     };

@@ -86,7 +86,8 @@ fn in_isolation_the_panels_show_only_the_prefab_and_the_game_does_not_see_it() {
         .filter(|(_, seen)| seen.contains(&true))
         .collect();
     seen.retain(|it| *it != (true, [false, true]));
-    assert_eq!(seen, [(false, [true, false])]);
+    // The view, and the outline of the selection.
+    assert_eq!(seen, [(false, [true, false]); 2]);
 
     editor.fill("Current", "1");
     editor.click("Leave prefab");
