@@ -29,6 +29,7 @@ pub use actions::{
     spawn::{spawn_selected, spawn_selected_with_children},
     step_label,
 };
+pub use apply::note_state_change;
 pub use backstage_format::OverrideScope;
 pub use documents::{
     Document, DocumentId, Documents, FileKind, Origin, SCENE_EXTENSION, drifted_components,

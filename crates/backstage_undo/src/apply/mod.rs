@@ -12,6 +12,7 @@ mod prefabs;
 mod records;
 mod reparent;
 mod resources;
+mod states;
 mod step;
 mod structure;
 mod tweaks;
@@ -25,6 +26,7 @@ pub(crate) use clipboard::Clip;
 pub(crate) use prefabs::{is_borrowed, unpack};
 pub(crate) use records::{Home, record_of};
 pub(crate) use resources::holder_of;
+pub use states::note_state_change;
 pub(crate) use step::Step;
 pub(crate) use structure::home_of;
 
