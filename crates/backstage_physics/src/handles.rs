@@ -184,9 +184,9 @@ impl Drag {
 /// A square slides along one line, and a dot moves freely.
 fn paint(ui: &egui::Ui, grip: &Grip, at: Pos2, is_lit: bool) {
     let (radius, fill) = if is_lit {
-        (RADIUS_PX + 1.5, theme::colors().text_strong)
+        (RADIUS_PX + 1.5, theme::scene_colors().text_strong)
     } else {
-        (RADIUS_PX, theme::colors().collider)
+        (RADIUS_PX, theme::scene_colors().collider)
     };
     let rect = Rect::from_center_size(at, egui::Vec2::splat(2.0 * radius));
     let corner = match grip.effect {
@@ -197,7 +197,7 @@ fn paint(ui: &egui::Ui, grip: &Grip, at: Pos2, is_lit: bool) {
         rect,
         corner,
         fill,
-        (1.5, theme::colors().chrome),
+        (1.5, theme::scene_colors().chrome),
         StrokeKind::Outside,
     );
     let response = ui.interact(

@@ -86,16 +86,16 @@ pub(crate) fn show(
     }
     for (solid, lines) in drawings.iter().rev() {
         let color = if solid.is_hard(world) {
-            theme::colors().collider
+            theme::scene_colors().collider
         } else {
-            theme::colors().sensor
+            theme::scene_colors().sensor
         };
         if selected.contains(&solid.entity) {
             // A dark rim, so that green shows on grass.
             paint(
                 ui.painter(),
                 lines,
-                Stroke::new(3.0, theme::colors().chrome.gamma_multiply(0.45)),
+                Stroke::new(3.0, theme::scene_colors().chrome.gamma_multiply(0.45)),
             );
             paint(ui.painter(), lines, Stroke::new(1.5, color));
         } else {

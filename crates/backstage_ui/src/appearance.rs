@@ -26,8 +26,10 @@ pub struct GeneralPreferences {
     /// The colours of the editor.
     pub theme: Theme,
     /// The size of the editor's text and widgets, from 0.5 to 3. The game is not scaled.
+    #[reflect(@LEAST_ZOOM..=MOST_ZOOM)]
     pub zoom: f32,
     /// The mebibytes that the undo history may take before its oldest steps are dropped.
+    #[reflect(@1_u32..=65_536)]
     pub history_memory: u32,
 }
 

@@ -141,8 +141,15 @@ fn a_restart_keeps_the_state_unsaved_edits_selection_camera_and_layout() {
     }
     assert!(after.widgets["X handle"].distance(before.widgets["X handle"]) < 1.0);
     // The hand-over is gone, and so is the journal of the first process.
-    let count = |path| folder.path().join(path).read_dir().unwrap().count();
-    assert_eq!((count(".backstage"), count(".backstage/journal")), (2, 1));
+    let state = folder.path().join(".backstage");
+    let mut left: Vec<_> = state
+        .read_dir()
+        .unwrap()
+        .map(|it| it.unwrap().file_name())
+        .collect();
+    left.sort();
+    assert_eq!(left, [".gitignore", "journal", "layouts.ron"]);
+    assert_eq!(state.join("journal").read_dir().unwrap().count(), 1);
 }
 
 #[test]

@@ -22,7 +22,7 @@ pub(super) fn dock_style(egui: &egui::Style, chrome: Color32) -> Style {
     style.tab_bar.corner_radius = CornerRadius::ZERO;
 
     let tab = |fill, text_color| TabInteractionStyle {
-        outline_color: fill,
+        outline_color: Color32::TRANSPARENT,
         corner_radius: CornerRadius {
             nw: theme::CORNER,
             ne: theme::CORNER,

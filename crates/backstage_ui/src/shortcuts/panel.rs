@@ -184,7 +184,7 @@ fn show_row(ui: &mut Ui, world: &mut World, row: &Row) {
     }
     let inside = rect.shrink2(egui::vec2(10.0_f32.min(rect.width() / 2.0), 0.0));
     let (left, right) =
-        inside.split_left_right_at_x(inside.left() + (inside.width() * 0.42).min(320.0));
+        inside.split_left_right_at_x(inside.left() + (inside.width() * 0.45).min(340.0));
     let mut column = |salt: &str, rect: egui::Rect| {
         let builder = egui::UiBuilder::new()
             .id_salt((action.id(), salt))
@@ -193,12 +193,12 @@ fn show_row(ui: &mut Ui, world: &mut World, row: &Row) {
         column.shrink_clip_rect(rect);
         column
     };
-    let (mut names, mut keys) = (column("names", left), column("keys", right));
+    let (first, second) = left.split_left_right_at_fraction(0.34);
+    column("category", first.shrink2(egui::vec2(2.0, 0.0))).weak(category(action));
+    let (mut names, mut keys) = (column("names", second), column("keys", right));
     names
         .label(action.label())
         .on_hover_text(format!("{}\n{}", action.help(), action.id()));
-    names.add_space(4.0);
-    names.weak(category(action));
     if action.id() == TOGGLE {
         let key = egui::Button::new(shortcut_hint(world, TOGGLE).unwrap_or_default());
         keys.add_enabled(false, key).on_disabled_hover_text(

@@ -75,21 +75,21 @@ const DARK: Colors = Colors {
 };
 
 const LIGHT: Colors = Colors {
-    chrome: Color32::from_rgb(0xD9, 0xDB, 0xE1),
+    chrome: Color32::from_rgb(0xE1, 0xE3, 0xE8),
     chrome_playing: Color32::from_rgb(0xC2, 0xD8, 0xF7),
-    panel: Color32::from_rgb(0xF2, 0xF3, 0xF6),
-    raised: Color32::from_rgb(0xE6, 0xE8, 0xED),
-    control: Color32::from_rgb(0xD8, 0xDB, 0xE2),
-    control_hovered: Color32::from_rgb(0xC3, 0xC7, 0xD1),
+    panel: Color32::from_rgb(0xF5, 0xF6, 0xF8),
+    raised: Color32::from_rgb(0xE9, 0xEB, 0xEF),
+    control: Color32::from_rgb(0xD4, 0xD7, 0xDF),
+    control_hovered: Color32::from_rgb(0xC0, 0xC4, 0xCF),
     text_strong: Color32::from_rgb(0x11, 0x13, 0x18),
-    text: Color32::from_rgb(0x2A, 0x2D, 0x35),
+    text: Color32::from_rgb(0x22, 0x24, 0x2B),
     text_dim: Color32::from_rgb(0x52, 0x57, 0x64),
     accent: Color32::from_rgb(0x12, 0x52, 0xBA),
     selected: Color32::from_rgb(0xA9, 0xC9, 0xFA),
-    outline: Color32::from_rgb(0xE8, 0x6F, 0x00),
+    outline: DARK.outline,
     prefab: Color32::from_rgb(0x17, 0x54, 0x9E),
-    collider: Color32::from_rgb(0x00, 0x87, 0x5A),
-    sensor: Color32::from_rgb(0x8A, 0x3F, 0xD1),
+    collider: DARK.collider,
+    sensor: DARK.sensor,
     warning: Color32::from_rgb(0x7D, 0x50, 0x00),
     error: Color32::from_rgb(0xB3, 0x20, 0x1A),
     axes: [
@@ -143,4 +143,10 @@ pub(crate) fn adopt(world: &mut World) {
 /// A system of the game's schedules may run on another thread, and asks [`Theme::of`].
 pub fn colors() -> &'static Colors {
     CURRENT.get().colors()
+}
+
+/// The colours for handles, outlines and icons that are drawn over the game's world. That looks the
+/// same in every theme, and so do they.
+pub fn scene_colors() -> &'static Colors {
+    &DARK
 }

@@ -10,7 +10,7 @@ use egui::{
 };
 
 pub(crate) use colors::adopt;
-pub use colors::{Colors, Theme, colors};
+pub use colors::{Colors, Theme, colors, scene_colors};
 
 /// The height of a row in a list, in points like all that follow. Without zoom a point is a logical pixel.
 pub const ROW: f32 = 22.0;
@@ -151,6 +151,8 @@ fn set_visuals(visuals: &mut egui::Visuals, theme: Theme) {
     visuals.selection.stroke = Stroke::new(1.0, colors.text_strong);
     visuals.text_cursor.stroke = Stroke::new(1.5, colors.accent);
     visuals.indent_has_left_vline = false;
+    // Bevy blends in linear light, in which egui's own choice leaves dark text thin.
+    visuals.text_alpha_from_coverage = egui::epaint::AlphaFromCoverage::TwoCoverageMinusCoverageSq;
 
     let widgets = &mut visuals.widgets;
     for (widget, fill, text, outline) in [

@@ -156,6 +156,8 @@ pub(super) fn plugin(app: &mut App) {
         Action::new("entity.delete", "Delete", delete)
             .description("Deletes entities with their children")
             .shortcut("Delete")
+            // The keyboards of Macs have no Delete.
+            .shortcut("Ctrl+Backspace")
             .menu("Edit", 202)
             .offered_if(Selection::is_not_empty),
     )
