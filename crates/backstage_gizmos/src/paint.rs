@@ -55,8 +55,8 @@ pub(crate) fn letters(ui: &egui::Ui, sight: &Sight, pivot: Isometry3d, tool: Too
         if base.distance(tip) > 0.25 * SIZE_PX {
             let at = tip + (tip - base).normalized() * 10.0;
             for (offset, color) in [
-                (1.0, theme::colors().chrome),
-                (0.0, theme::colors().axes[index]),
+                (1.0, theme::scene_colors().chrome),
+                (0.0, theme::scene_colors().axes[index]),
             ] {
                 let at = at + egui::Vec2::splat(offset);
                 ui.painter().text(
@@ -76,7 +76,7 @@ pub(crate) fn letters(ui: &egui::Ui, sight: &Sight, pivot: Isometry3d, tool: Too
 
 /// A line from where a move began to where it has got.
 pub(crate) fn trail(ui: &egui::Ui, sight: &Sight, from: Vec3, to: Vec3) {
-    let (colors, painter) = (theme::colors(), ui.painter());
+    let (colors, painter) = (theme::scene_colors(), ui.painter());
     let along = (to - from).normalize_or_zero().abs();
     let color = (0..3)
         .find(|it| along[*it] > 0.999)

@@ -68,7 +68,7 @@ pub(crate) fn config(
     let projection =
         DMat4::perspective_infinite_reverse_rh(field_of_view, rect.aspect_ratio().into(), near);
     let convert = |it: egui::Color32| gizmo::Color32::from_rgb(it.r(), it.g(), it.b());
-    let [x_color, y_color, z_color] = theme::colors().axes.map(convert);
+    let [x_color, y_color, z_color] = theme::scene_colors().axes.map(convert);
     GizmoConfig {
         view_matrix: view.into(),
         projection_matrix: projection.into(),

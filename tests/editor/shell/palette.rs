@@ -39,6 +39,13 @@ fn the_keyboard_alone_runs_actions_selects_entities_and_opens_assets() {
     editor.press(KeyCode::Enter);
     assert!(editor.try_entity("Hero").is_some() && !editor.shows("Search everything"));
 
+    search(&mut editor, ">sel");
+    assert_eq!(
+        results(&editor)[0],
+        "Select all",
+        "a label counts for more than an id"
+    );
+    editor.press(KeyCode::Escape);
     search(&mut editor, "delete");
     assert!(!editor.find("Delete result").is_enabled);
     editor.click("Delete result");

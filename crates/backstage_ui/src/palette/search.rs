@@ -17,6 +17,9 @@ const BATCH: usize = 512;
 /// Earlier sources win among matches that are about as good.
 const SOURCE_HANDICAP: u32 = 2;
 
+/// What a match counts for if it needs more than the label.
+const DETAIL_PERCENT: u32 = 80;
+
 struct Pile {
     source: Arc<dyn PaletteSource>,
     items: Vec<PaletteItem>,
@@ -127,9 +130,14 @@ impl Search {
             let Some(whole) = score(&item.text) else {
                 continue;
             };
+            let of_label = match item.label().len() == item.text.len() {
+                true => Some(whole),
+                false => score(item.label()),
+            };
+            let best = of_label.unwrap_or(whole * DETAIL_PERCENT / 100);
             let hit = Hit {
                 is_disabled: !item.is_enabled,
-                score: Reverse(whole.saturating_sub(number as u32 * SOURCE_HANDICAP)),
+                score: Reverse(best.saturating_sub(number as u32 * SOURCE_HANDICAP)),
                 // With nothing typed, each source's own order stands.
                 length: if whole == 0 { 0 } else { item.label().len() },
                 pile: number,
@@ -159,9 +167,13 @@ impl Search {
 
     /// The places of the letters in a hit's text that the query has matched.
     pub fn matched_letters(&mut self, hit: Hit) -> Vec<u32> {
-        let text = &self.piles[hit.pile].items[hit.index].text;
-        let (text, mut places) = (Utf32Str::new(text, &mut self.buffer), Vec::new());
-        self.pattern.indices(text, &mut self.matcher, &mut places);
-        places
+        let item = &self.piles[hit.pile].items[hit.index];
+        let texts = [item.label(), &item.text[..item.shown_bytes], &item.text];
+        let found = texts.into_iter().find_map(|text| {
+            let (text, mut places) = (Utf32Str::new(text, &mut self.buffer), Vec::new());
+            self.pattern.indices(text, &mut self.matcher, &mut places)?;
+            Some(places)
+        });
+        found.unwrap_or_default()
     }
 }

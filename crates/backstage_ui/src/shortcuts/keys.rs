@@ -84,6 +84,13 @@ impl CommandKey {
 
     /// A shortcut as this platform's keyboards name it.
     pub(crate) fn display(self, shortcut: KeyboardShortcut) -> String {
-        shortcut.format(&egui::ModifierNames::NAMES, self == Self::Cmd)
+        let key = shortcut.logical_key;
+        let text = shortcut.format(&egui::ModifierNames::NAMES, self == Self::Cmd);
+        match (key, text.strip_suffix(key.name())) {
+            // `Ctrl++` reads badly, and the arrows are clearer in words.
+            (Key::Plus | Key::ArrowUp | Key::ArrowDown | Key::ArrowLeft | Key::ArrowRight, _)
+            | (_, None) => text,
+            (_, Some(held)) => format!("{held}{}", key.symbol_or_name()),
+        }
     }
 }

@@ -6,7 +6,9 @@ use crate::{icons, theme};
 
 /// A row of a menu.
 pub fn menu_button<'a>(label: impl Into<egui::WidgetText>) -> Button<'a> {
-    Button::new(label.into()).min_size(egui::vec2(200.0, theme::ROW))
+    Button::new(label.into())
+        .wrap_mode(egui::TextWrapMode::Extend)
+        .min_size(egui::vec2(200.0, theme::ROW))
 }
 
 /// A row of a menu that opens another.
