@@ -29,7 +29,7 @@ use bevy::prelude::*;
 
 pub use appearance::GeneralPreferences;
 pub use bars::{ToolbarButton, menu_items};
-pub use commands::{action_menu_item, invoke};
+pub use commands::{action_button, action_menu_item, invoke};
 pub use dialogs::{close_document, open_scene, revert_document};
 pub use dock::{DockSlot, Panel, maximised_panel, reveal_panel, toggle_maximised};
 pub use drawers::{Drawer, Drawers, Footer};
