@@ -17,8 +17,8 @@ const BATCH: usize = 512;
 /// Earlier sources win among matches that are about as good.
 const SOURCE_HANDICAP: u32 = 2;
 
-/// What a match counts for if it needs more than the label.
-const DETAIL_PERCENT: u32 = 80;
+/// What a word counts for if it is found outside the label.
+const DETAIL_PERCENT: u32 = 90;
 
 struct Pile {
     source: Arc<dyn PaletteSource>,
@@ -43,6 +43,27 @@ pub(super) struct Hit {
     length: usize,
     pile: usize,
     index: usize,
+}
+
+/// How well an item matches, if it has every word.
+fn score(
+    pattern: &Pattern,
+    item: &PaletteItem,
+    matcher: &mut Matcher,
+    buffer: &mut Vec<char>,
+) -> Option<u32> {
+    let words = pattern.atoms.iter().map(|word| {
+        let mut within = |text| {
+            word.score(Utf32Str::new(text, buffer), matcher)
+                .map(u32::from)
+        };
+        let anywhere = within(&item.text)?;
+        if item.label().len() == item.text.len() {
+            return Some(anywhere);
+        }
+        within(item.label()).max(Some(anywhere * DETAIL_PERCENT / 100))
+    });
+    words.sum()
 }
 
 pub(super) struct Search {
@@ -123,23 +144,14 @@ impl Search {
             }
             pile.tried = Some(index + 1);
             let item = &pile.items[index];
-            let mut score = |text| {
-                let text = Utf32Str::new(text, &mut self.buffer);
-                self.pattern.score(text, &mut self.matcher)
-            };
-            let Some(whole) = score(&item.text) else {
+            let Some(best) = score(&self.pattern, item, &mut self.matcher, &mut self.buffer) else {
                 continue;
             };
-            let of_label = match item.label().len() == item.text.len() {
-                true => Some(whole),
-                false => score(item.label()),
-            };
-            let best = of_label.unwrap_or(whole * DETAIL_PERCENT / 100);
             let hit = Hit {
                 is_disabled: !item.is_enabled,
                 score: Reverse(best.saturating_sub(number as u32 * SOURCE_HANDICAP)),
                 // With nothing typed, each source's own order stands.
-                length: if whole == 0 { 0 } else { item.label().len() },
+                length: if best == 0 { 0 } else { item.label().len() },
                 pile: number,
                 index,
             };

@@ -98,7 +98,7 @@ pub(super) fn show(ui: &egui::Ui, world: &mut World, role: Role, sight: &Sight) 
     let texture = camera.aim(world, sight, ui.pixels_per_point());
     let (mut drawing, mut tint) = (world.resource_mut::<Drawing>(), Color32::WHITE);
     if role == Role::Outline {
-        (drawing.outline, tint) = (Some(camera.entity), theme::colors().outline);
+        (drawing.outline, tint) = (Some(camera.entity), theme::scene_colors().outline);
     } else {
         drawing.view = Some(camera.entity);
     }
@@ -204,7 +204,7 @@ impl Offscreen {
             clear = if shows_world {
                 (model.and_then(|it| world.get::<Camera>(it))).map(|it| it.clear_color)
             } else {
-                Some(theme::to_bevy(theme::colors().raised).into())
+                Some(theme::to_bevy(theme::scene_colors().raised).into())
             };
         }
         if let Some(mut camera) = world.get_mut::<Camera>(camera) {

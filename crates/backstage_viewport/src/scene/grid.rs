@@ -33,7 +33,7 @@ fn lines(from: f32, to: f32, spacing: f32, fine: f32) -> impl Iterator<Item = (f
 fn color(opacity: Option<f32>, axis: usize) -> Color32 {
     match opacity {
         Some(opacity) => LINE_COLOR.gamma_multiply(opacity),
-        None => theme::colors().axes[axis].gamma_multiply(AXIS_OPACITY),
+        None => theme::scene_colors().axes[axis].gamma_multiply(AXIS_OPACITY),
     }
 }
 

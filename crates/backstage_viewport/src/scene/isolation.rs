@@ -40,7 +40,7 @@ pub(super) fn paint_frame(ui: &egui::Ui, world: &World, rect: egui::Rect) {
         ui.painter().rect_stroke(
             rect,
             0,
-            (2.0, theme::colors().prefab),
+            (2.0, theme::scene_colors().prefab),
             egui::StrokeKind::Inside,
         );
     }

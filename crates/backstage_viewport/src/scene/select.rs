@@ -47,7 +47,7 @@ pub(super) fn follow(
     if pointer.primary_down() {
         state.press = Some((from, is_box));
         if is_box {
-            let accent = theme::colors().accent;
+            let accent = theme::scene_colors().accent;
             ui.painter().rect(
                 area,
                 0,

@@ -44,9 +44,9 @@ impl Kind {
 
     fn color(self) -> Color32 {
         match self {
-            Self::Camera => theme::colors().text_strong,
-            Self::Sound | Self::Listener => theme::colors().prefab,
-            _ => theme::colors().warning,
+            Self::Camera => theme::scene_colors().text_strong,
+            Self::Sound | Self::Listener => theme::scene_colors().prefab,
+            _ => theme::scene_colors().warning,
         }
     }
 
@@ -154,7 +154,7 @@ impl Markers {
         }
         icons.sort_by(|a, b| b.3.total_cmp(&a.3));
         for (entity, kind, at, _) in &icons {
-            let colors = theme::colors();
+            let colors = theme::scene_colors();
             let is_selected = Selection::contains(world, *entity);
             let rim = if is_selected {
                 Stroke::new(1.5, colors.outline)
@@ -184,7 +184,7 @@ fn paint_lines(painter: &Painter, sight: &Sight, lines: &Lines, color: Color32) 
         // A rim, so that they show against the sky.
         (
             &lines.strong,
-            Stroke::new(3.0, theme::colors().chrome.gamma_multiply(0.3)),
+            Stroke::new(3.0, theme::scene_colors().chrome.gamma_multiply(0.3)),
         ),
         (&lines.faint, Stroke::new(1.0, color.gamma_multiply(0.5))),
         (&lines.strong, Stroke::new(1.25, color)),

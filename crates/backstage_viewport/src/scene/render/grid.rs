@@ -59,8 +59,8 @@ fn uniform(sight: &Sight, pixels_per_point: f32) -> Vec<u8> {
         local(eye.up() * half.y).extend(NEAR),
         local(*eye.forward()).extend(sight.reach_behind()),
         color(LINE_COLOR),
-        color(theme::colors().axes[axes[0]]),
-        color(theme::colors().axes[axes[1]]),
+        color(theme::scene_colors().axes[axes[0]]),
+        color(theme::scene_colors().axes[axes[1]]),
     ];
     fields
         .iter()

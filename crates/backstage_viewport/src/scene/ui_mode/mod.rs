@@ -84,7 +84,7 @@ pub(super) fn show(
         paint::edge(
             ui.painter(),
             &node,
-            egui::Stroke::new(1.5, theme::colors().accent),
+            egui::Stroke::new(1.5, theme::scene_colors().accent),
         );
     }
     paint::nodes(ui, world, &canvas, &sight);

@@ -23,7 +23,7 @@ const REACH_PX: f32 = 5.0;
 
 /// The game's screen, set off from what is around it.
 pub(super) fn screen(painter: &Painter, canvas: &Canvas, sight: &Sight) {
-    let colors = theme::colors();
+    let colors = theme::scene_colors();
     let screen = egui::Rect::from_min_max(in_view(sight, Vec2::ZERO), in_view(sight, canvas.size));
     game::paint_around(painter, sight.rect(), screen);
     painter.rect_stroke(
@@ -43,7 +43,7 @@ pub(super) fn screen(painter: &Painter, canvas: &Canvas, sight: &Sight) {
 }
 
 pub(super) fn nodes(ui: &egui::Ui, world: &mut World, canvas: &Canvas, sight: &Sight) {
-    let (painter, colors) = (ui.painter(), theme::colors());
+    let (painter, colors) = (ui.painter(), theme::scene_colors());
     let shown = canvas
         .nodes(world, sight)
         .filter(|it| is_shown(world, it.entity));
@@ -80,7 +80,7 @@ fn inset(area: Rect, by: BorderRect, sign: f32) -> Rect {
 /// The margin and the padding as bands with their widths, in the colours that browsers use.
 fn spacing(ui: &egui::Ui, world: &mut World, node: &Placed) {
     let margin = measure::layout(world, node.entity).map_or(BorderRect::ZERO, |(_, it)| it);
-    let (computed, colors) = (node.computed, theme::colors());
+    let (computed, colors) = (node.computed, theme::scene_colors());
     let within = inset(node.area(), computed.border, 1.0);
     let mut lowest = f32::MIN;
     for (name, outer, widths, color) in [
@@ -134,14 +134,14 @@ fn paint_band(ui: &egui::Ui, band: [Pos2; 4], color: Color32, width: f32, label:
             ui,
             area.center(),
             &width.to_string(),
-            theme::colors().chrome.gamma_multiply(0.6),
+            theme::scene_colors().chrome.gamma_multiply(0.6),
             label,
         );
     }
 }
 
 fn tag(ui: &egui::Ui, middle: Pos2, text: &str, fill: Color32, label: &str) {
-    let color = theme::colors().text_strong;
+    let color = theme::scene_colors().text_strong;
     let galley = ui
         .painter()
         .layout_no_wrap(text.into(), FontId::proportional(10.5), color);
@@ -157,7 +157,7 @@ fn tag(ui: &egui::Ui, middle: Pos2, text: &str, fill: Color32, label: &str) {
 
 /// Draws the eight handles, and returns the edges that a press would take hold of.
 pub(super) fn handles(ui: &egui::Ui, node: &Placed, view: &egui::Response) -> Option<IVec2> {
-    let (half, colors) = (node.area().half_size(), theme::colors());
+    let (half, colors) = (node.area().half_size(), theme::scene_colors());
     for (x, across) in [(-1.0, " left"), (0.0, ""), (1.0, " right")] {
         for (y, down) in [(-1.0, " top"), (0.0, ""), (1.0, " bottom")] {
             if (x, y) != (0.0, 0.0) {
