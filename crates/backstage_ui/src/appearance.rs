@@ -29,6 +29,7 @@ pub struct GeneralPreferences {
     #[reflect(@LEAST_ZOOM..=MOST_ZOOM)]
     pub zoom: f32,
     /// The mebibytes that the undo history may take before its oldest steps are dropped.
+    #[reflect(@1_u32..=65_536)]
     pub history_memory: u32,
 }
 
