@@ -150,13 +150,17 @@ pub(super) fn plugin(app: &mut App) {
             .description("Copies entities with their children, and selects the copies")
             .shortcut("Ctrl+D")
             .menu("Edit", 200)
+            .in_context_menu(201)
             .offered_if(Selection::is_not_empty),
     )
     .add_action(
         Action::new("entity.delete", "Delete", delete)
             .description("Deletes entities with their children")
             .shortcut("Delete")
+            // The keyboards of Macs have no Delete.
+            .shortcut("Ctrl+Backspace")
             .menu("Edit", 202)
+            .in_context_menu(202)
             .offered_if(Selection::is_not_empty),
     )
     .add_action(

@@ -95,7 +95,8 @@ pub(super) fn plugin(app: &mut App) {
         })
         .description("Moves the Scene view to the selection, or with none to everything")
         .shortcut("F")
-        .menu("View", 0),
+        .menu("View", 0)
+        .in_context_menu(301),
     )
     .add_action(
         of_view("view.toggle_2d", "2D view", |view| view.choose(!view.is_2d))
