@@ -52,11 +52,14 @@ fn checkpoint_and_stop() {
         for entity in entities.iter().step_by(100) {
             let mut entity = app.world_mut().entity_mut(*entity);
             entity.get_mut::<Transform>().unwrap().translation.y += 1.0;
-            entity.get_mut::<Health>().unwrap().0 -= 1.0;
+            entity.get_mut::<Health>().unwrap().current -= 1.0;
         }
         frames(&mut app, 1);
         let (stop, ()) = time(|| act(&mut app, "play.stop"));
-        assert_eq!(app.world().get::<Health>(entities[0]).unwrap().0, 50.0);
+        assert_eq!(
+            app.world().get::<Health>(entities[0]).unwrap().current,
+            50.0
+        );
 
         frames(&mut app, 2);
         act(&mut app, "play.start");
@@ -106,7 +109,7 @@ fn add_squad<const N: usize>(app: &mut App) {
         let heal = |mut units: Query<&mut Health, With<Squad<N>>>| {
             units
                 .iter_mut()
-                .for_each(|mut it| it.0 = (it.0 + 0.01).min(it.1));
+                .for_each(|mut it| it.current = (it.current + 0.01).min(it.most));
         };
         let slow = |mut units: Query<&mut Speed, With<Squad<N>>>| {
             units

@@ -16,7 +16,10 @@ use bevy_backstage::EditorPlugins;
 
 #[derive(Component, Reflect, Clone, Default)]
 #[reflect(Component)]
-pub struct Health(pub f32, pub f32);
+pub struct Health {
+    pub current: f32,
+    pub most: f32,
+}
 
 #[derive(Component, Reflect, Clone, Default)]
 #[reflect(Component)]
@@ -64,7 +67,10 @@ pub fn unit(index: usize) -> (Name, Transform, Visibility, Health, Speed) {
         Name::new(format!("Unit {index}")),
         Transform::from_xyz(index as f32, 0.0, 0.0),
         Visibility::default(),
-        Health(50.0, 100.0),
+        Health {
+            current: 50.0,
+            most: 100.0,
+        },
         Speed(Vec3::X),
     )
 }

@@ -16,7 +16,7 @@ pub(crate) enum Charset {
 
 impl Charset {
     /// A scene starts with a byte-order mark or an ASCII character, so two bytes tell.
-    fn detect(bytes: &[u8]) -> Self {
+    pub fn detect(bytes: &[u8]) -> Self {
         match bytes {
             [0xff, 0xfe, ..] | [1..=127, 0, ..] => Self::Utf16Le,
             [0xfe, 0xff, ..] | [0, 1..=127, ..] => Self::Utf16Be,

@@ -20,7 +20,7 @@ impl Location {
     pub(crate) fn after(self, text: &str) -> Self {
         match text.rfind('\n') {
             Some(last) => Self {
-                line: self.line + text.bytes().filter(|&byte| byte == b'\n').count(),
+                line: self.line + count_lines(text),
                 column: text[last..].chars().count(),
             },
             None => Self {
@@ -125,4 +125,18 @@ impl Fault {
         let before = &source[..source.floor_char_boundary(self.offset)];
         FormatError::new(Location::START.after(before), self.kind)
     }
+}
+
+/// In pieces whose count fits into a byte, which lets the compiler use wide instructions.
+fn count_lines(text: &str) -> usize {
+    let in_piece = |piece: &[u8]| {
+        piece
+            .iter()
+            .fold(0_u8, |count, it| count + u8::from(*it == b'\n'))
+    };
+    text.as_bytes()
+        .chunks(224)
+        .map(in_piece)
+        .map(usize::from)
+        .sum()
 }

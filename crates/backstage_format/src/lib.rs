@@ -22,10 +22,12 @@
 //!
 //! The format is specified in `docs/scene-format.md`.
 
+mod components;
 mod decode;
 mod delta;
 mod encoding;
 mod error;
+mod excerpt;
 mod fields;
 mod header;
 mod instances;
@@ -36,6 +38,7 @@ mod record;
 mod reference;
 mod rewrite;
 mod scene;
+mod skim;
 mod splice;
 mod string;
 mod table;

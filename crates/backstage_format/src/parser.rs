@@ -1,6 +1,6 @@
 //! A RON parser that keeps offsets. The `ron` crate's own tree drops variant names and comments.
 
-use crate::{FormatErrorKind, Item, Value, ValueKind, error::Fault};
+use crate::{FormatErrorKind, Item, Value, ValueKind, error::Fault, skim};
 
 pub(crate) struct Parser<'a> {
     source: &'a str,
@@ -9,6 +9,27 @@ pub(crate) struct Parser<'a> {
     max_depth: usize,
     /// Items in brackets deeper than this are checked but not kept, which bounds memory.
     keep_depth: usize,
+}
+
+fn blank_value<'a>() -> Value<'a> {
+    Value {
+        kind: ValueKind::Word,
+        text: "",
+        start: 0,
+        name: "",
+        inner_start: 0,
+        items: Vec::new(),
+    }
+}
+
+fn blank_item<'a>(start: usize) -> Item<'a> {
+    Item {
+        key: None,
+        value: blank_value(),
+        start,
+        end: start,
+        comma: None,
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -27,10 +48,11 @@ impl<'a> Parser<'a> {
         self.skip_trivia()?;
         while self.rest().starts_with("#![") {
             self.at += "#!".len();
-            self.value()?;
+            self.read_value(&mut blank_value())?;
             self.skip_trivia()?;
         }
-        let value = self.value()?;
+        let mut value = blank_value();
+        self.read_value(&mut value)?;
         self.skip_trivia()?;
         match self.peek() {
             None => Ok(value),
@@ -40,42 +62,38 @@ impl<'a> Parser<'a> {
 
     /// Parses the next item of a list, with the comments that belong to it.
     pub fn item(&mut self) -> Result<Item<'a>, Fault> {
-        let start = self.at;
+        let mut item = blank_item(self.at);
         self.skip_trivia()?;
-        let (mut key, mut value) = (None, self.value()?);
+        self.read_item(&mut item).map(|()| item)
+    }
+
+    /// Items and values are filled where they will stay, since moving them took half of the time.
+    #[inline]
+    fn read_item(&mut self, item: &mut Item<'a>) -> Result<(), Fault> {
+        self.read_value(&mut item.value)?;
         self.skip_trivia()?;
         if self.eat(b':') {
             self.skip_trivia()?;
-            key = Some(std::mem::replace(&mut value, self.value()?));
+            item.key = Some(std::mem::replace(&mut item.value, blank_value()));
+            self.read_value(&mut item.value)?;
             self.skip_trivia()?;
         }
-        let comma = self.eat(b',').then(|| self.at - 1);
-        if comma.is_none() {
-            self.at = value.end();
+        item.comma = self.eat(b',').then(|| self.at - 1);
+        if item.comma.is_none() {
+            self.at = item.value.end();
         }
         self.skip_line_comment();
-        Ok(Item {
-            key,
-            value,
-            start,
-            end: self.at,
-            comma,
-        })
+        item.end = self.at;
+        Ok(())
     }
 
-    fn value(&mut self) -> Result<Value<'a>, Fault> {
-        let mut value = Value {
-            kind: ValueKind::Word,
-            text: "",
-            start: self.at,
-            name: "",
-            inner_start: self.at,
-            items: Vec::new(),
-        };
-        value.kind = match self.rest().as_bytes() {
-            [b'(', ..] => self.group(&mut value, b')', ValueKind::Parens)?,
-            [b'[', ..] => self.group(&mut value, b']', ValueKind::List)?,
-            [b'{', ..] => self.group(&mut value, b'}', ValueKind::Map)?,
+    #[inline(always)]
+    fn read_value(&mut self, value: &mut Value<'a>) -> Result<(), Fault> {
+        (value.start, value.inner_start) = (self.at, self.at);
+        value.kind = match &self.source.as_bytes()[self.at..] {
+            [b'(', ..] => self.group(value, b')', ValueKind::Parens)?,
+            [b'[', ..] => self.group(value, b']', ValueKind::List)?,
+            [b'{', ..] => self.group(value, b'}', ValueKind::Map)?,
             [b'"', ..] => self.quoted(0, ValueKind::String)?,
             [b'\'', ..] => self.quoted(0, ValueKind::OtherLiteral)?,
             [b'b', b'"' | b'\'', ..] => self.quoted(1, ValueKind::OtherLiteral)?,
@@ -86,7 +104,7 @@ impl<'a> Parser<'a> {
                 let end = self.at;
                 self.skip_trivia()?;
                 if self.peek() == Some(b'(') {
-                    self.group(&mut value, b')', ValueKind::Parens)?
+                    self.group(value, b')', ValueKind::Parens)?
                 } else {
                     self.at = end;
                     ValueKind::Word
@@ -94,7 +112,7 @@ impl<'a> Parser<'a> {
             }
         };
         value.text = &self.source[value.start..self.at];
-        Ok(value)
+        Ok(())
     }
 
     fn group(
@@ -114,6 +132,16 @@ impl<'a> Parser<'a> {
         self.at += 1;
         self.skip_line_comment();
         group.inner_start = self.at;
+        if self.depth > self.keep_depth
+            && let Some(end) = skim::past_group(
+                self.source.as_bytes(),
+                open,
+                self.max_depth + 1 - self.depth,
+            )
+        {
+            (self.at, self.depth) = (end, self.depth - 1);
+            return Ok(kind);
+        }
         let mut keyed = match kind {
             ValueKind::Parens => None,
             _ => Some(kind == ValueKind::Map),
@@ -134,10 +162,8 @@ impl<'a> Parser<'a> {
             if !separated {
                 return Err(self.expected(&format!("`,` or `{}`", char::from(close))));
             }
-            let item = Item {
-                start,
-                ..self.item()?
-            };
+            let item = group.items.push_mut(blank_item(start));
+            self.read_item(item)?;
             match (*keyed.get_or_insert(item.key.is_some()), &item.key) {
                 (true, None) => {
                     return Err(Fault::syntax(
@@ -154,8 +180,8 @@ impl<'a> Parser<'a> {
                 _ => {}
             }
             separated = item.comma.is_some();
-            if self.depth <= self.keep_depth {
-                group.items.push(item);
+            if self.depth > self.keep_depth {
+                group.items.pop();
             }
         }
     }
@@ -188,11 +214,7 @@ impl<'a> Parser<'a> {
 
     /// Only finds the end: whether the digits make sense depends on the type they are read as.
     fn number(&mut self) -> ValueKind {
-        while let Some(b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'.' | b'_' | b'+' | b'-') =
-            self.peek()
-        {
-            self.at += 1;
-        }
+        self.at = skim::past(self.source.as_bytes(), self.at, skim::is_in_number);
         ValueKind::Number
     }
 
@@ -201,9 +223,12 @@ impl<'a> Parser<'a> {
             self.at += 2;
         }
         let rest = self.rest();
-        let length = rest
-            .find(|c: char| !c.is_alphanumeric() && c != '_')
-            .unwrap_or(rest.len());
+        let mut length = skim::past(rest.as_bytes(), 0, skim::is_in_word);
+        if rest.as_bytes().get(length).is_some_and(|it| !it.is_ascii()) {
+            length = rest
+                .find(|c: char| !c.is_alphanumeric() && c != '_')
+                .unwrap_or(rest.len());
+        }
         if length == 0 {
             return Err(self.expected("a value"));
         }
@@ -211,7 +236,17 @@ impl<'a> Parser<'a> {
         Ok(&rest[..length])
     }
 
+    #[inline]
     fn skip_trivia(&mut self) -> Result<(), Fault> {
+        self.at = skim::past_space(self.source.as_bytes(), self.at);
+        match self.peek() {
+            Some(b'/' | 0x80..) => self.skip_rare_trivia(),
+            _ => Ok(()),
+        }
+    }
+
+    #[cold]
+    fn skip_rare_trivia(&mut self) -> Result<(), Fault> {
         loop {
             match self.peek() {
                 Some(b' ' | b'\t'..=b'\r') => self.at += 1,
@@ -233,10 +268,12 @@ impl<'a> Parser<'a> {
     }
 
     /// Skips the rest of the line if it holds just a comment or space, and stops before its end.
+    #[inline]
     fn skip_line_comment(&mut self) {
-        let rest = self.rest().trim_start_matches([' ', '\t', '\r']);
-        if rest.starts_with("//") || rest.starts_with('\n') {
-            self.at = self.source.len() - rest.len() + rest.find('\n').unwrap_or(rest.len());
+        let bytes = self.source.as_bytes();
+        let end = skim::past(bytes, self.at, |it| matches!(it, b' ' | b'\t' | b'\r'));
+        if matches!(bytes[end..], [b'\n', ..] | [b'/', b'/', ..]) {
+            self.at = skim::past(bytes, end, |it| it != b'\n');
         }
     }
 

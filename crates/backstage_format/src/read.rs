@@ -2,12 +2,15 @@
 
 use std::{
     collections::{HashMap, HashSet},
+    ops::Range,
     sync::Arc,
+    thread,
 };
 
 use crate::{
-    FormatErrorKind, Location, MAX_NESTING, Record, SceneText, VERSION, Value, ValueKind,
+    FormatErrorKind, Item, Location, MAX_NESTING, Record, SceneText, VERSION, Value, ValueKind,
     error::Fault,
+    excerpt::Excerpt,
     parser::Parser,
     record::RECORD_NESTING,
     scene::Slot,
@@ -21,7 +24,7 @@ pub(crate) const FILE_NESTING: usize = SCENE_NESTING + RECORD_NESTING + MAX_NEST
 
 const EXAMPLE: &str = "a scene looks like `(version: 1, entities: [])`";
 
-pub(crate) fn read_scene(source: &str) -> Result<SceneText, Fault> {
+pub(crate) fn read_scene(source: &Arc<String>) -> Result<SceneText, Fault> {
     if source.trim().is_empty() {
         return Err(Fault::syntax(0, format!("the file is empty; {EXAMPLE}")));
     }
@@ -63,8 +66,8 @@ pub(crate) fn read_scene(source: &str) -> Result<SceneText, Fault> {
 
     let mut order = Vec::with_capacity(entities.items.len());
     let mut index = HashMap::with_capacity(entities.items.len());
-    let records = each_item(source, entities, |text, origin| {
-        Record::parse(text, Some(origin))
+    let records = each_item(source, entities, |range, origin| {
+        Record::parse_excerpt(&Excerpt::new(source, range), Some(origin))
     });
     for (near, record) in records.enumerate() {
         let record = record?;
@@ -92,33 +95,61 @@ pub(crate) fn read_scene(source: &str) -> Result<SceneText, Fault> {
     Ok(scene)
 }
 
-/// Parses each item of `list` from its own text, given with the place where that starts.
-pub(crate) fn each_item<T>(
+/// Fewer items than this are not worth a thread.
+const ITEMS_PER_THREAD: usize = 2048;
+
+/// Parses each item of `list` from its own part of the source, given with the place where that starts.
+pub(crate) fn each_item<T: Send>(
     source: &str,
     list: &Value,
-    parse: impl Fn(&str, Location) -> Result<T, Fault>,
+    parse: impl Fn(Range<usize>, Location) -> Result<T, Fault> + Sync,
 ) -> impl Iterator<Item = Result<T, Fault>> {
-    let start = list.items.first().map_or(0, |item| item.start);
-    let mut next = Location::START.after(&source[..start]);
-    list.items.iter().map(move |item| {
-        let text = &source[item.start..item.end];
-        let origin = next;
-        next = next.after(text);
-        parse(text, origin).map_err(|fault| Fault {
-            offset: item.start + fault.offset,
-            ..fault
-        })
-    })
+    let parse_all = |items: &[Item]| {
+        let mut next = Location::START.after(&source[..items.first().map_or(0, |item| item.start)]);
+        Vec::from_iter(items.iter().map(|item| {
+            let text = &source[item.start..item.end];
+            let origin = next;
+            next = next.after(text);
+            parse(item.start..item.end, origin).map_err(|fault| Fault {
+                offset: item.start + fault.offset,
+                ..fault
+            })
+        }))
+    };
+    let threads = match list.items.len() / ITEMS_PER_THREAD {
+        0 | 1 => 1,
+        worthwhile => {
+            thread::available_parallelism().map_or(1, |it| it.get().min(worthwhile).min(8))
+        }
+    };
+    let mut shares = list.items.chunks(list.items.len().div_ceil(threads).max(1));
+    let (first, parse_all) = (shares.next().unwrap_or_default(), &parse_all);
+    let parsed = thread::scope(|scope| {
+        let start = |share| {
+            (
+                share,
+                thread::Builder::new().spawn_scoped(scope, move || parse_all(share)),
+            )
+        };
+        let others = Vec::from_iter(shares.map(start));
+        let finish =
+            |(share, thread): (_, std::io::Result<thread::ScopedJoinHandle<_>>)| match thread {
+                Ok(thread) => thread
+                    .join()
+                    .unwrap_or_else(|it| std::panic::resume_unwind(it)),
+                Err(_) => parse_all(share),
+            };
+        Vec::from_iter(std::iter::once(parse_all(first)).chain(others.into_iter().map(finish)))
+    });
+    parsed.into_iter().flatten()
 }
 
 pub(crate) fn check_unique(group: &Value) -> Result<(), Fault> {
     let items = &group.items;
     // Nearly every group is a record's few fields, where hashing costs more than it saves.
     let repeated = if items.len() <= 8 {
-        (1..items.len()).find(|&at| {
-            let label = items[at].label();
-            items[..at].iter().any(|earlier| earlier.label() == label)
-        })
+        let labels: [_; 8] = std::array::from_fn(|at| items.get(at).and_then(Item::label));
+        (1..items.len()).find(|&at| labels[..at].contains(&labels[at]))
     } else {
         let mut seen = HashSet::new();
         items.iter().position(|item| !seen.insert(item.label()))

@@ -1,10 +1,12 @@
 //! One entity of a scene, as its source text.
 
-use std::{collections::HashMap, fmt, ops::Range, sync::Arc};
+use std::{collections::HashMap, fmt, sync::Arc};
 
 use crate::{
-    FormatError, Item, Location, MAX_NESTING, Reference, Value, ValueKind,
+    FormatError, Item, Location, MAX_NESTING, Reference, Value,
+    components::Components,
     error::Fault,
+    excerpt::Excerpt,
     parser::Parser,
     quote,
     read::check_unique,
@@ -50,7 +52,7 @@ struct Parsed {
     id: Arc<str>,
     parent: Option<Box<str>>,
     name: Option<Box<str>>,
-    components: Box<[(Box<str>, Range<usize>)]>,
+    components: Components,
     /// Boxed, as most records have none.
     ties: Option<Box<Ties>>,
     /// Where the text started in the file that it was read from.
@@ -105,6 +107,10 @@ impl Record {
 
     /// Parses one item of the `entities` list.
     pub(crate) fn parse(text: &str, origin: Option<Location>) -> Result<Self, Fault> {
+        Self::parse_excerpt(&text.into(), origin)
+    }
+
+    pub(crate) fn parse_excerpt(text: &Excerpt, origin: Option<Location>) -> Result<Self, Fault> {
         let item = parse_item(text, RECORD_NESTING)?;
         let record = &item.value;
         if !record.is_struct() {
@@ -127,7 +133,7 @@ impl Record {
             name: optional_string(record, "name")?,
             components: record
                 .get("components")
-                .map(list_components)
+                .map(Components::read)
                 .transpose()?
                 .unwrap_or_default(),
             ties: Ties::read(record),
@@ -166,7 +172,25 @@ impl Record {
 
     /// The name and the value's text of each component, in file order.
     pub fn components(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
-        (self.0.components.iter()).map(|(name, range)| (&**name, &self.text()[range.clone()]))
+        let values = self.0.components.values.iter();
+        self.component_names()
+            .zip(values.map(|range| &self.text()[range.clone()]))
+    }
+
+    /// Their names alone.
+    pub fn component_names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.components.names.iter().map(|it| &**it)
+    }
+
+    /// Whether two records have the same components in the same order.
+    pub fn has_components_of(&self, other: &Self) -> bool {
+        let (own, other) = (&self.0.components.names, &other.0.components.names);
+        Arc::ptr_eq(own, other) || own == other
+    }
+
+    /// Whether any of their values has a string, as every id and every path is.
+    pub fn has_strings(&self) -> bool {
+        self.0.components.has_strings
     }
 
     /// The text of the component that is written under `name`.
@@ -178,7 +202,7 @@ impl Record {
     /// Adds a component, or replaces its value. Fails, changing nothing, if `text` is not one value.
     pub fn set_component(&mut self, name: &str, text: &str) -> Result<(), FormatError> {
         let value = Value::parse(text)?.text;
-        if self.0.components.is_empty() {
+        if self.0.components.names.is_empty() {
             self.edit(|source, record| {
                 let end = record.items.len();
                 record
@@ -281,11 +305,8 @@ impl Record {
 
     /// Where byte `offset` of a component's value stood in the file that it was read from.
     pub fn locate(&self, component: &str, offset: usize) -> Option<Location> {
-        let (_, range) = self
-            .0
-            .components
-            .iter()
-            .find(|(name, _)| &**name == component)?;
+        let range =
+            &self.0.components.values[self.component_names().position(|it| it == component)?];
         Some(
             self.0
                 .origin?
@@ -349,24 +370,6 @@ fn optional_string(record: &Value, field: &str) -> Result<Option<Box<str>>, Faul
         .as_str()
         .map(|text| Some(text.into()))
         .ok_or_else(wrong)
-}
-
-fn list_components(components: &Value) -> Result<Box<[(Box<str>, Range<usize>)]>, Fault> {
-    if components.kind != ValueKind::Map {
-        return Err(Fault::syntax(
-            components.start,
-            "`components` must be a map, such as `{\"Transform\": ()}`",
-        ));
-    }
-    check_unique(components)?;
-    Ok((components.items.iter())
-        .map(|item| {
-            (
-                item.label().unwrap_or_default().into(),
-                item.value.start..item.value.end(),
-            )
-        })
-        .collect())
 }
 
 impl PartialEq for Record {

@@ -1,6 +1,7 @@
 //! A whole scene file.
 
 use std::{
+    borrow::Cow,
     collections::{HashMap, HashSet},
     fmt,
     sync::{Arc, LazyLock},
@@ -54,9 +55,30 @@ impl SceneText {
     /// Parses the text of a file.
     pub fn parse(text: &str) -> Result<Self, FormatError> {
         check_size(text.len())?;
-        let (framing, source) = Framing::strip(text);
+        Self::read(Cow::Borrowed(text))
+    }
+
+    fn read(text: Cow<str>) -> Result<Self, FormatError> {
+        let (framing, source) = Framing::strip(&text);
+        let source = Arc::new(match source {
+            Cow::Borrowed(same) if same.len() == text.len() => text.into_owned(),
+            other => other.into_owned(),
+        });
         let scene = read_scene(&source).map_err(|fault| fault.locate(&source))?;
         Ok(Self { framing, ..scene })
+    }
+
+    /// Like [`Self::from_bytes`], and keeps the bytes where it can in place of a copy.
+    pub fn from_vec(mut bytes: Vec<u8>) -> Result<Self, FormatError> {
+        check_size(bytes.len())?;
+        bytes.shrink_to_fit();
+        match String::from_utf8(bytes) {
+            Ok(text) if Charset::detect(text.as_bytes()) == Charset::Utf8 => {
+                Self::read(text.into())
+            }
+            Ok(text) => Self::from_bytes(text.as_bytes()),
+            Err(error) => Self::from_bytes(error.as_bytes()),
+        }
     }
 
     /// Parses a file in UTF-8 or UTF-16, with or without a byte-order mark.

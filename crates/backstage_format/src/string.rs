@@ -27,6 +27,9 @@ pub fn quote(text: &str) -> String {
 /// What is between the quotes of a literal that the parser accepted, and whether it is raw.
 fn contents(literal: &str) -> (&str, bool) {
     let raw = literal.starts_with('r');
+    if !raw {
+        return (&literal[1..literal.len() - 1], false);
+    }
     let quoted = literal.trim_start_matches('r').trim_matches('#');
     (&quoted[1..quoted.len() - 1], raw)
 }
@@ -34,7 +37,7 @@ fn contents(literal: &str) -> (&str, bool) {
 /// The text that a literal stands for. A backslash that starts no escape stands for itself.
 pub(crate) fn unquote(literal: &str) -> Cow<'_, str> {
     let (text, raw) = contents(literal);
-    if !text.contains(['\\', '\r']) {
+    if text.bytes().all(|it| it != b'\\' && it != b'\r') {
         return Cow::Borrowed(text);
     }
     let text = text.replace("\r\n", "\n");

@@ -86,7 +86,7 @@ impl Row {
             Fault::syntax(item.value.start, format!("expected {example}"))
         })?;
         Ok(Self {
-            entry: Entry::new(text, &item),
+            entry: Entry::new(&text.into(), &item),
             key: item.label().unwrap_or_default().into(),
             type_name,
             value,
@@ -124,8 +124,8 @@ impl Table {
         }
         check_unique(map)?;
         let mut table = Self::default();
-        for row in crate::read::each_item(source, map, |text, origin| {
-            Row::parse(kind, text, Some(origin))
+        for row in crate::read::each_item(source, map, |range, origin| {
+            Row::parse(kind, &source[range], Some(origin))
         }) {
             table.add(row?);
         }

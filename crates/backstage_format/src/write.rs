@@ -3,26 +3,28 @@
 use std::{collections::HashSet, ops::Range};
 
 use crate::{
-    Item, Record, Reference, SceneText, Value, header::Header, parser::Parser, read::FILE_NESTING,
-    splice::INDENT, table::TableKind,
+    Item, Record, Reference, SceneText, Value, excerpt::Excerpt, header::Header, parser::Parser,
+    read::FILE_NESTING, splice::INDENT, table::TableKind,
 };
 
 /// The text of one item of a list, from the end of the previous one to the end of its own line.
 #[derive(Clone, Debug)]
 pub(crate) struct Entry {
-    pub text: Box<str>,
+    pub text: Excerpt,
     pub value: Range<usize>,
     has_comma: bool,
     ends_in_comment: bool,
 }
 
 impl Entry {
-    pub fn new(text: &str, item: &Item) -> Self {
+    pub fn new(text: &Excerpt, item: &Item) -> Self {
         Self {
-            text: text.into(),
+            text: text.clone(),
             value: item.value.start..item.value.end(),
             has_comma: item.comma.is_some(),
-            ends_in_comment: text[item.comma.unwrap_or(item.value.end())..].contains("//"),
+            ends_in_comment: text.as_bytes()[item.comma.unwrap_or(item.value.end())..]
+                .windows(2)
+                .any(|it| it == b"//"),
         }
     }
 }
@@ -130,8 +132,14 @@ impl<'a> Usage<'a> {
         );
         types.extend(scene.resources().map(|(name, _)| name));
         let has_assets = scene.assets.rows().next().is_some();
+        let mut previous = None;
         for record in scene.records() {
-            types.extend(record.components().map(|(name, _)| name));
+            if previous
+                .replace(record)
+                .is_none_or(|it| !record.has_components_of(it))
+            {
+                types.extend(record.component_names());
+            }
             if has_assets {
                 find_assets(&record.entry().text, &mut pending);
             }

@@ -100,7 +100,7 @@ impl AssetLoader for SceneDocumentLoader {
             .take(MAX_FILE_BYTES as u64 + 1)
             .read_to_end(&mut bytes)
             .await?;
-        let mut document = SceneDocument::new(SceneText::from_bytes(&bytes)?);
+        let mut document = SceneDocument::new(SceneText::from_vec(bytes)?);
         document.shared = Bundled::read(&document.text, context).await.into();
         let (own, shared) = (document.text.clone(), document.shared.clone());
         for text in shared.texts().chain([&*own]) {
@@ -125,7 +125,10 @@ fn request_dependencies(
     let SceneDocument {
         handles, awaited, ..
     } = document;
-    let components = text.records().flat_map(|record| record.components());
+    let components = text
+        .records()
+        .filter(|it| it.has_strings())
+        .flat_map(|record| record.components());
     let assets = text
         .assets()
         .map(|asset| (asset.type_name(), asset.value()));

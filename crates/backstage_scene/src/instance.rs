@@ -137,6 +137,10 @@ impl SceneFileInstance {
         self.failed
     }
 
+    pub(crate) fn reserve(&self, entities: usize) {
+        lock(&self.entities).reserve(entities);
+    }
+
     pub(crate) fn embedded(&self) -> MutexGuard<'_, EmbeddedHandles> {
         lock(&self.embedded)
     }

@@ -1,5 +1,7 @@
 //! From records to entities.
 
+use std::any::TypeId;
+
 use backstage_format::SceneText;
 use bevy::{platform::collections::HashMap, prelude::*};
 
@@ -11,7 +13,7 @@ use crate::{
         parts::{Part, expand},
     },
     report, resources,
-    values::Values,
+    values::{Slot, Values},
 };
 
 /// How many ancestors a record may have. Bevy despawns a hierarchy, and passes visibility down it,
@@ -41,6 +43,7 @@ pub fn spawn_scene(world: &mut World, root: Entity, text: &SceneText) -> Vec<Pro
 
     let mut problems = Vec::new();
     let parts = expand(text, |_, path| Prefab::current(world, path), &mut problems);
+    instance.reserve(parts.len());
     let registry = world.resource::<AppTypeRegistry>().clone();
     let registry = registry.read();
     let mut values = Values::new(world, &registry, text, &instance);
@@ -97,20 +100,65 @@ pub(crate) fn spawn_parts(
         };
     }
 
-    for (index, entity) in made.into_iter().filter_map(|it| Some((it, entities[it]?))) {
-        let part = &parts[index];
+    for (done, &index) in made.iter().enumerate() {
+        if done % FETCHED_AHEAD == 0 {
+            fetch(
+                made[done..]
+                    .iter()
+                    .take(FETCHED_AHEAD)
+                    .map(|it| &parts[*it]),
+            );
+        }
+        let (part, Some(entity)) = (&parts[index], entities[index]) else {
+            continue;
+        };
+        let mut slots = values.of(part);
         if let Ok(mut entity) = values.reader.world.get_entity_mut(entity) {
-            if let Some(parent) = parents[index] {
-                entity.insert(ChildOf(parent));
-            }
+            place(&mut entity, parents[index], &mut slots);
             if let Some(instance) = prefab_instance(part) {
                 entity.insert(instance);
             }
         }
-        let slots = values.of(part);
         values.write(part, entity, slots);
     }
     parents
+}
+
+/// How many records are [fetched](fetch) at a time.
+const FETCHED_AHEAD: usize = 32;
+
+/// Reads a byte from each cache line of some records' values. The processor then waits for memory
+/// once for them all, where parsing would wait for each in turn.
+fn fetch<'a>(parts: impl Iterator<Item = &'a Part>) {
+    let records = parts.filter_map(|it| it.own.as_ref());
+    let bytes = records
+        .flat_map(|it| it.components())
+        .flat_map(|(_, value)| value.bytes().step_by(64));
+    std::hint::black_box(bytes.fold(0, u8::wrapping_add));
+}
+
+/// Gives a new entity its parent, with the `Transform` and `Visibility` that nearly all have. Each
+/// insertion moves all of its components to another table, so one is much faster than three.
+fn place(entity: &mut EntityWorldMut, parent: Option<Entity>, slots: &mut Vec<Slot>) {
+    fn take<C: Reflect + Copy>(slots: &mut Vec<Slot>) -> Option<C> {
+        let value = |it: &Slot| it.value.as_ref()?.downcast_ref::<C>().copied();
+        let at = slots
+            .iter()
+            .position(|it| it.ty.type_id() == TypeId::of::<C>())?;
+        value(&slots[at]).inspect(|_| drop(slots.remove(at)))
+    }
+    let transform = take::<Transform>(slots);
+    let visibility = transform.and_then(|_| take::<Visibility>(slots));
+    match (parent.map(ChildOf), transform, visibility) {
+        (Some(parent), Some(transform), Some(visibility)) => {
+            entity.insert((parent, transform, visibility))
+        }
+        (Some(parent), Some(transform), None) => entity.insert((parent, transform)),
+        (Some(parent), None, _) => entity.insert(parent),
+        (None, Some(transform), Some(visibility)) => entity.insert((transform, visibility)),
+        (None, Some(transform), None) => entity.insert(transform),
+        (None, None, _) => entity,
+    };
 }
 
 pub(crate) fn prefab_instance(part: &Part) -> Option<PrefabInstance> {

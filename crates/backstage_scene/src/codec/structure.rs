@@ -29,10 +29,15 @@ impl Decoder<'_> {
     ) -> Decoded {
         let dynamic: Box<dyn PartialReflect> = match info {
             TypeInfo::Struct(fields) => return self.whole_struct(value, info, fields, inherited),
-            TypeInfo::TupleStruct(fields) => match defaults::declared(info, self.registry) {
-                Some(default) if is_empty(value, info) => return Ok(default.into_partial_reflect()),
-                _ => Box::new(self.tuple_struct(value, info, fields.iter().as_slice())?),
-            },
+            TypeInfo::TupleStruct(_)
+                if is_empty(value, info)
+                    && let Some(default) = defaults::declared(info, self.registry) =>
+            {
+                return Ok(default.into_partial_reflect());
+            }
+            TypeInfo::TupleStruct(fields) => {
+                Box::new(self.tuple_struct(value, info, fields.iter().as_slice())?)
+            }
             TypeInfo::Tuple(fields) => Box::new(self.tuple(value, fields.iter().as_slice())?),
             TypeInfo::Enum(variants) => Box::new(self.variant(value, info, variants)?),
             TypeInfo::List(list) => Box::new(DynamicList::from_iter(
@@ -78,6 +83,9 @@ impl Decoder<'_> {
         fields: &StructInfo,
         inherited: Option<&dyn PartialReflect>,
     ) -> Decoded {
+        if let Some(vector) = plain_vec3(value, info) {
+            return Ok(Box::new(vector));
+        }
         let fields = fields.iter().as_slice();
         let default = defaults::declared(info, self.registry);
         let base = default
@@ -355,6 +363,16 @@ impl Decoder<'_> {
         error.message += &suggestion(&written, variants.variant_names().iter().copied());
         Err(error)
     }
+}
+
+/// The commonest of values, in its commonest spelling.
+fn plain_vec3(value: &Value, info: &TypeInfo) -> Option<Vec3> {
+    let [x, y, z] = value.items() else {
+        return None;
+    };
+    let number = |it: &backstage_format::Item| it.value().text().parse().ok();
+    (info.is::<Vec3>() && is_positional(value)).then_some(())?;
+    Some(Vec3::new(number(x)?, number(y)?, number(z)?)).filter(|it| it.is_finite())
 }
 
 fn assign(mut target: Box<dyn Reflect>, given: Given) -> Option<Box<dyn PartialReflect>> {

@@ -193,3 +193,35 @@ fn a_hierarchy_that_is_too_deep_is_cut() {
     game.world().despawn(root);
     assert!(game.world().get_entity(last).is_err());
 }
+
+#[test]
+fn a_scene_that_is_parsed_on_several_threads_spawns_and_reports_as_a_small_one() {
+    let record = |at: usize| {
+        let more = [
+            "",
+            r#""Nope": (), "#,
+            r#""Visibility": Hiden, "#,
+            r#""Sprite": (image: "a.png"), "#,
+        ][at % 4];
+        format!(r#"(id: "e{at}", components: {{{more}"Transform": (translation: ({at}, 0, 0))}}),"#)
+    };
+    let (mut game, records) = (Game::new(), String::from_iter((0..4200).map(record)));
+    let text = SceneText::parse(&format!(
+        "(version: 1, entities: [{}])",
+        records.replace("),(", "),\n(")
+    ))
+    .unwrap();
+    let root = game.root;
+    let problems = crate::spawn_scene(game.world(), root, &text);
+    assert_eq!(
+        (
+            problems.len(),
+            problems.last().unwrap().location().unwrap().line
+        ),
+        (2100, 4199)
+    );
+    assert!(
+        (0..4200).all(|at| game.get::<Transform>(&format!("e{at}")).translation.x == at as f32)
+    );
+    assert!(game.get::<Sprite>("e4199").image.path().is_some());
+}
