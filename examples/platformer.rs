@@ -45,7 +45,7 @@ pub fn game(app: &mut App) {
         .init_resource::<Progress>()
         .add_systems(Startup, spawn_level)
         .add_systems(FixedUpdate, (patrol, move_player, touch_things).chain())
-        .add_systems(Update, (follow_player, show_progress));
+        .add_systems(Update, (animate_player, follow_player, show_progress));
 }
 
 /// The sprite that the keyboard controls.
@@ -54,8 +54,10 @@ pub fn game(app: &mut App) {
 #[require(Motion)]
 pub struct Runner {
     /// How fast it runs.
+    #[reflect(@InRange(0.0, 600.0), @InUnit("px/s"))]
     pub run_speed: f32,
     /// How high it jumps.
+    #[reflect(@InRange(0.0, 300.0), @InUnit("px"))]
     pub jump_height: f32,
     /// Where it returns after a mishap.
     pub start: Vec2,
@@ -235,6 +237,16 @@ fn touch_things(
             place.translation = player.start.extend(place.translation.z);
             *motion = default();
         }
+    }
+}
+
+fn animate_player(mut players: Query<(&Motion, &mut Flipbook)>) {
+    for (motion, mut flipbook) in &mut players {
+        flipbook.play(if motion.velocity.x == 0.0 {
+            "idle"
+        } else {
+            "run"
+        });
     }
 }
 

@@ -7,6 +7,7 @@ mod cameras;
 mod code_first;
 mod common;
 mod copy_as_rust;
+mod extension;
 mod files;
 mod gizmos;
 mod guest;
@@ -32,6 +33,9 @@ mod views;
 #[cfg(target_os = "linux")]
 mod windowed;
 
+#[expect(dead_code, reason = "its `main` opens a window")]
+#[path = "../../examples/extend.rs"]
+mod extend_example;
 #[path = "../../examples/playground/game/mod.rs"]
 mod game;
 #[expect(dead_code, reason = "its `main` opens a window")]

@@ -26,7 +26,11 @@ fn it_is_played_stopped_edited_and_saved() {
     let score = |editor: &Harness| editor.world().resource::<Progress>().score;
 
     editor.ctrl(KeyCode::KeyP);
-    editor.holding(KeyCode::KeyD, |editor| editor.frames(45));
+    editor.holding(KeyCode::KeyD, |editor| {
+        editor.frames(45);
+        let shown = editor.get::<Sprite>("Fox").texture_atlas.as_ref().unwrap();
+        assert!(shown.index >= 2, "it plays the frames of running");
+    });
     assert_eq!(score(&editor), 2);
     assert_near(editor.position("Fox"), Vec3::new(145.0, 32.0, 2.0), 10.0);
     editor.holding(KeyCode::KeyD, |editor| editor.frames(35));

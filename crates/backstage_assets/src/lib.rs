@@ -1,28 +1,39 @@
-//! The asset browser: the game's asset folder, from which models and images go into the scene.
+//! The asset browser: the game's asset folder, its files, and putting them into the scene.
 
 mod browser;
-mod listing;
+mod dropping;
+mod files;
+pub mod index;
+mod kinds;
 mod palette;
+mod parts;
 mod place;
+mod thumbnails;
+mod usage;
 
-use backstage_ui::{DockSlot, Panel, UiAppExt, icons};
 use bevy::prelude::*;
 
-/// The Assets panel, and the action `asset.place`.
+pub use files::Trash;
+
+/// The Assets panel, and the actions on files.
 #[derive(Debug, Default)]
 pub struct AssetBrowserPlugin;
 
 impl Plugin for AssetBrowserPlugin {
     fn build(&self, app: &mut App) {
-        app.init_resource::<browser::Browser>()
-            .add_panel(Panel::new(
-                "assets",
-                "Assets",
-                icons::FOLDER_SIMPLE,
-                DockSlot::Bottom,
-                browser::show,
-            ))
-            .add_palette_source(palette::AssetSource)
-            .add_plugins(place::plugin);
+        app.add_plugins((
+            kinds::plugin,
+            index::plugin,
+            browser::plugin,
+            dropping::plugin,
+            files::plugin,
+            palette::plugin,
+            place::plugin,
+            usage::plugin,
+        ));
+    }
+
+    fn finish(&self, app: &mut App) {
+        kinds::add_asset_files(app.world_mut());
     }
 }

@@ -1,18 +1,18 @@
 //! The files of the asset folder, in the command palette.
 
-use std::collections::VecDeque;
-
-use backstage_core::asset_folder::AssetFolder;
-use backstage_ui::{PaletteItem, PaletteItems, PaletteSource, open_scene, reveal_panel};
+use backstage_ui::{
+    AssetKind, AssetKinds, PaletteItem, PaletteItems, PaletteSource, UiAppExt, icons, open_scene,
+};
 use bevy::prelude::*;
 
 use crate::{
-    browser::Browser,
-    listing::{Kind, list},
-    place::place_in_view,
+    browser::show_in_browser,
+    index::{AssetIndex, read_now},
+    kinds::{self, label_of},
+    place::{can_be_placed, place_in_view},
 };
 
-pub(crate) struct AssetSource;
+struct AssetSource;
 
 impl PaletteSource for AssetSource {
     fn title(&self) -> &str {
@@ -24,32 +24,33 @@ impl PaletteSource for AssetSource {
     }
 
     fn list(&self, world: &World) -> PaletteItems {
-        let root = world.resource::<AssetFolder>().clone();
-        let (mut folders, mut files) = (VecDeque::from([String::new()]), VecDeque::new());
-        PaletteItems::lazy(move |_| {
-            while files.is_empty() {
-                let folder = folders.pop_front()?;
-                for entry in list(&root.locate(&folder)).unwrap_or_default() {
-                    let path = format!("{folder}{}", entry.name);
-                    if entry.kind != Kind::Folder {
-                        files.push_back(
-                            PaletteItem::new(entry.kind.icon(), entry.name).detail(&folder),
-                        );
-                    // A link could lead round in a circle.
-                    } else if !root.locate(&path).is_symlink() {
-                        folders.push_back(path + "/");
-                    }
-                }
-            }
-            files.pop_front()
-        })
+        let known = world.resource::<AssetIndex>().listing().cloned();
+        let folders = Vec::from_iter(
+            known
+                .unwrap_or_else(|| read_now(world).into())
+                .folders()
+                .cloned(),
+        );
+        let files = folders.into_iter().flat_map(|folder| {
+            (folder.folders().len()..folder.entries.len()).map(move |it| (folder.clone(), it))
+        });
+        let kinds = world.resource::<AssetKinds>().clone();
+        let mut items = files.map(move |(folder, index)| {
+            let entry = &folder.entries[index];
+            let icon = entry
+                .kind
+                .and_then(|it| kinds.get(it))
+                .map_or(icons::FILE, AssetKind::icon);
+            PaletteItem::new(icon, entry.name.clone()).detail(&kinds::join(&folder.path, ""))
+        });
+        PaletteItems::lazy(move |_| items.next())
     }
 
-    fn help(&self, _: &World, item: &PaletteItem) -> String {
-        let text = match Kind::of_file(item.label()) {
-            Kind::Scene => "Opens it. With Shift, shows it in the Assets panel",
-            Kind::Prefab => "Places it where the Scene view looks. With Shift, opens it",
-            kind if kind.can_be_placed() => {
+    fn help(&self, world: &World, item: &PaletteItem) -> String {
+        let text = match label_of(world, item.label()) {
+            kinds::SCENE => "Opens it. With Shift, shows it in the Assets panel",
+            kinds::PREFAB => "Places it where the Scene view looks. With Shift, opens it",
+            _ if can_be_placed(world, item.label()) => {
                 "Places it where the Scene view looks. With Shift, shows it in the Assets panel"
             }
             _ => "Shows it in the Assets panel",
@@ -59,15 +60,14 @@ impl PaletteSource for AssetSource {
 
     fn choose(&self, world: &mut World, item: &PaletteItem, is_shifted: bool) {
         let path = format!("{}{}", item.details(), item.label());
-        match (Kind::of_file(&path), is_shifted) {
-            (Kind::Scene, false) | (Kind::Prefab, true) => open_scene(world, &path),
-            (kind, false) if kind.can_be_placed() => place_in_view(world, &path, None),
-            _ => {
-                world
-                    .resource_mut::<Browser>()
-                    .show_file(item.details(), item.label());
-                reveal_panel(world, "assets");
-            }
+        match (label_of(world, &path), is_shifted) {
+            (kinds::SCENE, false) | (kinds::PREFAB, true) => open_scene(world, &path),
+            (_, false) if can_be_placed(world, &path) => place_in_view(world, &path, None),
+            _ => show_in_browser(world, &path),
         }
     }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_palette_source(AssetSource);
 }

@@ -1,6 +1,6 @@
 //! What a file says about the scene as a whole: its resources, and the world file that it shares.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use crate::{
     FormatError, Location, SceneText, VERSION, Value, ValueKind,
@@ -15,6 +15,8 @@ use crate::{
 #[derive(Debug)]
 pub(crate) struct Header {
     world: Option<String>,
+    /// The type and the value of a file that consists of one asset, and where the value stands.
+    pub asset: Option<(String, String, Location)>,
     has_map: bool,
     /// The name, the text of the value, and where that stands.
     resources: Vec<(String, String, Location)>,
@@ -30,12 +32,28 @@ impl Header {
             let name = item.label().unwrap_or_default().into_owned();
             (name, item.value.text.to_owned(), place)
         });
+        let asset = own_asset(root).map(|(name, value)| {
+            (
+                name.into_owned(),
+                value.text.to_owned(),
+                Location::START.after(&source[..value.start]),
+            )
+        });
         Self {
+            asset,
             has_map: map.is_some(),
             resources: resources.collect(),
             world: root.get("world").and_then(|it| without_some(it).as_path()),
         }
     }
+}
+
+/// The type's name and the value, if the file consists of one asset.
+pub(crate) fn own_asset<'v, 'a>(root: &'v Value<'a>) -> Option<(Cow<'a, str>, &'v Value<'a>)> {
+    let name = root
+        .get("type")
+        .filter(|_| root.get("entities").is_none())?;
+    name.as_str().zip(root.get("value"))
 }
 
 impl SceneText {
@@ -113,11 +131,11 @@ impl SceneText {
     pub(crate) fn make_room_for_records(&mut self) {
         if !self.frame.has_records() {
             let list = format!("[\n{INDENT}]");
-            self.set_top_field("entities", Some(list), &["resources"]);
+            self.set_top_field("entities", Some(list), &["resources", "value"]);
         }
     }
 
-    fn set_top_field(&mut self, field: &str, value: Option<String>, follows: &[&str]) {
+    pub(crate) fn set_top_field(&mut self, field: &str, value: Option<String>, follows: &[&str]) {
         self.edit_frame(|source, root| splice::set_field(source, root, field, value, follows));
     }
 

@@ -22,6 +22,7 @@
 //!
 //! The format is specified in `docs/scene-format.md`.
 
+mod asset_value;
 mod components;
 mod decode;
 mod delta;
@@ -33,6 +34,7 @@ mod header;
 mod instances;
 mod merge;
 mod parser;
+mod paths;
 mod read;
 mod record;
 mod reference;

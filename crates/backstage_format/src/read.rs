@@ -11,6 +11,7 @@ use crate::{
     FormatErrorKind, Item, Location, MAX_NESTING, Record, SceneText, VERSION, Value, ValueKind,
     error::Fault,
     excerpt::Excerpt,
+    header::own_asset,
     parser::Parser,
     record::RECORD_NESTING,
     scene::Slot,
@@ -33,10 +34,10 @@ pub(crate) fn read_scene(source: &Arc<String>) -> Result<SceneText, Fault> {
         .map_err(|fault| explain(source, fault))?;
     check_version(&root)?;
     check_unique(&root)?;
-    // A world file holds nothing but resources.
+    // A world file holds nothing but resources, and an asset's file nothing but that.
     let no_entities = Parser::new("[]", 1, 1).whole()?;
     let entities = (root.get("entities"))
-        .or(root.get("resources").map(|_| &no_entities))
+        .or((root.get("resources").is_some() || own_asset(&root).is_some()).then_some(&no_entities))
         .ok_or_else(|| {
             Fault::syntax(root.start, format!("the file has no `entities`; {EXAMPLE}"))
         })?;

@@ -58,7 +58,7 @@ pub(crate) struct Row {
     pub key: Box<str>,
     /// The full name that a short one stands for, or the type of an asset.
     pub type_name: Box<str>,
-    value: Range<usize>,
+    pub value: Range<usize>,
     origin: Option<Location>,
     /// It was unused when the file was read, so somebody wants it there: it is always written.
     pub pinned: bool,
@@ -140,6 +140,16 @@ impl Table {
     pub fn add(&mut self, row: Row) {
         self.index.insert(row.key.clone(), self.rows.len());
         self.rows.push(Arc::new(row));
+    }
+
+    /// Puts a row in place of the one with its key.
+    pub fn replace(&mut self, row: Row) {
+        if let Some(old) = self.index.get(&row.key).map(|at| &mut self.rows[*at]) {
+            *old = Arc::new(Row {
+                pinned: old.pinned,
+                ..row
+            });
+        }
     }
 
     pub fn rows(&self) -> impl Iterator<Item = &Row> {

@@ -12,12 +12,16 @@ pub(crate) struct Snapping {
     /// Whether drags snap to the steps below. Holding Ctrl does the opposite.
     pub snap_to_steps: bool,
     /// The size of a cell in 3D, in world units.
+    #[reflect(@0.001..=1000.0_f32)]
     pub grid_3d: f32,
     /// The size of a cell in 2D, in world units.
+    #[reflect(@0.01..=10000.0_f32)]
     pub grid_2d: f32,
     /// The step of a turn, in degrees.
+    #[reflect(@0.1..=180.0_f32)]
     pub angle: f32,
     /// The step of the factor that a drag scales by.
+    #[reflect(@0.001..=10.0_f32)]
     pub scale: f32,
     /// Whether a move puts the selection on the surface under the pointer. Holding Shift does the opposite.
     pub snap_to_surfaces: bool,

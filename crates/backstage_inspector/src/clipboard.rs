@@ -9,9 +9,9 @@ use backstage_core::{
 };
 use backstage_format::{Value, ValueKind, quote};
 use backstage_scene::{ComponentType, Snippets};
+use backstage_ui::{clipboard_text, set_clipboard_text};
 use backstage_undo::{Edit, Transaction, commit, finish_gesture, step_label};
 use bevy::prelude::*;
-use bevy_egui::EguiClipboard;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -21,20 +21,6 @@ use crate::model::sections::Sections;
 /// The entities, and the assets without a file, that the last copy refers to.
 #[derive(Resource, Default)]
 struct Copied(Snippets);
-
-#[derive(Resource, Default)]
-struct LastCopy(String);
-fn set_clipboard_text(world: &mut World, text: String) {
-    if let Some(mut clipboard) = world.get_resource_mut::<EguiClipboard>() {
-        clipboard.set_text(&text);
-    }
-    world.insert_resource(LastCopy(text));
-}
-fn clipboard_text(world: &mut World) -> String {
-    let system = world.get_resource_mut::<EguiClipboard>();
-    let text = system.and_then(|mut it| it.get_text());
-    text.unwrap_or_else(|| world.get_resource_or_init::<LastCopy>().0.clone())
-}
 
 pub(crate) fn copy_value(world: &mut World, value: &dyn Reflect) -> Result<(), String> {
     let mut snippets = Snippets::default();

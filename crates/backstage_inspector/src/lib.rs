@@ -1,6 +1,7 @@
 //! The panels that show values as a grid of properties: Inspector, Resources and Preferences.
 
 mod add_component;
+mod assets;
 mod clipboard;
 mod component;
 mod editor;

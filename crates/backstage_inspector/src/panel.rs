@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use egui::Ui;
 
 use crate::{
-    add_component, component, editor,
+    add_component, assets, component, editor,
     grid::{self, Look},
     heading,
     model::{
@@ -53,6 +53,9 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
             };
             found += usize::from(is_there(world) && section.show(ui, world, &search));
         }
+        found += usize::from(
+            is_there(world) && assets::show_materials(ui, world, &subject.entities, &search),
+        );
         if found == 0 && !search.is_empty() {
             grid::note(ui, "No property has that name");
         }
@@ -97,6 +100,9 @@ fn show_the_rest(ui: &mut Ui, world: &mut World, subject: &Subject) {
 }
 
 fn show_without_selection(ui: &mut Ui, world: &mut World) {
+    if assets::show_selected_files(ui, world) {
+        return;
+    }
     editor::scrolling(ui, "scene", |ui| {
         states::show(ui, world, "inspector", "");
         scene_settings::show(ui, world);

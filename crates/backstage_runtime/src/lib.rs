@@ -14,15 +14,21 @@
 //!
 //! # Features
 //!
+//! - `2d` and `3d`, on by default: the files of `ColorMaterial` and `StandardMaterial`. Each switches on
+//!   that renderer of Bevy, so a game with only one sets `default-features = false`.
 //! - `rapier`: colliders and the other components of `bevy_rapier3d` in scene files. The game
 //!   still adds Rapier's own plugin.
 
 pub mod attributes;
+mod materials;
 #[cfg(feature = "rapier")]
 pub mod rapier;
+#[cfg(feature = "2d")]
+pub mod sprites;
 mod tags;
 
 pub use backstage_scene as scene;
+pub use materials::MATERIAL_EXTENSION;
 pub use tags::Tags;
 
 use bevy::{app::PluginGroupBuilder, prelude::*};
@@ -36,6 +42,8 @@ pub mod prelude {
 
     #[cfg(feature = "rapier")]
     pub use crate::rapier::{CollisionLayerNames, MeshCollider};
+    #[cfg(feature = "2d")]
+    pub use crate::sprites::{Flipbook, FlipbookFinished, SpriteSheet};
     pub use crate::{RuntimePlugins, Tags, attributes::*};
 }
 
@@ -49,7 +57,10 @@ impl PluginGroup for RuntimePlugins {
     fn build(self) -> PluginGroupBuilder {
         let group = PluginGroupBuilder::start::<Self>()
             .add(backstage_scene::SceneFilePlugin)
+            .add(materials::MaterialFilesPlugin)
             .add(tags::TagsPlugin);
+        #[cfg(feature = "2d")]
+        let group = group.add(sprites::SpritesPlugin);
         #[cfg(feature = "rapier")]
         let group = group.add(rapier::RapierScenePlugin);
         group

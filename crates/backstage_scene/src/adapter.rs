@@ -11,7 +11,7 @@ use bevy::{
 };
 
 use crate::{
-    ResourceAdapter, assets::load::register_loadable, names::shorten,
+    FileAsset, FinishAsset, ResourceAdapter, assets::load::register_loadable, names::shorten,
     resource_type::ReflectResourceAdapter,
 };
 
@@ -58,6 +58,19 @@ pub trait SceneFileAppExt {
     /// A type that has only moved to another module needs no such call.
     fn register_renamed_type<T: 'static>(&mut self, former: &str) -> &mut Self;
 
+    /// Has `A` load from files whose names end in a dot and `extension`, such as `material.ron`, and
+    /// has the editor create and edit those. Several types can share an extension.
+    fn register_asset_file<A: FileAsset>(&mut self, extension: &'static str) -> &mut Self {
+        self.register_asset_file_with::<A>(extension, |_, _| {})
+    }
+
+    /// The same, with a step of the loader that can add labelled parts to the asset.
+    fn register_asset_file_with<A: FileAsset>(
+        &mut self,
+        extension: &'static str,
+        finish: FinishAsset<A>,
+    ) -> &mut Self;
+
     /// Has files that give a field of `T` by its `former` name load it as the field `current`.
     fn register_renamed_field<T: GetTypeRegistration>(
         &mut self,
@@ -84,6 +97,15 @@ impl SceneFileAppExt for App {
 
     fn register_scene_asset<A: Asset>(&mut self) -> &mut Self {
         register_loadable::<A>(self);
+        self
+    }
+
+    fn register_asset_file_with<A: FileAsset>(
+        &mut self,
+        extension: &'static str,
+        finish: FinishAsset<A>,
+    ) -> &mut Self {
+        crate::assets::file::register(self, extension, finish);
         self
     }
 

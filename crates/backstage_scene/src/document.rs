@@ -4,17 +4,14 @@ use std::sync::Arc;
 
 use backstage_format::{MAX_FILE_BYTES, SceneText};
 use bevy::{
-    asset::{
-        AssetLoader, AssetPath, AsyncReadExt, LoadContext, LoadedUntypedAsset, ReflectHandle,
-        io::Reader,
-    },
+    asset::{AssetLoader, AssetPath, AsyncReadExt, LoadContext, LoadedUntypedAsset, io::Reader},
     platform::collections::HashSet,
     prelude::*,
     reflect::{TypeRegistry, TypeRegistryArc},
 };
 
 use crate::{
-    assets::load::ReflectLoad,
+    assets::load::is_initialised,
     codec::{
         decode::{Decoder, Resolver},
         handle::HandleType,
@@ -162,12 +159,8 @@ impl Resolver for Requests<'_, '_> {
     }
 
     fn file(&mut self, ty: HandleType, path: AssetPath<'static>) -> Result<UntypedHandle, String> {
-        // Bevy panics on a type that is not initialised as an asset. These two prove that it is.
-        let initialised = (self.registry.get(ty.handle)).is_some_and(|handle| {
-            handle.contains::<ReflectLoad>() || handle.contains::<ReflectHandle>()
-        });
         let loader = self.context.loader();
-        if initialised {
+        if is_initialised(self.registry, ty) {
             self.handles
                 .push(loader.with_dynamic_type(ty.asset.id()).load(path));
         } else {

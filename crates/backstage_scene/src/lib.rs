@@ -55,7 +55,11 @@ mod waiting;
 mod writing;
 
 pub use adapter::{ComponentAdapter, SceneFileAppExt};
-pub use assets::shape::{Shape, add_shape};
+pub use assets::{
+    editing::{AssetHome, asset_file_text, copy_asset, get_asset, open_asset_file, set_asset},
+    file::{AssetFileType, FileAsset, FinishAsset},
+    shape::{Shape, add_shape},
+};
 pub use backstage_format::{Record, SceneText};
 pub use component_type::ComponentType;
 pub use document::{SceneDocument, UnsavedScenes};

@@ -52,3 +52,15 @@ pub fn load_handle(
     value.set_represented_type(Some(info));
     Ok(Box::new(value))
 }
+
+/// A handle as a value of the type `info`, unless that is no handle for its kind of asset.
+pub fn typed_handle(
+    world: &World,
+    info: &'static TypeInfo,
+    handle: UntypedHandle,
+) -> Option<Box<dyn Reflect>> {
+    HandleType::of(info).filter(|it| it.asset.id() == handle.type_id())?;
+    let mut value = handle::reflected(handle);
+    value.set_represented_type(Some(info));
+    copy(&value, &world.resource::<AppTypeRegistry>().read())
+}

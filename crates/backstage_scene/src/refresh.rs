@@ -37,8 +37,10 @@ pub fn mark_refreshed(world: &mut World, root: Entity, text: &SceneText) {
     }
 }
 
-/// Refreshes every scene in which a prefab or the world file has changed. Returns their roots.
+/// Refreshes the assets whose files a tool has replaced, and every scene in which a prefab or the
+/// world file has changed. Returns the roots of those.
 pub fn refresh_instances(world: &mut World) -> Vec<Entity> {
+    crate::assets::editing::follow_files(world);
     let mut instances = world.query::<(&PrefabInstance, &RecordLink)>();
     let mut stale: EntityHashSet = (instances.iter(world))
         .filter(|(instance, _)| !instance.shows(&Prefab::current(world, instance.path())))

@@ -1,4 +1,4 @@
-//! The files that scenes use as text: prefabs and world files.
+//! The files that scenes use as text: prefabs, world files, and the files of single assets.
 
 use std::sync::{
     Arc, Mutex,
@@ -80,6 +80,8 @@ struct Entry {
 #[derive(Default)]
 pub(crate) struct Library {
     files: HashMap<String, Entry>,
+    /// The files of single assets that a tool has replaced since those last followed.
+    replaced_assets: HashMap<String, SceneText>,
     /// Emptied whenever a file changes.
     pub prefabs: HashMap<String, Result<Arc<Prefab>, Problem>>,
 }
@@ -100,6 +102,7 @@ impl Library {
             (Some(Ok(old)), Ok(new)) => lock(&old.embedded).carried_over(&old.text, new),
             _ => EmbeddedHandles::default(),
         };
+        let is_asset = text.as_ref().is_ok_and(|it| it.asset_value(None).is_some());
         let file = text.map(|text| File {
             path: path.to_owned(),
             root: text.root().map(|it| it.id().to_owned()).unwrap_or_default(),
@@ -108,7 +111,7 @@ impl Library {
         });
         let file = file.map(Arc::new);
         self.files.insert(path.to_owned(), Entry { file, read_at });
-        if old.is_some() {
+        if old.is_some() && !is_asset {
             self.prefabs.clear();
         }
     }
@@ -167,7 +170,47 @@ impl SharedFiles {
     /// Has `text` stand for a file from now on, whatever is on disk. What is spawned already
     /// follows at the next [`refresh_instances`](crate::refresh_instances).
     pub fn replace(world: &World, path: &str, text: &SceneText) {
-        lock(&Self::of(world).0).set(path, Ok(text.clone()), PINNED);
+        let files = Self::of(world);
+        let mut library = lock(&files.0);
+        library.set(path, Ok(text.clone()), PINNED);
+        if text.asset_value(None).is_some() {
+            library
+                .replaced_assets
+                .insert(path.to_owned(), text.clone());
+        }
+    }
+
+    /// Has a file be read again when it is next needed, as after it has moved.
+    pub fn forget(world: &World, path: &str) {
+        let files = Self::of(world);
+        let mut library = lock(&files.0);
+        if library.files.remove(path).is_some() {
+            library.prefabs.clear();
+        }
+    }
+
+    pub(crate) fn take_replaced_assets(&self) -> HashMap<String, SceneText> {
+        std::mem::take(&mut lock(&self.0).replaced_assets)
+    }
+
+    /// The text of a file that a loader has read, or what a tool has set in its place.
+    pub(crate) fn loaded(&self, path: &str, bytes: &[u8]) -> Result<SceneText, Problem> {
+        let (path, text) = (Self::normal_path(path)?, parse(bytes));
+        let mut library = lock(&self.0);
+        library.set(&path, text, now());
+        let file = library.files[&path].file.clone();
+        file.map(|it| it.text.clone())
+            .map_err(|it| it.problem(&path))
+    }
+
+    /// The path of the file that embeds an asset, and its id there.
+    pub(crate) fn embedding(&self, asset: &UntypedHandle) -> Option<(String, String)> {
+        let library = lock(&self.0);
+        let mut files = library
+            .files
+            .values()
+            .filter_map(|it| it.file.as_ref().ok());
+        files.find_map(|it| Some((it.path.clone(), lock(&it.embedded).id(asset)?)))
     }
 
     /// The one spelling of a path that people spell in several ways. It fails for a path that

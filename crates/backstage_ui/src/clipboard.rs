@@ -18,16 +18,22 @@ use serde_json::{Value, json};
 #[derive(Resource, Default)]
 struct LastCopy(String);
 
-fn write(world: &mut World, text: String) -> Value {
+/// Puts a text on the system's clipboard, at once.
+pub fn set_clipboard_text(world: &mut World, text: String) {
     if let Some(mut clipboard) = world.get_resource_mut::<EguiClipboard>() {
         clipboard.set_text(&text);
     }
-    let result = json!({ "text": text });
     world.insert_resource(LastCopy(text));
+}
+
+fn write(world: &mut World, text: String) -> Value {
+    let result = json!({ "text": text });
+    set_clipboard_text(world, text);
     result
 }
 
-fn read(world: &mut World) -> String {
+/// The text on the system's clipboard.
+pub fn clipboard_text(world: &mut World) -> String {
     let system = world.get_resource_mut::<EguiClipboard>();
     let text = system.and_then(|mut it| it.get_text());
     text.unwrap_or_else(|| world.resource::<LastCopy>().0.clone())
@@ -74,7 +80,7 @@ struct PasteParams {
 
 fn paste(world: &mut World, params: PasteParams) -> Result<Value, ActionError> {
     let parent = params.parent.map(|it| it.find(world)).transpose()?;
-    let text = params.text.unwrap_or_else(|| read(world));
+    let text = params.text.unwrap_or_else(|| clipboard_text(world));
     let made = paste_text(world, &text, parent)?;
     Ok(json!({ "entities": Vec::from_iter(made.iter().map(|it| it.to_bits())) }))
 }

@@ -4,6 +4,7 @@
 //! world, and changes it only through actions and edits.
 
 mod appearance;
+mod asset_kinds;
 mod bars;
 mod clipboard;
 mod commands;
@@ -14,6 +15,7 @@ mod dock;
 mod drawers;
 mod guarded;
 mod history_panel;
+mod image_file;
 mod input;
 pub mod kinds;
 mod notices;
@@ -30,13 +32,16 @@ use std::{any::TypeId, sync::Arc};
 use bevy::prelude::*;
 
 pub use appearance::GeneralPreferences;
+pub use asset_kinds::{AssetKind, AssetKinds, AssetSelection};
 pub use bars::{ToolbarButton, menu_items};
+pub use clipboard::{clipboard_text, set_clipboard_text};
 pub use commands::{action_button, action_menu_item, invoke};
 pub use context_menu::context_menu_items;
 pub use dialogs::{close_document, open_scene, revert_document};
 pub use dock::{DockSlot, Panel, maximised_panel, reveal_panel, toggle_maximised};
 pub use drawers::{ComponentInspector, Drawer, Drawers, Footer, GridHost, Inspected};
 pub use egui_phosphor::regular as icons;
+pub use image_file::ImageFile;
 pub use input::GameInput;
 pub use overlay::{Overlay, copy_text};
 pub use palette::{PaletteItem, PaletteItems, PaletteSource};
@@ -50,6 +55,7 @@ pub struct OverlayPlugin;
 impl Plugin for OverlayPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<guarded::Broken>().add_plugins((
+            asset_kinds::plugin,
             overlay::plugin,
             renderer::plugin,
             input::plugin,
@@ -73,6 +79,9 @@ impl Plugin for OverlayPlugin {
 
 /// Adds to the editor's user interface.
 pub trait UiAppExt {
+    /// Teaches the asset browser a kind of file: its icon, how one is created, and what opens it.
+    fn add_asset_kind(&mut self, kind: AssetKind) -> &mut Self;
+
     /// Adds a panel to the dock, and an action `panel.<id>` that shows it.
     fn add_panel(&mut self, panel: Panel) -> &mut Self;
 
@@ -127,6 +136,13 @@ pub trait UiAppExt {
 }
 
 impl UiAppExt for App {
+    fn add_asset_kind(&mut self, kind: AssetKind) -> &mut Self {
+        self.world_mut()
+            .get_resource_or_init::<AssetKinds>()
+            .add(kind);
+        self
+    }
+
     fn add_panel(&mut self, panel: Panel) -> &mut Self {
         dock::add(self, panel);
         self

@@ -111,6 +111,15 @@ pub enum Edit {
         /// The new value, of the field's type.
         value: Value,
     },
+    /// Sets one field of a reflected asset, also in the file that consists of it or embeds it.
+    SetAsset {
+        /// The asset.
+        asset: UntypedHandle,
+        /// A reflection path, or empty for the whole.
+        path: String,
+        /// The new value, of the field's type.
+        value: Value,
+    },
     /// Has the active scene hold a resource with its present value, or no longer hold it.
     StoreResource {
         /// The resource, or its adapter.

@@ -23,6 +23,7 @@ use bevy::prelude::*;
 
 pub use actions::{
     arrange::{Place, move_entities},
+    asset::material_of,
     clipboard::{copy_as_text, paste_text},
     entity::reparenting,
     resource::stored_resources,
@@ -32,8 +33,8 @@ pub use actions::{
 pub use apply::note_state_change;
 pub use backstage_format::OverrideScope;
 pub use documents::{
-    Document, DocumentId, Documents, FileKind, Origin, SCENE_EXTENSION, drifted_components,
-    lost_at_restart, recent_scenes,
+    Document, DocumentId, Documents, FileKind, FileWork, Origin, Rewritten, SCENE_EXTENSION,
+    commit_file_work, drifted_components, lost_at_restart, recent_scenes,
 };
 pub use edit::{Edit, EditError, OverrideEdit, Transaction, Value};
 pub use gesture::{Placement, cancel_gesture, finish_gesture, preview, preview_placements};

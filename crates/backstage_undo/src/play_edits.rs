@@ -53,7 +53,7 @@ fn begin(world: &mut World) {
 }
 
 fn stop(world: &mut World) {
-    let steps = world.resource_mut::<History>().stop_play();
+    let steps = History::stop_play(world);
     crate::history::overlook_selection(world);
     // The world is back already, so a drag that was under way has nothing to take back.
     let unfinished =

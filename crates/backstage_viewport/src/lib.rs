@@ -15,7 +15,9 @@ use std::sync::{Arc, Mutex};
 use bevy::prelude::*;
 
 pub use bounds::{Bounds, world_bounds};
-pub use scene::{ScenePicker, SceneTool, SceneView, Sight, landing_point, surface_under};
+pub use scene::{
+    ScenePicker, SceneTool, SceneView, Sight, landing_point, mesh_under, surface_under,
+};
 
 /// The Scene view, and the actions that create things in front of it.
 #[derive(Debug, Default)]

@@ -26,6 +26,10 @@
 //! # }
 //! ```
 //!
+//! # Adding to it
+//!
+//! [`extend`] has what a game needs for its own panels, actions, tools and inspectors.
+//!
 //! # Leaving a part out
 //!
 //! [`EditorPlugins`] is a plugin group. Any of its panels can be disabled, as in
@@ -41,6 +45,8 @@
 //! - *The game uses F1 itself.* Choose another key with [`EditorSettings`], or `BACKSTAGE_KEY=F12`.
 //! - *A component shows no fields.* It needs `#[derive(Reflect)]` and `#[reflect(Component)]`.
 //! - *A system stops or runs when it should not.* See [`OwnershipAppExt`].
+
+pub mod extend;
 
 pub use backstage_core::{
     action::{ActionError, ActionWorldExt},
@@ -74,6 +80,7 @@ pub mod plugins {
     #[cfg(feature = "rapier")]
     pub use backstage_physics::RapierEditorPlugin;
     pub use backstage_play::PlayPlugin;
+    pub use backstage_sprites::SpriteEditorPlugin;
     pub use backstage_ui::OverlayPlugin;
     pub use backstage_undo::UndoPlugin;
     pub use backstage_viewport::{GameViewPlugin, SceneViewPlugin};
@@ -98,6 +105,7 @@ impl PluginGroup for EditorPlugins {
             .add(HierarchyPlugin)
             .add(InspectorPlugin)
             .add(AssetBrowserPlugin)
+            .add(SpriteEditorPlugin)
             .add(PlayChangesPlugin);
         #[cfg(feature = "rapier")]
         let group = group.add(RapierEditorPlugin);

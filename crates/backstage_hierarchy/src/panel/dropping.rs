@@ -136,6 +136,13 @@ impl Hierarchy {
         }
         match asset.as_ref().map(|it| &it.0) {
             Some(path) if path.ends_with(SCENE_EXTENSION) => open_scene(world, path),
+            Some(path) if path.ends_with(".material.ron") || path.contains("#Material") => {
+                let entities = Vec::from_iter(place.anchor().map(Entity::to_bits));
+                world.run_action_or_notify(
+                    "material.assign",
+                    json!({ "path": path, "entities": entities }),
+                );
+            }
             Some(path) => {
                 let params = json!({ "path": path, "parent": place.anchor().map(Entity::to_bits) });
                 world.run_action_or_notify("asset.place", params);

@@ -9,7 +9,7 @@ use backstage_core::{
     notices::Notices,
 };
 use backstage_play::{game_states, state_to_json};
-use backstage_scene::{ComponentType, Problem, ResourceType};
+use backstage_scene::{ComponentType, Problem, ResourceType, get_asset};
 use backstage_undo::{
     Edit, Transaction, cancel_gesture, finish_gesture, note_state_change, preview,
 };
@@ -26,6 +26,8 @@ pub(crate) enum Target {
     /// A component of entities. The last one's is shown.
     Component(ComponentType, Arc<[Entity]>),
     Resource(ResourceType),
+    /// Assets of one type. The last one is shown.
+    Assets(Arc<[UntypedHandle]>),
     /// A resource of the editor's own, whose changes are no steps.
     Preference(ResourceType),
     /// A state, by the full name of its type.
@@ -79,6 +81,7 @@ impl Target {
                 None => None,
             },
             Self::Resource(ty) | Self::Preference(ty) => ty.get(world),
+            Self::Assets(assets) => assets.last().and_then(|it| get_asset(world, it.id())),
             Self::State(name) => game_states(world)
                 .into_iter()
                 .find(|it| it.name == *name)
@@ -177,6 +180,17 @@ impl Target {
                 preview(world, Transaction::new(label(ty.short_name()), edits))
                     .map_err(|it| it.to_string())
             }
+            Self::Assets(assets) => {
+                if assets.len() > 1 && changes.iter().any(Change::is_relative) {
+                    cancel_gesture(world);
+                }
+                let owner = match &assets[..] {
+                    [only] => only.path().map_or("an asset".into(), ToString::to_string),
+                    all => format!("{} assets", all.len()),
+                };
+                let edits = asset_edits(world, assets, changes);
+                preview(world, Transaction::new(label(&owner), edits)).map_err(|it| it.to_string())
+            }
             Self::Preference(ty) => match self.changed(world, changes) {
                 Some(new) => ty.set(world, &*new).map_err(|it| it.to_string()),
                 None => Ok(()),
@@ -246,6 +260,40 @@ fn component_edits(
                 })
             }));
         });
+    }
+    edits
+}
+
+fn asset_edits(world: &World, assets: &[UntypedHandle], changes: &[Change]) -> Vec<Edit> {
+    let values = assets
+        .iter()
+        .filter_map(|it| Some((it, get_asset(world, it.id())?)));
+    let (values, types) = (
+        Vec::from_iter(values),
+        world.resource::<AppTypeRegistry>().read(),
+    );
+    let (count, mut edits) = (values.len(), Vec::new());
+    for (index, (asset, own)) in values.iter().enumerate() {
+        edits.extend(changes.iter().filter_map(|change| {
+            let value = match index + 1 == count {
+                true => change.value.clone(),
+                false => change.carry_to(
+                    &**own,
+                    &*values[count - 1].1,
+                    Turn {
+                        index,
+                        count,
+                        seed: 0,
+                    },
+                    &types,
+                )?,
+            };
+            Some(Edit::SetAsset {
+                asset: (*asset).clone(),
+                path: change.path.clone(),
+                value,
+            })
+        }));
     }
     edits
 }

@@ -3,7 +3,7 @@
 //! Outside an asset loader, Bevy gives a handle at once only to a caller that names the type.
 
 use bevy::{
-    asset::AssetPath,
+    asset::{AssetPath, ReflectHandle},
     image::TextureAtlasLayout,
     prelude::*,
     reflect::{FromType, TypeRegistry},
@@ -27,6 +27,12 @@ pub(crate) fn register_loadable<A: Asset>(app: &mut App) {
         app.register_type::<Handle<A>>()
             .register_type_data::<Handle<A>, ReflectLoad>();
     }
+}
+
+/// Bevy panics on loading a type that is not initialised as an asset. These two prove that it is.
+pub(crate) fn is_initialised(registry: &TypeRegistry, ty: HandleType) -> bool {
+    (registry.get(ty.handle))
+        .is_some_and(|it| it.contains::<ReflectLoad>() || it.contains::<ReflectHandle>())
 }
 
 pub(crate) fn register_engine_assets(app: &mut App) {

@@ -11,7 +11,9 @@ use crate::{
 };
 
 /// These come first, in this order. Menus that a game adds follow, and then [`LAST`].
-const STANDARD: [&str; 6] = ["File", "Edit", "Create", "Prefab", "View", "Play"];
+const STANDARD: [&str; 8] = [
+    "File", "Edit", "Create", "Arrange", "Prefab", "Assets", "View", "Play",
+];
 const LAST: [&str; 2] = ["Window", "Help"];
 
 /// What plugins draw into menus, each with its menu and its order.

@@ -181,6 +181,15 @@ pub(super) fn ask_for_file(world: &mut World, action: &str) -> bool {
             IfExists::Refuse,
             running("prefab.create"),
         )),
+        "material.save_as" => Dialog::Name(NameDialog::new(
+            Wording {
+                extension: ".material.ron",
+                ..scenes("Save material as", "Save material")
+            },
+            &named_after_selection(world, "materials"),
+            IfExists::Refuse,
+            running("material.save_as"),
+        )),
         "scene.set_world" => Dialog::Name(NameDialog::new(
             Wording {
                 extension: FileKind::World.extension(),

@@ -1,6 +1,7 @@
 //! The actions on entities, scenes and the history.
 
 pub(crate) mod arrange;
+pub(crate) mod asset;
 mod bevy_scene;
 pub(crate) mod clipboard;
 mod code_first;
@@ -82,6 +83,7 @@ pub(crate) fn plugin(app: &mut App) {
         }),
     )
     .add_plugins((
+        asset::plugin,
         entity::plugin,
         arrange::plugin,
         group::plugin,

@@ -4,6 +4,7 @@
 //! and redo are the same operation, and a failure halfway is mended by what has been collected.
 
 mod adopt;
+mod assets;
 mod clipboard;
 mod components;
 mod follow;
@@ -30,7 +31,7 @@ pub use states::note_state_change;
 pub(crate) use step::Step;
 pub(crate) use structure::home_of;
 
-use crate::{DocumentId, Edit, EditError};
+use crate::{DocumentId, Documents, Edit, EditError, FileKind, FileWork};
 
 /// What has been done so far, and how to take it back.
 #[derive(Default)]
@@ -44,6 +45,8 @@ pub(crate) struct Applied {
     pub absorbed: HashMap<RuntimeId, bool>,
     /// The roots whose entities it changes by itself. Those of any other follow the records.
     edited_roots: Vec<RuntimeId>,
+    /// Whether Stop leaves it standing. The history decides that.
+    pub outlives_play: bool,
     /// For previews: records are left alone.
     live_only: bool,
 }
@@ -137,6 +140,29 @@ impl Applied {
         }
     }
 
+    /// Takes note of work that has been done.
+    pub fn note_files(&mut self, work: Box<dyn FileWork>) {
+        self.inverse.push(Step::Files(work));
+    }
+
+    /// Whether all that it has changed are the files of single assets.
+    pub fn is_on_asset_files(&self, world: &World) -> bool {
+        let documents = world.resource::<Documents>();
+        let is_asset = |id| {
+            documents
+                .get(id)
+                .is_some_and(|it| it.kind() == FileKind::Asset)
+        };
+        let is_on_files = |step: &Step| match step {
+            Step::Asset { .. } | Step::Text { .. } => self.unstored.is_empty(),
+            Step::Revision { document, .. } => is_asset(*document),
+            Step::Files(_) => true,
+            _ => false,
+        };
+        let has_file = |step: &Step| matches!(step, Step::Revision { .. } | Step::Files(_));
+        self.inverse.iter().any(has_file) && self.inverse.iter().all(is_on_files)
+    }
+
     fn take(&mut self, world: &mut World, step: Step) {
         self.inverse.push(step.take(world));
     }
@@ -187,6 +213,7 @@ impl Applied {
                 path,
                 value,
             } => self.set_resource(world, *resource, path, &**value),
+            Edit::SetAsset { asset, path, value } => self.set_asset(world, asset, path, &**value),
             Edit::StoreResource {
                 resource,
                 is_stored,

@@ -112,9 +112,8 @@ impl Document {
 
     /// What its file holds.
     pub fn kind(&self) -> FileKind {
-        self.path()
-            .and_then(FileKind::of)
-            .unwrap_or(FileKind::Scene)
+        let by_contents = self.text.asset_value(None).map(|_| FileKind::Asset);
+        (self.path().and_then(FileKind::of).or(by_contents)).unwrap_or(FileKind::Scene)
     }
 
     /// Its records.
@@ -210,8 +209,22 @@ impl Document {
         std::mem::swap(&mut self.text, text);
     }
 
+    /// Follows files that have moved. `on_disk` is its own file now, if that was rewritten and it had no news.
+    pub(super) fn follow_move(
+        &mut self,
+        rename: &impl Fn(&str) -> Option<String>,
+        on_disk: Option<&[u8]>,
+    ) -> bool {
+        let moved = self.path.as_deref().and_then(rename);
+        self.path = moved.or(self.path.take());
+        self.file_hash = on_disk.map(hash).or(self.file_hash);
+        self.text.rename_paths(rename)
+    }
+
     pub(super) fn begin_play(&mut self) {
-        self.before_play = Some((self.text.clone(), self.revision));
+        // An edit to the file of an asset is never temporary.
+        self.before_play =
+            (self.kind() != FileKind::Asset).then(|| (self.text.clone(), self.revision));
     }
 
     pub(super) fn end_play(&mut self, take_back: bool) {

@@ -17,6 +17,8 @@ pub enum FileKind {
     World,
     /// Changes to entities that the game's code spawns.
     Tweaks,
+    /// One asset, such as a material. Its contents tell so, and not its name.
+    Asset,
 }
 
 impl FileKind {
@@ -33,6 +35,7 @@ impl FileKind {
             Self::Prefab => ".prefab.ron",
             Self::World => ".world.ron",
             Self::Tweaks => ".tweaks.ron",
+            Self::Asset => ".ron",
         }
     }
 
@@ -48,6 +51,7 @@ impl FileKind {
             Self::Prefab => "prefab",
             Self::World => "world file",
             Self::Tweaks => "file of tweaks",
+            Self::Asset => "RON file",
         };
         Err(ActionError::failed(format!(
             "`{typed}` is not a {noun}: the name must end in `{}`",

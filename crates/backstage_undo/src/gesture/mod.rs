@@ -5,7 +5,7 @@ mod placing;
 use std::{any::TypeId, collections::HashMap};
 
 use backstage_core::{ids::RuntimeId, notices::Notices};
-use bevy::prelude::*;
+use bevy::{asset::UntypedAssetId, prelude::*};
 
 pub use placing::Placement;
 use placing::Placements;
@@ -21,16 +21,24 @@ impl Gesture {
     }
 }
 
+/// What has the field that an edit sets.
+#[derive(PartialEq, Eq, Hash)]
+enum Holder {
+    Component(RuntimeId, TypeId),
+    Resource(TypeId),
+    Asset(UntypedAssetId),
+}
+
 struct Preview {
     label: String,
     /// The latest edit of each field, with a count that keeps them in order.
-    latest: HashMap<(Option<RuntimeId>, TypeId, String), (u64, Edit)>,
+    latest: HashMap<(Holder, String), (u64, Edit)>,
     count: u64,
     applied: Applied,
     placements: Placements,
 }
 
-/// Shows [`Edit::Set`]s and [`Edit::SetResource`]s in the live world, as part of a gesture that is still going on.
+/// Shows edits that set fields in the live world, as part of a gesture that is still going on.
 ///
 /// End it with [`finish_gesture`] or [`cancel_gesture`]. Any other commit, an undo, or a preview
 /// with another label finishes it too, so its work is never lost.
@@ -81,8 +89,9 @@ impl Preview {
                 component,
                 path,
                 ..
-            } => (Some(*entity), *component, path.clone()),
-            Edit::SetResource { resource, path, .. } => (None, *resource, path.clone()),
+            } => (Holder::Component(*entity, *component), path.clone()),
+            Edit::SetResource { resource, path, .. } => (Holder::Resource(*resource), path.clone()),
+            Edit::SetAsset { asset, path, .. } => (Holder::Asset(asset.id()), path.clone()),
             _ => {
                 return Err(EditError::new(
                     "only the setting of fields can be previewed",

@@ -105,7 +105,7 @@ impl History {
 
     /// How many of them were made in this Play, and would go at Stop.
     pub fn temporary_steps(&self) -> usize {
-        self.before_play.as_ref().map_or(0, |_| self.steps())
+        self.temporary().count()
     }
 
     /// Those steps, oldest first.
@@ -193,8 +193,8 @@ impl History {
 
     /// The steps made in this Play, oldest first, each with its number.
     pub(crate) fn temporary(&self) -> impl Iterator<Item = (u64, &Transaction)> {
-        let edits = self.current.done().iter().filter(|it| it.is_edit());
-        let steps = edits.take(self.temporary_steps());
+        let played = self.before_play.iter().flat_map(|_| self.current.done());
+        let steps = played.filter(|it| it.is_edit() && !it.applied.outlives_play);
         steps.map(|it| (it.number, &it.transaction))
     }
 
@@ -213,16 +213,25 @@ impl History {
     /// Goes back to the history from before the Play, and returns what was done in it, and where.
     ///
     /// Stop has already put the world right, deleted entities included, so nothing is undone.
-    pub(crate) fn stop_play(&mut self) -> Vec<(u64, Transaction, Option<DocumentId>)> {
-        let before = self.before_play.take().unwrap_or_default();
-        let played = std::mem::replace(&mut self.current, before);
-        played
-            .into_parts()
-            .0
-            .into_iter()
-            .filter(Entry::is_edit)
-            .map(|entry| (entry.number, entry.transaction, entry.applied.document()))
-            .collect()
+    /// Edits to the files of assets stay, and join that history.
+    pub(crate) fn stop_play(world: &mut World) -> Vec<(u64, Transaction, Option<DocumentId>)> {
+        let mut history = world.resource_mut::<Self>();
+        let before = history.before_play.take().unwrap_or_default();
+        let (played, _) = std::mem::replace(&mut history.current, before).into_parts();
+        let (mut temporary, mut overtaken) = (Vec::new(), Vec::new());
+        for entry in played.into_iter().filter(Entry::is_edit) {
+            if entry.applied.outlives_play {
+                overtaken.extend(history.current.take_undone());
+                history.current.push_done(Entry {
+                    outlook: default(),
+                    ..entry
+                });
+            } else {
+                temporary.push((entry.number, entry.transaction, entry.applied.document()));
+            }
+        }
+        forget(world, overtaken);
+        temporary
     }
 
     /// Makes what was done in the Play permanent.
@@ -275,11 +284,12 @@ impl History {
         }
     }
 
-    pub(crate) fn push(world: &mut World, transaction: Transaction, applied: Applied) {
+    pub(crate) fn push(world: &mut World, transaction: Transaction, mut applied: Applied) {
         if applied.is_empty() {
             return;
         }
         applied.propagate(world);
+        applied.outlives_play = applied.is_on_asset_files(world);
         // All that one action selects is part of its edit, also what it selects beforehand.
         if !is_in_action(world) {
             note_selection(world);

@@ -15,11 +15,11 @@ const BYTES_PER_RECORD: usize = 256;
 const BYTES_PER_SLOT: usize = 64;
 
 pub(super) fn of_transaction(world: &World, transaction: &Transaction) -> usize {
-    let value_bytes = |value: &crate::Value| bytes_of(world, value.as_partial_reflect());
+    let value_bytes = |value: &crate::Value| bytes_of(world, (**value).as_partial_reflect());
     let of_edit = |edit: &Edit| match edit {
-        Edit::Set { path, value, .. } | Edit::SetResource { path, value, .. } => {
-            path.len() + value_bytes(value)
-        }
+        Edit::Set { path, value, .. }
+        | Edit::SetResource { path, value, .. }
+        | Edit::SetAsset { path, value, .. } => path.len() + value_bytes(value),
         Edit::Insert { value, .. } => value_bytes(value),
         Edit::Paste { text, .. } => of_text(text, None),
         Edit::Spawn { components, .. } => (components.iter())
@@ -41,7 +41,9 @@ pub(super) fn of_applied(world: &World, applied: &Applied) -> usize {
 
 fn of_step(world: &World, step: &Step) -> usize {
     match step {
-        Step::Field { path, value, .. } | Step::Resource { path, value, .. } => {
+        Step::Field { path, value, .. }
+        | Step::Resource { path, value, .. }
+        | Step::Asset { path, value, .. } => {
             path.len() + bytes_of(world, value.as_partial_reflect())
         }
         Step::State { enter, .. } => 2 * bytes_of(world, enter.as_partial_reflect()),
@@ -52,7 +54,11 @@ fn of_step(world: &World, step: &Step) -> usize {
             let now = world.resource::<Documents>().get(*document);
             of_text(text, now.map(|it| it.text()))
         }
-        Step::Parent { .. } | Step::Link { .. } | Step::Follow { .. } | Step::Revision { .. } => 0,
+        Step::Files(_)
+        | Step::Parent { .. }
+        | Step::Link { .. }
+        | Step::Follow { .. }
+        | Step::Revision { .. } => 0,
     }
 }
 
@@ -71,6 +77,7 @@ fn of_text(text: &SceneText, next: Option<&SceneText>) -> usize {
         same.is_none_or(|same| same.value() != it.value())
     });
     text.len() * BYTES_PER_SLOT
+        + text.asset_value(None).map_or(0, |(_, value)| value.len())
         + records.map(of_record).sum::<usize>()
         + assets.map(|it| it.value().len()).sum::<usize>()
 }

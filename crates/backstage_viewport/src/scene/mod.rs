@@ -26,7 +26,7 @@ use backstage_ui::{DockSlot, Panel, UiAppExt, icons};
 use bevy::prelude::*;
 
 use navigation::{Flat, Orbit};
-pub use picking::{landing_point, surface_under};
+pub use picking::{landing_point, mesh_under, surface_under};
 pub use sight::Sight;
 
 /// Draws into the Scene view and reads its input. Returns whether it is using the pointer, in

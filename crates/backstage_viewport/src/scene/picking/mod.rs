@@ -122,6 +122,15 @@ pub fn surface_under(
     hits.iter().find_map(|it| Some((it.point, it.normal?)))
 }
 
+/// The nearest entity with a mesh at a position in the Scene view, unless that is hidden or locked.
+pub fn mesh_under(world: &mut World, sight: &Sight, at: Pos2) -> Option<Entity> {
+    let is_mesh = |world: &World, it| {
+        (world.get::<Mesh3d>(it).is_some() || world.get::<Mesh2d>(it).is_some())
+            && !backstage_core::marks::Mark::Locked.covers(world, it)
+    };
+    hits(world, sight, at, is_mesh).first().map(|it| it.entity)
+}
+
 /// Where something dropped at `pointer` lands: on the surface there, else on the grid, else in
 /// the air ahead. In 2D, on the XY plane.
 pub fn landing_point(world: &mut World, sight: &Sight, pointer: Pos2) -> Vec3 {

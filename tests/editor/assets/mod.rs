@@ -1,5 +1,12 @@
 //! The asset browser.
 
+mod browsing;
+mod files;
+mod materials;
+mod sprites;
+
+use std::fs;
+
 use backstage_testing::Harness;
 use bevy::prelude::*;
 use bevy_backstage::json;
@@ -9,7 +16,46 @@ use crate::{common::*, playground::ASSETS};
 fn with_assets(game: fn(&mut App)) -> Harness {
     let mut editor = Harness::builder().assets_from(ASSETS).start(game);
     editor.press(KeyCode::F1);
+    see(&mut editor, "models");
     editor
+}
+
+/// Waits for a widget, which another thread may have to bring first.
+#[track_caller]
+pub fn see(editor: &mut Harness, label: &str) {
+    editor.wait_for(label, |world| {
+        backstage_testing::widgets(world)
+            .iter()
+            .any(|it| it.label == label)
+    });
+}
+
+#[track_caller]
+fn lose(editor: &mut Harness, label: &str) {
+    editor.wait_for(label, |world| {
+        backstage_testing::widgets(world)
+            .iter()
+            .all(|it| it.label != label)
+    });
+}
+
+/// Writes a file, and the folders that lead to it.
+pub fn put(editor: &Harness, path: &str, contents: impl AsRef<[u8]>) {
+    let file = editor.assets().join(path);
+    fs::create_dir_all(file.parent().unwrap()).unwrap();
+    fs::write(file, contents).unwrap();
+}
+
+/// A real image.
+pub fn picture() -> Vec<u8> {
+    fs::read(format!("{ASSETS}/textures/crate.png")).unwrap()
+}
+
+fn selected_assets(editor: &Harness) -> Vec<String> {
+    editor
+        .world()
+        .resource::<backstage_ui::AssetSelection>()
+        .to_vec()
 }
 
 #[track_caller]
@@ -111,12 +157,12 @@ fn folders_open_a_new_file_shows_up_and_a_broken_one_is_refused() {
     editor.double_click("textures");
     editor.click("Parent folder");
     editor.write("Broken ÿ.PNG", "not an image");
-    editor.frames(70);
+    see(&mut editor, "Broken ÿ.PNG");
     editor.double_click("Broken ÿ.PNG");
     assert!(editor.shows("cannot place `Broken ÿ.PNG`") && editor.steps() == 0);
 
     editor.write(LEVEL_FILE, LEVEL);
-    editor.frames(70);
+    see(&mut editor, LEVEL_FILE);
     editor.double_click(LEVEL_FILE);
     assert!(editor.try_entity("Hero").is_some());
 }

@@ -1,0 +1,192 @@
+//! Which files name which.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    path::Path,
+};
+
+use backstage_core::asset_folder::AssetFolder;
+use backstage_scene::{SceneText, SharedFiles, TWEAKS_FILE};
+use backstage_ui::AssetKinds;
+use backstage_undo::Documents;
+use bevy::prelude::*;
+use percent_encoding::percent_decode_str;
+
+use crate::{
+    index::{Listing, read_now},
+    kinds::{self, below, file_of, join, label_of, split_path},
+    parts,
+};
+
+/// Rust files beyond these are not read, in case the game's folder is a home folder.
+const MOST_SOURCES: usize = 5_000;
+
+/// Whether a file may be in the format of scenes.
+pub(super) fn is_ron(path: &str) -> bool {
+    path.to_ascii_lowercase().ends_with(".ron")
+}
+
+/// The file that a string stands for, if it is a path in the asset folder.
+pub(super) fn named_file(text: &str) -> Option<String> {
+    SharedFiles::normal_path(file_of(text))
+        .ok()
+        .filter(|it| !it.contains("://"))
+}
+
+/// The file that a glTF means by an address.
+pub(super) fn resolve_uri(gltf: &str, uri: &str) -> Option<String> {
+    named_file(&join(
+        split_path(gltf).0,
+        &percent_decode_str(uri).decode_utf8().ok()?,
+    ))
+}
+
+/// The files of the asset folder, and what names each.
+pub(crate) struct References {
+    files: BTreeSet<String>,
+    /// By the path that is named, whether or not there is such a file.
+    users: BTreeMap<String, BTreeSet<String>>,
+    /// The same for the game's Rust files, by their paths in its folder.
+    in_code: BTreeMap<String, BTreeSet<String>>,
+}
+
+impl References {
+    /// Reads every file that can name another. An open one counts with its unsaved edits too.
+    pub fn find(world: &World) -> Self {
+        let (folder, listing) = (world.resource::<AssetFolder>(), read_now(world));
+        let files: BTreeSet<_> = listing.files().map(|(path, _)| path).collect();
+        let mut users: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+        let mut note = |user: &str, named: Option<String>| {
+            named.map(|it| users.entry(it).or_default().insert(user.to_owned()));
+        };
+        for path in &files {
+            if label_of(world, path) == kinds::MODEL {
+                let json = parts::read_json(&folder.locate(path)).unwrap_or_default();
+                parts::uris_of(&json).for_each(|uri| note(path, resolve_uri(path, uri)));
+            } else if is_ron(path)
+                && let Ok(bytes) = fs::read(folder.locate(path))
+            {
+                match SceneText::from_bytes(&bytes) {
+                    Ok(text) => text.visit_paths(|it| note(path, named_file(it))),
+                    Err(_) => quoted(&String::from_utf8_lossy(&bytes))
+                        .for_each(|it| note(path, named_file(it))),
+                }
+            }
+        }
+        for (_, document) in world
+            .resource::<Documents>()
+            .iter()
+            .filter(|(_, it)| it.is_unsaved())
+        {
+            let user = document.path().unwrap_or(document.title());
+            document.text().visit_paths(|it| note(user, named_file(it)));
+        }
+        Self {
+            in_code: read_code(folder.root(), &listing),
+            files,
+            users,
+        }
+    }
+
+    /// What names a file, or from outside anything in a folder.
+    pub fn users_of(&self, path: &str) -> BTreeSet<String> {
+        let named = self
+            .users
+            .iter()
+            .filter(|(named, _)| self.files.contains(*named) && below(path, named).is_some());
+        let users = named
+            .flat_map(|(_, users)| users)
+            .filter(|user| below(path, user).is_none());
+        users.cloned().chain(self.code_naming(path)).collect()
+    }
+
+    /// What names any of these, and is not among them.
+    pub fn users_of_all(&self, paths: &[String]) -> BTreeSet<String> {
+        let users = paths.iter().flat_map(|it| self.users_of(it));
+        users
+            .filter(|user| paths.iter().all(|it| below(it, user).is_none()))
+            .collect()
+    }
+
+    /// The Rust files that name a file, or anything in a folder.
+    pub fn code_naming(&self, path: &str) -> BTreeSet<String> {
+        let named = self
+            .in_code
+            .iter()
+            .filter(|(named, _)| below(path, named).is_some());
+        named.flat_map(|(_, users)| users).cloned().collect()
+    }
+
+    /// The files that are named and are not there, each with what names it.
+    pub fn missing(&self, kinds: &AssetKinds) -> BTreeMap<String, BTreeSet<String>> {
+        // A string is taken for a path if it ends like one.
+        let is_path = |path: &str| kinds.of(path).is_some() || path.ends_with(".bin");
+        let missing = self
+            .users
+            .iter()
+            .filter(|(path, _)| is_path(path) && !self.files.contains(*path));
+        missing
+            .map(|(path, users)| (path.clone(), users.clone()))
+            .collect()
+    }
+
+    /// The files that no other names, no Rust file names, and the game has not loaded.
+    pub fn unused(&self, server: &AssetServer) -> Vec<String> {
+        let is_used = |path: &String| {
+            let mut itself_and_above = Path::new(path).ancestors().filter_map(Path::to_str);
+            path == TWEAKS_FILE
+                || self
+                    .users
+                    .get(path)
+                    .is_some_and(|users| users.iter().any(|it| it != path))
+                || itself_and_above.any(|it| self.in_code.contains_key(it))
+                || server.get_path_id(path.clone()).is_some()
+        };
+        self.files
+            .iter()
+            .filter(|it| !is_used(it))
+            .cloned()
+            .collect()
+    }
+}
+
+/// What stands between double quotes on a line.
+pub(super) fn quoted(text: &str) -> impl Iterator<Item = &str> {
+    text.lines()
+        .flat_map(|line| line.split('"').skip(1).step_by(2))
+}
+
+/// The files and folders that the strings in the game's Rust files name.
+fn read_code(assets: &Path, listing: &Listing) -> BTreeMap<String, BTreeSet<String>> {
+    let mut named: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+    let game = assets.parent().unwrap_or(assets);
+    let (mut waiting, mut count) = (
+        Vec::from(["src", "examples", "crates"].map(|it| game.join(it))),
+        0,
+    );
+    while let Some(folder) = waiting.pop().filter(|_| count < MOST_SOURCES) {
+        for item in fs::read_dir(folder).into_iter().flatten().flatten() {
+            let path = item.path();
+            if item.file_type().is_ok_and(|it| it.is_dir()) && item.file_name() != "target" {
+                waiting.push(path);
+            } else if path.extension().is_some_and(|it| it == "rs") && path.is_file() {
+                count += 1;
+                let (source, user) = (
+                    fs::read_to_string(&path).unwrap_or_default(),
+                    path.strip_prefix(game).unwrap_or(&path),
+                );
+                for asset in quoted(&source)
+                    .filter_map(named_file)
+                    .filter(|it| listing.entry(it).is_some())
+                {
+                    named
+                        .entry(asset)
+                        .or_default()
+                        .insert(user.to_string_lossy().replace('\\', "/"));
+                }
+            }
+        }
+    }
+    named
+}

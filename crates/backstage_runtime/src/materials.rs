@@ -1,0 +1,33 @@
+//! `*.material.ron` files for Bevy's own materials.
+
+use bevy::prelude::*;
+
+/// How the name of a material's file ends. Pass it to
+/// [`register_asset_file`](backstage_scene::SceneFileAppExt::register_asset_file) for a material of the game.
+pub const MATERIAL_EXTENSION: &str = "material.ron";
+
+pub(crate) struct MaterialFilesPlugin;
+
+impl MaterialFilesPlugin {
+    #[cfg(any(feature = "2d", feature = "3d"))]
+    fn register<M: backstage_scene::FileAsset>(app: &mut App) {
+        // A headless server has no renderer, and should not get half of one.
+        if app.world().contains_resource::<Assets<M>>() {
+            backstage_scene::SceneFileAppExt::register_asset_file::<M>(app, MATERIAL_EXTENSION);
+        }
+    }
+}
+
+impl Plugin for MaterialFilesPlugin {
+    fn build(&self, _app: &mut App) {
+        #[cfg(feature = "2d")]
+        Self::register::<ColorMaterial>(_app);
+        // Last, so that it is the one for a load that names no type.
+        #[cfg(feature = "3d")]
+        Self::register::<StandardMaterial>(_app);
+    }
+
+    fn is_unique(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,76 @@
+//! Setting a field of an asset, and of the text that a file holds for it.
+
+use backstage_scene::{AssetHome, get_asset, set_asset};
+use bevy::prelude::*;
+
+use super::{Applied, Home, Step};
+use crate::{Documents, EditError, documents::files, values};
+
+/// Sets a field of a live asset, and returns what it was.
+pub(super) fn swap_field(
+    world: &mut World,
+    asset: &UntypedHandle,
+    path: &str,
+    value: &dyn Reflect,
+) -> Result<Box<dyn Reflect>, EditError> {
+    let mut whole = get_asset(world, asset.id()).ok_or_else(|| {
+        EditError::new("the asset is not loaded, or not reflected; a game's own needs `app.register_asset_reflect`")
+    })?;
+    let types = world.resource::<AppTypeRegistry>().clone();
+    let old = values::copy_or_refuse(values::field(&*whole, path)?, &types.read())?;
+    values::set_field(&mut *whole, path, value, &types.read())?;
+    set_asset(world, asset.id(), &*whole);
+    Ok(old)
+}
+
+impl Applied {
+    pub(super) fn set_asset(
+        &mut self,
+        world: &mut World,
+        asset: &UntypedHandle,
+        path: &str,
+        value: &dyn Reflect,
+    ) -> Result<(), EditError> {
+        if !values::is_finite(value.as_partial_reflect()) {
+            return Err(EditError::new(format!("`{path}` must be a finite number")));
+        }
+        let old = swap_field(world, asset, path, value)?;
+        let is_changed = !values::equal(old.as_partial_reflect(), value.as_partial_reflect());
+        self.inverse.extend(is_changed.then(|| Step::Asset {
+            asset: asset.clone(),
+            path: path.to_owned(),
+            value: old,
+        }));
+        let Some(live) = get_asset(world, asset.id()).filter(|_| !self.live_only) else {
+            return Ok(());
+        };
+        let holder = AssetHome::of(world, asset);
+        let (document, root) = match &holder {
+            Some(AssetHome::Scene(root, _)) => (Documents::of_root(world, *root), Some(*root)),
+            Some(AssetHome::File(file) | AssetHome::Shared(file, _)) => (
+                Some(files::load(world, file, None).map_err(EditError::new)?),
+                None,
+            ),
+            _ => (None, None),
+        };
+        let (Some(holder), Some(document)) = (holder, document) else {
+            let name = live.reflect_short_type_path();
+            self.unstored.extend(is_changed.then(|| match asset.path() {
+                Some(path) => format!("`{path}` is imported, so edits to it are in no file"),
+                None => format!("A `{name}` that code has made was edited, and is in no file"),
+            }));
+            return Ok(());
+        };
+        let before = world.resource::<Documents>()[document].text().clone();
+        let (mut text, types) = (before.clone(), world.resource::<AppTypeRegistry>().clone());
+        // The file's own value, so that what gameplay did to other fields is not saved.
+        holder.rewrite(world, &mut text, &*live, |authored| {
+            values::set_field(authored, path, value, &types.read()).is_ok()
+        })?;
+        if !text.is_same(&before) {
+            self.swap_text(world, document, text);
+            root.inspect(|&root| self.mark_changed(world, Home { document, root }));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,98 @@
+//! Work on the files of the asset folder as steps of the history, and the documents that follow a move.
+
+use backstage_core::{action::ActionError, asset_folder::AssetFolder};
+use backstage_scene::SharedFiles;
+use bevy::prelude::*;
+
+use super::{Documents, files, roots};
+use crate::{EditError, history::commit_work, journal};
+
+/// Work on files that takes effect on disk at once, and that Undo takes back.
+pub trait FileWork: Send + Sync + 'static {
+    /// Does the work, or if it stands, takes it back. On an error nothing has changed.
+    fn flip(&mut self, world: &mut World) -> Result<(), ActionError>;
+}
+
+/// Does work on files as one step of the history.
+pub fn commit_file_work(
+    world: &mut World,
+    label: String,
+    mut work: impl FileWork,
+) -> Result<(), ActionError> {
+    Ok(commit_work(world, label, |applied, world| {
+        work.flip(world).map_err(EditError::new)?;
+        applied.note_files(Box::new(work));
+        Ok(())
+    })?)
+}
+
+/// A file in which a move has changed paths.
+#[derive(Clone, Debug)]
+pub struct Rewritten {
+    /// Its path before the move.
+    pub path: String,
+    /// What it held.
+    pub before: Vec<u8>,
+    /// What it holds.
+    pub after: Vec<u8>,
+}
+
+impl Documents {
+    /// Has the open documents, with their unsaved edits, and the world follow files that have moved
+    /// on disk. `rename` gives the new path, label included, for one that has changed.
+    pub fn follow_move(
+        world: &mut World,
+        rename: impl Fn(&str) -> Option<String>,
+        rewritten: &[Rewritten],
+    ) {
+        for path in SharedFiles::paths(world) {
+            if rename(&path).is_some() || rewritten.iter().any(|it| it.path == path) {
+                SharedFiles::forget(world, &path);
+            }
+        }
+        let mut documents = world.resource_mut::<Self>();
+        // One that only waits for the game may be for a file that is long gone from the new path.
+        let taken = Vec::from_iter(documents.iter().filter_map(|(_, it)| rename(it.path()?)));
+        let active = documents.active;
+        documents.open.retain(|id, it| {
+            *id == active
+                || it.was_edited
+                || it
+                    .path()
+                    .is_none_or(|own| !taken.iter().any(|it| it == own))
+        });
+        let mut changed = Vec::new();
+        for (id, document) in &mut documents.open {
+            let own = rewritten.iter().find(|it| {
+                document.path() == Some(&it.path) && !document.file_differs_from(&it.before)
+            });
+            changed.extend(
+                document
+                    .follow_move(&rename, own.map(|it| &it.after[..]))
+                    .then_some(*id),
+            );
+        }
+        roots::show_all(world);
+        for id in changed {
+            for root in Vec::from_iter(world.resource::<Self>()[id].live_roots(world)) {
+                roots::refresh(world, id, root);
+            }
+        }
+        roots::refresh_instances(world, true);
+        for file in rewritten {
+            let path = rename(&file.path).unwrap_or_else(|| file.path.clone());
+            world.resource::<AssetServer>().reload(path);
+        }
+        journal::note(world);
+    }
+
+    /// Fails unless a new file or folder can be made at a path as a user typed it, without replacing
+    /// one, be that only open. Returns the clean path.
+    pub fn free_path(world: &World, typed: &str) -> Result<String, ActionError> {
+        let path = world
+            .resource::<AssetFolder>()
+            .clean(typed)
+            .map_err(ActionError::failed)?;
+        files::check_free(world, &path).map(|()| path)
+    }
+}

@@ -1,0 +1,282 @@
+//! Making, moving and deleting files.
+
+use std::{collections::BTreeMap, path::Path};
+
+use backstage_assets::Trash;
+
+use super::*;
+
+const ROOM: &str = r#"// The hall.
+(
+    version: 1,
+    assets: {
+        "wall": (type: "StandardMaterial", value: (base_color_texture: Some("art/wood.png"))),
+    },
+    entities: [
+        (id: "sign", name: "art/wood.png", components: {"Sprite": (image: "art\wood.png")}),
+        (id: "wall", name: "Wall", components: {"MeshMaterial3d<StandardMaterial>": (Asset("wall"))}),
+        (id: "box", name: "Box", prefab: "art/box.prefab.ron"),
+        (id: "ship", name: "Ship", components: {"SceneRoot": ("./ship.gltf#Scene0"), "Unknown": ["art/wood.png"]}),
+    ],
+)
+"#;
+const BOX: &str = r#"(version: 1, entities: [(id: "r", components: {"MeshMaterial3d<StandardMaterial>": ("wood.material.ron")})])"#;
+const WOOD: &str = "\u{feff}(version: 1, type: \"StandardMaterial\",\r\n value: (base_color_texture: \"art/wood.png\"))\r\n";
+const SHIP: &str = r#"{"asset": {"version": "2.0"}, "scenes": [{"nodes": []}], "images": [{"uri" : "art/wood.png"}]}"#;
+
+fn project() -> Harness {
+    let mut editor = Harness::new(game);
+    put(&editor, "art/wood.png", picture());
+    for (path, text) in [
+        (LEVEL_FILE, ROOM),
+        ("art/box.prefab.ron", BOX),
+        ("wood.material.ron", WOOD),
+        ("ship.gltf", SHIP),
+        ("spare.txt", ""),
+        ("spare.txt.meta", "()"),
+    ] {
+        put(&editor, path, text);
+    }
+    editor.act("scene.open", json!({ "path": LEVEL_FILE }));
+    editor.press(KeyCode::F1);
+    see(&mut editor, "art");
+    editor
+}
+
+fn on_disk(folder: &Path) -> BTreeMap<std::path::PathBuf, Vec<u8>> {
+    let items = fs::read_dir(folder).unwrap().map(|it| it.unwrap().path());
+    items
+        .flat_map(|it| {
+            if it.is_dir() {
+                on_disk(&it)
+            } else {
+                [(it.clone(), fs::read(it).unwrap())].into()
+            }
+        })
+        .collect()
+}
+
+#[test]
+fn a_renamed_folder_is_followed_by_every_file_unsaved_edits_and_the_world_and_undoes() {
+    let mut editor = project();
+    set_field(&mut editor, "Box", "Name", json!("Crate"));
+    editor.click("art");
+    editor.press(KeyCode::F2);
+    editor.type_text("new art");
+    editor.press(KeyCode::Enter);
+
+    let moved = ROOM
+        .replace(r"art\wood", "art/wood")
+        .replace("\"art/", "\"new art/")
+        .replace("name: \"new art", "name: \"art");
+    assert_eq!(editor.read(LEVEL_FILE), moved);
+    assert_eq!(editor.text(), moved.replace("\"Box\"", "\"Crate\""));
+    assert_eq!(
+        editor.read("wood.material.ron"),
+        WOOD.replace("art/", "new art/")
+    );
+    assert_eq!(editor.read("ship.gltf"), SHIP.replace("art/", "new%20art/"));
+    let image = |editor: &mut Harness| {
+        editor
+            .world_mut()
+            .query::<&Sprite>()
+            .single(editor.world())
+            .unwrap()
+            .image
+            .path()
+            .unwrap()
+            .to_string()
+    };
+    assert_eq!(image(&mut editor), "new art/wood.png");
+    assert_eq!(selected_assets(&editor), ["new art"]);
+    editor.frames(70);
+    assert!(
+        !editor.shows("changed on disk")
+            && !editor.shows("deleted or moved")
+            && editor.steps() == 2
+    );
+    assert!(
+        editor
+            .world()
+            .get::<MeshMaterial3d<StandardMaterial>>(editor.entity("Crate"))
+            .is_some()
+    );
+
+    editor.act("edit.undo", json!({}));
+    assert_eq!(
+        (editor.read("art/box.prefab.ron"), image(&mut editor)),
+        (BOX.into(), "art/wood.png".into())
+    );
+    editor.act("edit.undo", json!({}));
+    assert_eq!(editor.text(), ROOM.replace(r"art\wood", "art/wood"));
+    assert_eq!(editor.act("asset.missing", json!({})), json!({}));
+}
+
+#[test]
+fn files_dragged_into_a_folder_take_their_meta_and_an_open_scene_stays_open() {
+    let mut editor = project();
+    editor.click("ship.gltf");
+    editor.holding(KeyCode::ControlLeft, |editor| {
+        ["spare.txt", LEVEL_FILE].into_iter().for_each(|it| {
+            let tile = editor
+                .find_all(it)
+                .into_iter()
+                .max_by_key(|it| it.rect.height() as u32)
+                .unwrap();
+            editor.click_at(tile.rect.center());
+        })
+    });
+    editor.drag(
+        editor.find("ship.gltf").rect.center(),
+        editor.find("Folder /art").rect.center(),
+    );
+    assert_eq!(editor.read("art/ship.gltf"), SHIP.replace("art/", ""));
+    assert_eq!(editor.read("art/spare.txt.meta"), "()");
+    set_field(&mut editor, "Box", "Name", json!("Crate"));
+    assert_eq!(
+        editor.act("scene.save", json!({}))["paths"],
+        json!(["art/level.scene.ron"])
+    );
+    assert!(
+        editor
+            .read("art/level.scene.ron")
+            .contains(r#"("art/ship.gltf#Scene0")"#)
+    );
+    assert!(!editor.assets().join(LEVEL_FILE).exists());
+}
+
+#[test]
+fn a_move_that_cannot_be_whole_changes_nothing() {
+    let mut editor = project();
+    put(&editor, "other/wood.png", "mine");
+    let refused = |editor: &mut Harness, path: &str, to: &str, why: &str| {
+        let before = on_disk(editor.assets());
+        let message = refusal(editor, "asset.rename", json!({ "path": path, "to": to }));
+        assert!(message.contains(why), "{message}");
+        assert!(
+            on_disk(editor.assets()) == before && editor.steps() == 0,
+            "{message}"
+        );
+    };
+    for (path, to, why) in [
+        ("art/wood.png", "other/wood.png", "taken"),
+        ("art", "art/inner", "into itself"),
+        ("art", "../art", "leads out"),
+        ("art", ".art", "hidden"),
+        ("gone.png", "back.png", "there is no"),
+        (LEVEL_FILE, "level.txt", "has to stay"),
+        // The references are written by then, and have to be put back.
+        ("art/wood.png", "spare.txt/wood.png", "nothing was moved"),
+    ] {
+        refused(&mut editor, path, to, why);
+    }
+    put(&editor, "zz.scene.ron", "<<<<<<< HEAD\n\"art/wood.png\"");
+    refused(
+        &mut editor,
+        "art/wood.png",
+        "wood.png",
+        "`zz.scene.ron` could not follow",
+    );
+}
+
+#[test]
+fn references_missing_and_unused_files_are_listed_and_a_delete_asks_with_them() {
+    let mut editor = project();
+    editor.insert_resource(Trash(|file| {
+        fs::rename(file, file.with_file_name(".trashed")).map_err(|it| it.to_string())
+    }));
+    put(
+        &editor,
+        "../src/main.rs",
+        "server.load(\"level.scene.ron\"); server.load(\"art/wood.png\");",
+    );
+    let users = json!([
+        "level.scene.ron",
+        "ship.gltf",
+        "src/main.rs",
+        "wood.material.ron"
+    ]);
+    assert_eq!(editor.act("asset.unused", json!({})), json!(["spare.txt"]));
+    assert_eq!(
+        editor.act("asset.references", json!({ "paths": ["art/wood.png"] }))["art/wood.png"],
+        users
+    );
+    editor.frames(3);
+    assert!(editor.shows("4 uses"));
+
+    editor.double_click("wood.material.ron");
+    assert_eq!(selected_assets(&editor), ["wood.material.ron"]);
+    editor.press(KeyCode::Delete);
+    assert!(editor.shows("1 file uses it") && editor.shows("art/box.prefab.ron"));
+    editor.click("Cancel");
+    assert!(editor.assets().join("wood.material.ron").exists());
+    editor.press(KeyCode::Delete);
+    editor.click("Move to trash");
+    assert_eq!(editor.read(".trashed"), WOOD);
+    assert_eq!(
+        editor.act("asset.missing", json!({})),
+        json!({ "wood.material.ron": ["art/box.prefab.ron"] })
+    );
+}
+
+#[test]
+fn files_are_created_duplicated_and_dropped_from_the_desktop_and_replace_none() {
+    let mut editor = project();
+    editor.double_click("art");
+    editor.click("Create asset");
+    editor.click("New prefab");
+    see(&mut editor, "Asset name");
+    editor.type_text("door");
+    editor.press(KeyCode::Enter);
+    editor.ctrl(KeyCode::KeyD);
+    assert_eq!(
+        editor.read("art/door.prefab.ron"),
+        editor.read("art/door 2.prefab.ron")
+    );
+    editor.act("asset.place", json!({ "path": "art/door 2.prefab.ron" }));
+    assert!(
+        refusal(
+            &mut editor,
+            "asset.create",
+            json!({ "kind": "Prefab", "path": "art/door" })
+        )
+        .contains("exists already")
+    );
+    assert!(
+        refusal(
+            &mut editor,
+            "asset.create",
+            json!({ "kind": "Spell", "path": "x" })
+        )
+        .contains("Standard material")
+    );
+
+    let desktop = tempfile::tempdir().unwrap();
+    fs::create_dir(desktop.path().join("art")).unwrap();
+    for (name, contents) in [
+        ("wood.png", "new"),
+        ("ship.gltf", SHIP),
+        ("art/wood.png", "hull"),
+    ] {
+        fs::write(desktop.path().join(name), contents).unwrap();
+    }
+    for name in ["wood.png", "ship.gltf"] {
+        let (window, path_buf) = (editor.window(), desktop.path().join(name));
+        editor
+            .world_mut()
+            .write_message(FileDragAndDrop::DroppedFile { window, path_buf });
+    }
+    editor.frames(3);
+    assert_eq!(
+        fs::read(editor.assets().join("art/wood.png")).unwrap(),
+        picture()
+    );
+    assert_eq!(
+        [
+            editor.read("art/wood 2.png"),
+            editor.read("art/ship/art/wood.png")
+        ],
+        ["new", "hull"]
+    );
+    assert_eq!(selected_assets(&editor), ["art/ship/ship.gltf"]);
+}
