@@ -1,7 +1,8 @@
 //! The contract of `run_action`.
 
-use backstage_core::action::Actions;
+use backstage_core::{action::Actions, selection::Selection};
 use backstage_testing::Harness;
+use backstage_undo::{Documents, History};
 use bevy::prelude::*;
 use bevy_backstage::{json, prelude::*};
 use serde_json::Value;
@@ -222,20 +223,43 @@ fn every_action_answers_with_nothing_one_and_all_selected_in_each_play_state() {
         .map(|it| it.id().to_owned())
         .filter(|it| it != "editor.quit" && it != "editor.restart")
         .collect();
+    // Opening the level and starting a Play take most of the time, and most actions disturb neither.
+    let standing = |world: &World| {
+        let documents = world.resource::<Documents>();
+        (
+            world.resource::<History>().steps(),
+            (documents.active(), documents.iter().count()),
+            *world.resource::<State<PlayState>>().get(),
+        )
+    };
     for state in ["scene.reset", "play.start", "play.step"] {
         for selection in ["selection.clear", "create.cube", "selection.all"] {
+            let mut prepared: Option<(_, Vec<Entity>)> = None;
             for id in &ids {
+                let (_, selected) = match prepared.take() {
+                    Some(it) if it.0 == standing(editor.world()) => prepared.insert(it),
+                    _ => {
+                        editor.write(LEVEL_FILE, LEVEL);
+                        let world = editor.world_mut();
+                        let _ = world.run_action("play.stop", Value::Null);
+                        let level = json!({ "path": LEVEL_FILE });
+                        world.run_action("scene.open", level).unwrap();
+                        let _ = world.run_action(state, Value::Null);
+                        world.run_action(selection, Value::Null).unwrap();
+                        editor.frames(2);
+                        let selected = Selection::entities(editor.world()).collect();
+                        prepared.insert((standing(editor.world()), selected))
+                    }
+                };
                 let world = editor.world_mut();
-                let _ = world.run_action("play.stop", Value::Null);
-                world
-                    .run_action("scene.open", json!({ "path": LEVEL_FILE }))
-                    .unwrap();
-                let _ = world.run_action(state, Value::Null);
-                world.run_action(selection, Value::Null).unwrap();
+                Selection::set(world, selected.iter().copied());
                 let result = world.run_action(id, Value::Null);
                 assert!(!matches!(result, Err(ActionError::Unknown { .. })), "{id}");
                 editor.frames(1);
-                editor.write(LEVEL_FILE, LEVEL);
+                // These bring other entities in the place of the selected ones.
+                if id.starts_with("scene.") || id.starts_with("play.") {
+                    prepared = None;
+                }
             }
         }
     }

@@ -90,7 +90,8 @@ fn place(world: &mut World, params: PlaceParams) -> Result<serde_json::Value, Ac
             } else {
                 let material = match parts::material_of(&json, label) {
                     Some(index) => server.load(format!("{path}#Material{index}")),
-                    None => server.load(format!("{path}#DefaultMaterial")),
+                    // Bevy makes its own default only inside a scene, where no path reaches it.
+                    None => server.add(StandardMaterial::default()),
                 };
                 name = part.name;
                 vec![

@@ -120,7 +120,8 @@ pub(crate) fn add(app: &mut App, panel: Panel) {
     let mut dock = app.world_mut().get_resource_or_init::<Dock>();
     let panels = Arc::make_mut(&mut dock.panels);
     panels.retain(|it| it.id != panel.id);
-    panels.push(panel.clone());
+    let place = panels.partition_point(|it| !it.is_early);
+    panels.insert(place, panel.clone());
     // Those that are seldom needed come last.
     let order = if panel.is_open_at_first { 100 } else { 150 } + panels.len() as u32;
     let id = panel.id.clone();
@@ -244,7 +245,10 @@ pub(crate) fn plugin(app: &mut App) {
     session::keep(app, "layout", |world| {
         world.resource::<Dock>().state.clone()
     });
-    app.init_resource::<Dock>()
-        .add_systems(Startup, resume)
+    let mut dock = app.world_mut().get_resource_or_init::<Dock>();
+    for panel in Arc::make_mut(&mut dock.panels) {
+        panel.is_early = true;
+    }
+    app.add_systems(Startup, resume)
         .add_plugins((files::plugin, actions::plugin));
 }

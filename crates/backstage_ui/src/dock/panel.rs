@@ -28,6 +28,8 @@ pub struct Panel {
     pub(super) show: Draw,
     pub(super) is_see_through: bool,
     pub(super) is_open_at_first: bool,
+    /// A game added it before the editor's plugins. It still goes behind their panels.
+    pub(super) is_early: bool,
     pub(super) shortcut: Option<String>,
 }
 
@@ -51,6 +53,7 @@ impl Panel {
             show: Draw::new(show),
             is_see_through: false,
             is_open_at_first: true,
+            is_early: false,
             shortcut: None,
         }
     }
