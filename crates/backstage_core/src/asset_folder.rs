@@ -89,6 +89,14 @@ impl AssetFolder {
 
 /// Replaces a file in one step: whatever happens, it holds all of the old bytes or all of the new.
 pub fn write_atomically(file: &Path, bytes: &[u8]) -> io::Result<()> {
+    stream_atomically(file, |it| it.write_all(bytes))
+}
+
+/// [The same](write_atomically) for bytes that are made as they are written.
+pub fn stream_atomically(
+    file: &Path,
+    write: impl FnOnce(&mut fs::File) -> io::Result<()>,
+) -> io::Result<()> {
     // Renaming onto a link would replace the link, not the file behind it.
     let file = file.canonicalize().unwrap_or_else(|_| file.to_owned());
     let folder = file.parent().ok_or(io::ErrorKind::InvalidInput)?;
@@ -104,7 +112,7 @@ pub fn write_atomically(file: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut temporary = tempfile::Builder::new()
         .prefix(".saving-")
         .make_in(folder, |path| fs::File::create_new(path))?;
-    temporary.write_all(bytes)?;
+    write(temporary.as_file_mut())?;
     if let Some(permissions) = permissions {
         temporary.as_file().set_permissions(permissions)?;
     }

@@ -93,6 +93,11 @@ impl Framing {
         (Self { bom, line_end }, text)
     }
 
+    /// For the rest of a text whose start has been restored.
+    pub fn past_start(self) -> Self {
+        Self { bom: false, ..self }
+    }
+
     pub fn restore(self, mut text: String) -> String {
         if let Some(end) = self.line_end {
             text = text.replace('\n', end);

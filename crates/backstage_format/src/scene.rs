@@ -13,7 +13,7 @@ use crate::{
     quote,
     read::read_scene,
     table::{Row, Table, TableKind},
-    write::{Frame, write_scene},
+    write::{Frame, write_pieces, write_scene},
 };
 
 /// The text of a scene file: its records in file order, and everything around them.
@@ -93,6 +93,18 @@ impl SceneText {
     /// The file, in the encoding and with the line ends that it was read with.
     pub fn to_bytes(&self) -> Vec<u8> {
         self.charset.encode(self.framing.restore(write_scene(self)))
+    }
+
+    /// Writes [those bytes](Self::to_bytes), without holding them all in memory.
+    pub fn write_to(&self, mut file: impl std::io::Write) -> std::io::Result<()> {
+        let (mut framing, mut result) = (self.framing, Ok(()));
+        write_pieces(self, &mut |piece| {
+            if result.is_ok() {
+                result = file.write_all(&self.charset.encode(framing.restore(piece)));
+            }
+            framing = framing.past_start();
+        });
+        result
     }
 
     /// Whether the two are clones, neither of which has been changed since.

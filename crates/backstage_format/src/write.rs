@@ -165,37 +165,40 @@ fn find_assets(text: &str, found: &mut Vec<String>) {
 }
 
 pub(crate) fn write_scene(scene: &SceneText) -> String {
+    let size: usize = scene.records().map(|it| it.entry().text.len()).sum();
+    let mut text = String::with_capacity(size + 1024);
+    write_pieces(scene, &mut |piece| text.push_str(&piece));
+    text
+}
+
+/// Hands over the file's text a piece at a time, so that a large one need never be in memory whole.
+pub(crate) fn write_pieces(scene: &SceneText, take: &mut dyn FnMut(String)) {
     let usage = Usage::of(scene);
     let rows = |kind| match kind {
         TableKind::Types => scene.types.written(|name| usage.types.contains(name)),
         TableKind::Assets => scene.assets.written(|id| usage.assets.contains(id)),
     };
-    let size: usize = scene
-        .records()
-        .map(|record| record.entry().text.len())
-        .sum();
-    let mut writer = Writer {
-        text: String::with_capacity(size + 1024),
-        in_comment: false,
-    };
+    let mut writer = Writer::default();
     for part in &scene.frame.parts {
         match part {
             Part::Text(text) => writer.push(text),
             Part::OpenComment => writer.in_comment = true,
-            Part::Records => writer.list(scene.records().map(Record::entry)),
-            Part::Rows(kind) => writer.list(rows(*kind).into_iter()),
+            Part::Records => writer.list(scene.records().map(Record::entry), take),
+            Part::Rows(kind) => writer.list(rows(*kind).into_iter(), take),
             Part::NewTable(kind) => {
                 let rows = rows(*kind);
                 if !rows.is_empty() {
                     writer.push(&format!("\n{INDENT}{}: {{", kind.field()));
-                    writer.list(rows.into_iter());
+                    writer.list(rows.into_iter(), take);
                     writer.push(&format!("\n{INDENT}}},"));
                 }
             }
         }
     }
-    writer.text
+    take(writer.text);
 }
+
+const PIECE_BYTES: usize = 1 << 16;
 
 /// Joins entries that may not have been neighbours. Whatever that takes, a comma or a line end, is
 /// added only here, so that it is gone again when the entries are back in their places.
@@ -213,7 +216,11 @@ impl Writer {
         self.text.push_str(text);
     }
 
-    fn list<'a>(&mut self, entries: impl ExactSizeIterator<Item = &'a Entry>) {
+    fn list<'a>(
+        &mut self,
+        entries: impl ExactSizeIterator<Item = &'a Entry>,
+        take: &mut dyn FnMut(String),
+    ) {
         let count = entries.len();
         for (index, entry) in entries.enumerate() {
             let (value, trailing) = entry.text.split_at(entry.value.end);
@@ -223,6 +230,10 @@ impl Writer {
             }
             self.text.push_str(trailing);
             self.in_comment = entry.ends_in_comment;
+            if self.text.len() >= PIECE_BYTES {
+                let next = String::with_capacity(PIECE_BYTES + 1024);
+                take(std::mem::replace(&mut self.text, next));
+            }
         }
     }
 }

@@ -24,6 +24,7 @@
 //! [`read_component`], [`write_component`] and [`erase_component`].
 
 mod adapter;
+mod ahead;
 mod assets;
 mod codec;
 mod component_type;

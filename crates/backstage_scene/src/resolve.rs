@@ -37,7 +37,7 @@ fn too_deep() -> String {
 /// Reads the values of one spawned scene.
 pub(crate) struct Reader<'a> {
     pub world: &'a mut World,
-    registry: &'a TypeRegistry,
+    pub registry: &'a TypeRegistry,
     text: &'a SceneText,
     instance: &'a SceneFileInstance,
     /// The prefab that the values come from, unless they are the scene's own.

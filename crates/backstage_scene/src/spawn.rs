@@ -6,7 +6,7 @@ use backstage_format::SceneText;
 use bevy::{platform::collections::HashMap, prelude::*};
 
 use crate::{
-    PrefabInstance, Problem, RecordLink, SceneFileInstance, SceneFileReady,
+    PrefabInstance, Problem, RecordLink, SceneFileInstance, SceneFileReady, ahead,
     instance::{Shown, despawn_entities},
     prefab::{
         Prefab,
@@ -100,19 +100,13 @@ pub(crate) fn spawn_parts(
         };
     }
 
-    for (done, &index) in made.iter().enumerate() {
-        if done % FETCHED_AHEAD == 0 {
-            fetch(
-                made[done..]
-                    .iter()
-                    .take(FETCHED_AHEAD)
-                    .map(|it| &parts[*it]),
-            );
-        }
-        let (part, Some(entity)) = (&parts[index], entities[index]) else {
-            continue;
+    let new: Vec<_> = made.iter().map(|it| &parts[*it]).collect();
+    ahead::for_each(values, &new, |values, at, decoded| {
+        let (index, part) = (made[at], new[at]);
+        let Some(entity) = entities[index] else {
+            return;
         };
-        let mut slots = values.of(part);
+        let mut slots = values.completing(part, decoded);
         if let Ok(mut entity) = values.reader.world.get_entity_mut(entity) {
             place(&mut entity, parents[index], &mut slots);
             if let Some(instance) = prefab_instance(part) {
@@ -120,21 +114,8 @@ pub(crate) fn spawn_parts(
             }
         }
         values.write(part, entity, slots);
-    }
+    });
     parents
-}
-
-/// How many records are [fetched](fetch) at a time.
-const FETCHED_AHEAD: usize = 32;
-
-/// Reads a byte from each cache line of some records' values. The processor then waits for memory
-/// once for them all, where parsing would wait for each in turn.
-fn fetch<'a>(parts: impl Iterator<Item = &'a Part>) {
-    let records = parts.filter_map(|it| it.own.as_ref());
-    let bytes = records
-        .flat_map(|it| it.components())
-        .flat_map(|(_, value)| value.bytes().step_by(64));
-    std::hint::black_box(bytes.fold(0, u8::wrapping_add));
 }
 
 /// Gives a new entity its parent, with the `Transform` and `Visibility` that nearly all have. Each

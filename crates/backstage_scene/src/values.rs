@@ -7,6 +7,7 @@ use bevy::{platform::collections::HashMap, prelude::*, reflect::TypeRegistry};
 
 use crate::{
     ComponentType, Problem, SceneFileInstance,
+    ahead::Decoded,
     codec::Fault,
     engine, models,
     names::find_in_file,
@@ -25,6 +26,21 @@ pub(crate) struct Slot {
 }
 
 impl Slot {
+    /// For a part that has one record.
+    pub fn own(ty: ComponentType, rank: u8, value: Box<dyn Reflect>) -> Self {
+        Self {
+            ty,
+            value: Some(value),
+            rank,
+            layer: 0,
+        }
+    }
+
+    /// Puts them in the order in which to insert them.
+    pub fn sort(slots: &mut [Self]) {
+        slots.sort_by_key(|slot| slot.rank);
+    }
+
     /// The same component with another value.
     pub fn with(&self, value: Option<Box<dyn Reflect>>) -> Self {
         Self {
@@ -54,6 +70,8 @@ pub(crate) struct Values<'a> {
     instance: &'a SceneFileInstance,
     /// For each file, by its address, each name's type and its [`insertion_rank`].
     types: HashMap<usize, HashMap<Box<str>, Found>>,
+    /// Values of the part that is being read, which need no decoding again.
+    decoded: Vec<Slot>,
     /// What kept a component from loading.
     pub errors: Vec<Problem>,
     /// What was wrong with one that loaded all the same.
@@ -71,6 +89,7 @@ impl<'a> Values<'a> {
             reader: Reader::new(world, registry, text, instance),
             instance,
             types: HashMap::new(),
+            decoded: Vec::new(),
             errors: Vec::new(),
             warnings: Vec::new(),
         }
@@ -84,6 +103,17 @@ impl<'a> Values<'a> {
     /// The components that the part's records mention, in the order in which to insert them.
     pub fn of(&mut self, part: &Part) -> Vec<Slot> {
         self.collect(part, None, &|this, ty| this.in_model(part, ty))
+    }
+
+    /// The same for a part of which some are decoded already.
+    pub fn completing(&mut self, part: &Part, decoded: Decoded) -> Vec<Slot> {
+        if decoded.is_whole {
+            return decoded.slots;
+        }
+        self.decoded = decoded.slots;
+        let slots = self.of(part);
+        self.decoded.clear();
+        slots
     }
 
     /// The same for records that change an entity as it is now.
@@ -108,7 +138,7 @@ impl<'a> Values<'a> {
         models::original(self.reader.world, model, node, ty)
     }
 
-    fn find(&mut self, source: Option<&Source>, name: &str) -> Found {
+    pub fn find(&mut self, source: Option<&Source>, name: &str) -> Found {
         let file = source.map_or(0, |it| Arc::as_ptr(&it.file).addr());
         let types = self.types.entry(file).or_default();
         if let Some(found) = types.get(name) {
@@ -147,6 +177,11 @@ impl<'a> Values<'a> {
                     }
                 };
                 let known = slots.iter().position(|slot| slot.ty == ty);
+                let ready = self.decoded.iter().position(|slot| slot.ty == ty);
+                if let (None, Some(at)) = (known, ready) {
+                    slots.push(self.decoded.swap_remove(at));
+                    continue;
+                }
                 let read = text.map(|text| match known.map(|at| &slots[at]) {
                     Some(Slot {
                         value: Some(below),
@@ -188,7 +223,7 @@ impl<'a> Values<'a> {
                 .extend(warnings.map(|(location, why)| place(Problem::new(why), location)));
         }
         self.reader.source = None;
-        slots.sort_by_key(|slot| slot.rank);
+        Slot::sort(&mut slots);
         slots
     }
 

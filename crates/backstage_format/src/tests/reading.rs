@@ -53,6 +53,22 @@ fn every_encoding_reads_the_same_and_is_kept() {
 }
 
 #[test]
+fn a_file_that_is_written_in_pieces_has_the_same_bytes() {
+    let records = (0..5000).map(|it| format!("    (id: \"é{it}\"), // {it}\r\n"));
+    let text = format!(
+        "\u{feff}(version: 1, entities: [\r\n{}])",
+        String::from_iter(records)
+    );
+    let utf16 = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [utf16, text.into_bytes()] {
+        let (scene, mut written) = (SceneText::from_bytes(&bytes).unwrap(), Vec::new());
+        scene.write_to(&mut written).unwrap();
+        assert!(written == bytes);
+        assert!(scene.write_to(&mut [0; 1000][..]).is_err());
+    }
+}
+
+#[test]
 fn new_lines_end_like_the_others() {
     let mut scene = SceneText::parse(&SAMPLE.replace('\n', "\r\n")).unwrap();
     scene.insert(0, Record::new("new")).unwrap();

@@ -30,7 +30,11 @@ impl Plugin for SpritesPlugin {
                 Update,
                 flipbook::advance.run_if(any_with_component::<Flipbook>),
             )
-            .add_systems(PostUpdate, show.before(VisibilitySystems::CalculateBounds));
+            .add_systems(
+                PostUpdate,
+                show.run_if(any_with_component::<Flipbook>)
+                    .before(VisibilitySystems::CalculateBounds),
+            );
     }
 
     fn is_unique(&self) -> bool {

@@ -116,5 +116,6 @@ fn report_failures(
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_systems(SpawnScene, report_failures.after(SceneFileSystems));
+    let report = report_failures.run_if(on_message::<UntypedAssetLoadFailedEvent>);
+    app.add_systems(SpawnScene, report.after(SceneFileSystems));
 }

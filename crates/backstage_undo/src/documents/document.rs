@@ -1,15 +1,15 @@
 //! One open scene.
 
-use std::{
-    collections::{BTreeSet, HashMap},
-    hash::{DefaultHasher, Hash, Hasher},
-};
+use std::collections::{BTreeSet, HashMap};
 
 use backstage_core::ids::RuntimeId;
 use backstage_format::{Record, SceneText};
 use bevy::prelude::*;
 
-use super::FileKind;
+use super::{
+    FileKind,
+    hashing::{hash, hash_text},
+};
 
 /// Names one state of a document's records. Zero is the state in which it was opened.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -60,7 +60,7 @@ impl Document {
     pub(super) fn from_file(path: String, text: SceneText) -> Self {
         Self {
             path: Some(path),
-            file_hash: Some(hash(&text.to_bytes())),
+            file_hash: Some(hash_text(&text)),
             text,
             ..Self::untitled()
         }
@@ -165,16 +165,16 @@ impl Document {
         self.file_hash != Some(hash(bytes))
     }
 
-    pub(super) fn mark_saved(&mut self, path: String, bytes: &[u8]) {
+    pub(super) fn mark_saved(&mut self, path: String, file_hash: u64) {
         self.path = Some(path);
         self.is_missing = false;
         self.saved = self.permanent().1;
-        self.file_hash = Some(hash(bytes));
+        self.file_hash = Some(file_hash);
     }
 
     /// Takes over the file's newer contents. Only for a document that was never edited.
     pub(super) fn refresh(&mut self, text: SceneText) {
-        self.file_hash = Some(hash(&text.to_bytes()));
+        self.file_hash = Some(hash_text(&text));
         if let Some((before, _)) = &mut self.before_play {
             *before = text.clone();
         }
@@ -232,10 +232,4 @@ impl Document {
             (self.text, self.revision) = before;
         }
     }
-}
-
-pub(super) fn hash(bytes: &[u8]) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    bytes.hash(&mut hasher);
-    hasher.finish()
 }

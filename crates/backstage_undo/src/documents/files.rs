@@ -9,7 +9,7 @@ use backstage_scene::SharedFiles;
 use bevy::prelude::*;
 
 use super::{
-    Document, DocumentId, Documents, FileKind, recent, respawn, roots::add_own_root, stage,
+    Document, DocumentId, Documents, FileKind, hashing, recent, respawn, roots::add_own_root, stage,
 };
 use crate::{History, journal};
 
@@ -247,8 +247,8 @@ pub(crate) fn save(
             "`{path}` was changed outside the editor; save under another name, or with `overwrite`"
         )));
     }
-    let bytes = document.permanent().0.to_bytes();
-    write_atomically(&world.resource::<AssetFolder>().locate(&path), &bytes)
+    let file = world.resource::<AssetFolder>().locate(&path);
+    let file_hash = hashing::write_and_hash(&file, document.permanent().0)
         .map_err(|error| ActionError::failed(format!("cannot save `{path}`: {error}")))?;
 
     let mut documents = world.resource_mut::<Documents>();
@@ -256,7 +256,7 @@ pub(crate) fn save(
         documents.open.remove(&other);
     }
     if let Some(document) = documents.get_mut(id) {
-        document.mark_saved(path.clone(), &bytes);
+        document.mark_saved(path.clone(), file_hash);
     }
     if documents[id].kind() == FileKind::Scene {
         recent::note(world, &path);
@@ -283,7 +283,7 @@ impl Documents {
         let file = document
             .path()
             .map(|it| world.resource::<AssetFolder>().locate(it));
-        file.and_then(|it| fs::read(it).ok())
-            .is_some_and(|bytes| document.file_differs_from(&bytes))
+        file.and_then(|it| hashing::hash_file(&it).ok())
+            .is_some_and(|hash| document.file_hash != Some(hash))
     }
 }

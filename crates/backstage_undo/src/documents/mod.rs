@@ -4,6 +4,7 @@ mod carry;
 mod document;
 mod drift;
 pub(crate) mod files;
+mod hashing;
 mod kind;
 mod moves;
 mod origin;

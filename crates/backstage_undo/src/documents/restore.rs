@@ -6,8 +6,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Document, DocumentId, Documents, FileKind, document::hash, files, respawn, roots::file_of,
-    stage,
+    Document, DocumentId, Documents, FileKind, files, hashing::hash, respawn, roots::file_of, stage,
 };
 use crate::History;
 

@@ -69,7 +69,7 @@ pub(crate) fn reload(world: &mut World, id: DocumentId, verb: &str) -> Result<()
         })?;
     }
     if let Some(document) = world.resource_mut::<Documents>().get_mut(id) {
-        document.mark_saved(path.clone(), &bytes);
+        document.mark_saved(path.clone(), super::hashing::hash(&bytes));
     }
     crate::journal::note(world);
     world.resource::<AssetServer>().reload(path);

@@ -19,7 +19,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use backstage_core::{
     capture::{Checkpoint, Differences, StopWitness},
     notices::Notices,
-    schedule::{AfterRestore, OnCheckpoint, OnCheckpointDropped},
+    schedule::{AfterRestore, EditorFrame, EditorSystems, OnCheckpoint, OnCheckpointDropped},
 };
 use bevy::prelude::*;
 
@@ -68,6 +68,25 @@ fn after_stop(world: &mut World) {
     }
 }
 
+/// The copies of an earlier Play. Freeing them all at once would take longer than a checkpoint.
+#[derive(Resource, Default)]
+struct Litter(Vec<played::Subject>);
+
+const FREED_EACH_FRAME: usize = 1024;
+
+fn forget_last_play(mut changes: ResMut<PlayChanges>, mut litter: ResMut<Litter>) {
+    if let Some(played) = changes.stopped.take().and_then(Arc::into_inner) {
+        litter.0 = played.subjects;
+    }
+}
+
+fn free_litter(mut litter: ResMut<Litter>) {
+    match litter.0.len().checked_sub(FREED_EACH_FRAME) {
+        Some(rest) => litter.0.truncate(rest),
+        None => litter.0 = Vec::new(),
+    }
+}
+
 fn edit_here(mut changes: ResMut<PlayChanges>, mut notices: ResMut<Notices>) {
     let chosen = std::mem::take(&mut changes.chosen).into_iter();
     // The user's own edits become permanent by themselves.
@@ -86,9 +105,9 @@ fn edit_here(mut changes: ResMut<PlayChanges>, mut notices: ResMut<Notices>) {
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<PlayChanges>()
         .insert_resource(StopWitness(witness))
-        .add_systems(OnCheckpoint, |mut changes: ResMut<PlayChanges>| {
-            changes.stopped = None;
-        })
+        .init_resource::<Litter>()
+        .add_systems(OnCheckpoint, forget_last_play)
+        .add_systems(EditorFrame, free_litter.in_set(EditorSystems::Apply))
         .add_systems(AfterRestore, after_stop)
         .add_systems(OnCheckpointDropped, edit_here)
         .add_plugins(actions::plugin);
