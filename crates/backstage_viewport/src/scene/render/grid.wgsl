@@ -66,9 +66,9 @@ fn fragment(in: FullscreenVertexOutput) -> Fragment {
     // It fades where it is seen from the side, and with perspective into the distance.
     alpha *= smoothstep(0.0, 0.2, abs(normalize(direction).z));
     let range = 30.0 * max(grid.focus_distance, abs(grid.eye.z));
-    if !is_orthographic {
-        alpha *= (1.0 - smoothstep(0.1 * range, range, ahead)) * step(grid.near, ahead);
-    }
+    let fade = (1.0 - smoothstep(0.1 * range, range, ahead)) * step(grid.near, ahead);
+    // For a branch on a uniform, Mesa 22's lavapipe compiles the shader anew each frame, and leaks it.
+    alpha *= select(fade, 1.0, is_orthographic);
 
     // Just in front of a floor at the same height, for each of a pixel's samples.
     let nearer = ahead - fwidth(ahead) - 2e-4 * abs(ahead) - 1e-6 * grid.reach;
