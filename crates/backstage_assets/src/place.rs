@@ -35,6 +35,9 @@ struct PlaceParams {
     position: [f32; 3],
     /// Whether an image becomes a sprite, or a quad in 3D. Left out, a sprite unless the game has a 3D camera.
     sprite: Option<bool>,
+    /// Whether a prefab is raised until its meshes are nowhere lower than `position`.
+    #[serde(default)]
+    resting: bool,
 }
 
 /// Whether an entity can be made of a file or of a part of one.
@@ -70,7 +73,7 @@ fn place(world: &mut World, params: PlaceParams) -> Result<serde_json::Value, Ac
     let server = world.resource::<AssetServer>().clone();
     let mut components = match label_of(world, &path) {
         kinds::PREFAB => {
-            let params = json!({ "path": path, "parent": parent.map(Entity::to_bits), "position": params.position });
+            let params = json!({ "path": path, "parent": parent.map(Entity::to_bits), "position": params.position, "resting": params.resting });
             return world.run_action("prefab.place", params);
         }
         kinds::MODEL => {
@@ -149,6 +152,7 @@ pub(crate) fn place_in_view(world: &mut World, path: &str, pointer: Option<egui:
         "path": path,
         "position": position.unwrap_or_default().to_array(),
         "sprite": sight.map(|it| it.is_2d()),
+        "resting": sight.is_some_and(|it| !it.is_2d()),
     });
     world.run_action_or_notify("asset.place", params);
 }

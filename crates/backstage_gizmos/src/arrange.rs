@@ -49,7 +49,7 @@ fn distribute(spans: &[Span]) -> Vec<f32> {
 }
 
 /// Moves entities through the world, as one step.
-fn shift_all(
+pub(crate) fn shift_all(
     world: &mut World,
     verb: &str,
     entities: &[Entity],

@@ -7,6 +7,7 @@ mod motion;
 mod paint;
 mod snapping;
 mod space;
+mod stepping;
 mod subject;
 mod tools;
 
@@ -21,6 +22,11 @@ impl Plugin for GizmosPlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<handles::Handles>()
             .add_scene_tool(handles::show)
-            .add_plugins((tools::plugin, snapping::plugin, arrange::plugin));
+            .add_plugins((
+                tools::plugin,
+                snapping::plugin,
+                arrange::plugin,
+                stepping::plugin,
+            ));
     }
 }

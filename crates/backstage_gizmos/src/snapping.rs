@@ -3,8 +3,10 @@
 use backstage_core::{
     action::{Action, ActionAppExt, NoParams},
     preferences::PreferencesAppExt,
+    schedule::{EditorFrame, EditorSystems},
 };
 use backstage_ui::{ToolbarButton, UiAppExt, icons};
+use backstage_viewport::SceneView;
 use bevy::prelude::*;
 
 #[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq)]
@@ -104,8 +106,18 @@ pub(crate) fn snap_shift(shift: Vec3, pivot: Isometry3d, free: BVec3, cell: f32)
     (0..3).filter(|it| free.test(*it)).map(along).sum()
 }
 
+/// Has what is dropped into the Scene view snap as a drag would.
+fn tell_view(world: &mut World) {
+    let snapping = Snapping::of(world);
+    if let Some(mut view) = world.get_resource_mut::<SceneView>() {
+        let is_2d = view.sight().is_some_and(|it| it.is_2d());
+        view.snap_landings(snapping.snap_to_steps.then(|| snapping.cell(is_2d)));
+    }
+}
+
 pub(crate) fn plugin(app: &mut App) {
-    app.add_preferences::<Snapping>("Snapping")
+    app.add_systems(EditorFrame, tell_view.in_set(EditorSystems::Apply))
+    .add_preferences::<Snapping>("Snapping")
         .add_action(
             Action::new("tool.toggle_snap", "Snap to steps", |world, _: NoParams| {
                 world.resource_mut::<Snapping>().snap_to_steps ^= true;

@@ -16,6 +16,7 @@ mod preferences;
 mod resources;
 mod scene_settings;
 mod section_bar;
+mod shape;
 mod states;
 mod tags;
 

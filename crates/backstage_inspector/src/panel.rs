@@ -17,7 +17,7 @@ use crate::{
     overrides::Overrides,
     scene_settings,
     section_bar::{Bar, show_bar},
-    states,
+    shape, states,
     words::sentence,
 };
 
@@ -53,6 +53,9 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
             };
             found += usize::from(is_there(world) && section.show(ui, world, &search));
         }
+        found += usize::from(
+            is_there(world) && shape::show(ui, world, &subject.entities, &search).is_some(),
+        );
         found += usize::from(
             is_there(world) && assets::show_materials(ui, world, &subject.entities, &search),
         );

@@ -59,7 +59,7 @@ pub use adapter::{ComponentAdapter, SceneFileAppExt};
 pub use assets::{
     editing::{AssetHome, asset_file_text, copy_asset, get_asset, open_asset_file, set_asset},
     file::{AssetFileType, FileAsset, FinishAsset},
-    shape::{Shape, add_shape},
+    shape::{Shape, add_shape, shape_of},
 };
 pub use backstage_format::{Record, SceneText};
 pub use component_type::ComponentType;

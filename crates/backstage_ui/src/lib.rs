@@ -38,7 +38,7 @@ pub use clipboard::{clipboard_text, set_clipboard_text};
 pub use commands::{action_button, action_menu_item, invoke};
 pub use context_menu::context_menu_items;
 pub use dialogs::{close_document, open_scene, revert_document};
-pub use dock::{DockSlot, Panel, maximised_panel, reveal_panel, toggle_maximised};
+pub use dock::{DockSlot, Panel, focused_panel, maximised_panel, reveal_panel, toggle_maximised};
 pub use drawers::{ComponentInspector, Drawer, Drawers, Footer, GridHost, Inspected};
 pub use egui_phosphor::regular as icons;
 pub use image_file::ImageFile;

@@ -22,10 +22,10 @@ pub mod values;
 use bevy::prelude::*;
 
 pub use actions::{
-    arrange::{Place, move_entities},
+    arrange::{Place, move_entities, previous_sibling},
     asset::material_of,
     clipboard::{copy_as_text, paste_text},
-    entity::reparenting,
+    entity::{duplicate_entities, reparenting},
     resource::stored_resources,
     spawn::{spawn_selected, spawn_selected_with_children},
     step_label,

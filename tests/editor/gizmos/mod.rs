@@ -3,6 +3,7 @@
 mod arrange;
 mod groups;
 mod snapping;
+mod stepping;
 
 use std::f32::consts::FRAC_PI_2;
 

@@ -30,10 +30,11 @@ fn results(editor: &Harness) -> Vec<String> {
 
 #[test]
 fn the_keyboard_alone_runs_actions_selects_entities_and_opens_assets() {
-    let mut editor = open(|_| {});
+    let mut editor = Harness::new(game);
     fs::create_dir(editor.assets().join("maps")).unwrap();
     editor.write("maps/level.scene.ron", LEVEL);
     editor.write("maps/notes.txt", "");
+    editor.press(KeyCode::F1);
     search(&mut editor, "/mps lvl");
     assert_eq!(results(&editor), ["level.scene.ron"]);
     editor.press(KeyCode::Enter);

@@ -20,16 +20,16 @@ fn keys_are_recorded_conflicts_shown_and_the_result_kept() {
     editor.press(KeyCode::Escape);
     assert_eq!(shortcut_hint(editor.world(), "create.sphere"), None);
     editor.click("Add a shortcut to Sphere");
-    editor.ctrl(KeyCode::KeyD);
+    editor.ctrl(KeyCode::KeyG);
     assert_eq!(
         (editor.selected(), editor.steps()),
         (vec!["Camera".to_owned()], 0)
     );
-    assert!(editor.shows("Also Duplicate") && editor.shows("2 in conflict"));
-    editor.ctrl(KeyCode::KeyD);
+    assert!(editor.shows("Also Group") && editor.shows("2 in conflict"));
+    editor.ctrl(KeyCode::KeyG);
     assert_eq!(editor.selected(), ["Sphere"], "the user's choice wins");
     let keys = shortcut_hint(editor.world(), "create.sphere").unwrap();
-    editor.click(&format!("Take {keys} from Duplicate"));
+    editor.click(&format!("Take {keys} from Group"));
     assert!(!editor.shows("in conflict"));
     editor.click(&format!("{keys} of Sphere"));
     editor.holding(KeyCode::ShiftLeft, |it| it.press(KeyCode::KeyB));
@@ -38,7 +38,7 @@ fn keys_are_recorded_conflicts_shown_and_the_result_kept() {
     let mut editor = opened(&folder, |_| {});
     editor.click("Discard");
     editor.holding(KeyCode::ShiftLeft, |it| it.press(KeyCode::KeyB));
-    editor.ctrl(KeyCode::KeyD);
+    editor.ctrl(KeyCode::KeyG);
     assert_eq!(
         (editor.selected(), editor.steps()),
         (vec!["Sphere".to_owned()], 1)
@@ -53,8 +53,8 @@ fn keys_are_recorded_conflicts_shown_and_the_result_kept() {
     assert_eq!(shortcut_hint(editor.world(), "create.sphere"), None);
     editor.click("Reset all…");
     editor.click("Give every command its default keys");
-    editor.ctrl(KeyCode::KeyD);
-    assert_eq!(editor.selected(), ["Sphere 2"]);
+    editor.ctrl(KeyCode::KeyG);
+    assert_eq!(editor.selected(), ["Group"]);
 }
 
 #[test]

@@ -12,6 +12,7 @@ use backstage_ui::{
     context_menu_items, icons, theme,
     widgets::{self, ListRow},
 };
+use backstage_undo::Documents;
 use bevy::prelude::*;
 use egui::{Popup, PopupCloseBehavior, Sense, SetOpenCommand, Ui};
 
@@ -90,6 +91,10 @@ impl Hierarchy {
             self.wanted = self.cursor;
             if let Some((entity, _)) = self.seen.filter(|_| !self.tree.is_searching()) {
                 self.tree.reveal(world, entity);
+                // A prefab that is opened shows what it is made of.
+                if Documents::isolated(world).is_some() && parent(world, entity).is_none() {
+                    self.tree.set_open(world, Item::Entity(entity), true);
+                }
                 self.tree.lay_out(world);
             }
         }

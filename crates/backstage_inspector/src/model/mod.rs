@@ -8,6 +8,7 @@ pub(crate) mod formula;
 pub(crate) mod number;
 pub(crate) mod parts;
 pub(crate) mod sections;
+pub(crate) mod shapes;
 pub(crate) mod subject;
 pub(crate) mod survey;
 pub(crate) mod target;

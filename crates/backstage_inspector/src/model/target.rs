@@ -11,12 +11,12 @@ use backstage_core::{
 use backstage_play::{game_states, state_to_json};
 use backstage_scene::{ComponentType, Problem, ResourceType, get_asset};
 use backstage_undo::{
-    Edit, Transaction, cancel_gesture, finish_gesture, note_state_change, preview,
+    Edit, Transaction, cancel_gesture, finish_gesture, note_state_change, preview, step_label,
 };
 use bevy::prelude::*;
 use serde_json::json;
 
-use super::{change::Change, formula::Turn, parts::assign, survey::with_value};
+use super::{change::Change, formula::Turn, parts::assign, shapes, survey::with_value};
 
 /// With more entities than this, a drag shows only in the panel until it ends.
 const MOST_PREVIEWED: usize = 2000;
@@ -28,6 +28,8 @@ pub(crate) enum Target {
     Resource(ResourceType),
     /// Assets of one type. The last one is shown.
     Assets(Arc<[UntypedHandle]>),
+    /// The primitives that the meshes of entities are. The last one's is shown.
+    Shape(Arc<[Entity]>),
     /// A resource of the editor's own, whose changes are no steps.
     Preference(ResourceType),
     /// A state, by the full name of its type.
@@ -82,6 +84,9 @@ impl Target {
             },
             Self::Resource(ty) | Self::Preference(ty) => ty.get(world),
             Self::Assets(assets) => assets.last().and_then(|it| get_asset(world, it.id())),
+            Self::Shape(entities) => {
+                (entities.last()).and_then(|it| Some(Box::new(shapes::of_entity(world, *it)?) as _))
+            }
             Self::State(name) => game_states(world)
                 .into_iter()
                 .find(|it| it.name == *name)
@@ -190,6 +195,15 @@ impl Target {
                 };
                 let edits = asset_edits(world, assets, changes);
                 preview(world, Transaction::new(label(&owner), edits)).map_err(|it| it.to_string())
+            }
+            Self::Shape(entities) => {
+                if entities.len() > 1 && changes.iter().any(Change::is_relative) {
+                    cancel_gesture(world);
+                }
+                let label = step_label(world, "Reshape", entities);
+                shapes::edits(world, entities, changes).and_then(|edits| {
+                    preview(world, Transaction::new(label, edits)).map_err(|it| it.to_string())
+                })
             }
             Self::Preference(ty) => match self.changed(world, changes) {
                 Some(new) => ty.set(world, &*new).map_err(|it| it.to_string()),

@@ -126,9 +126,14 @@ pub fn add_shape(world: &mut World, shape: Shape) -> Option<Handle<Mesh>> {
     Some(handle)
 }
 
+/// The shape that a mesh was made from, by [`add_shape`] or in a file.
+pub fn shape_of(world: &World, mesh: AssetId<Mesh>) -> Option<Shape> {
+    world.get_resource::<Recipes>()?.shapes.get(&mesh).copied()
+}
+
 /// The shape that a mesh was made from, if it still is that shape.
 pub(super) fn recipe(world: &World, id: AssetId<Mesh>, mesh: &Mesh) -> Option<Shape> {
-    let shape = *world.get_resource::<Recipes>()?.shapes.get(&id)?;
+    let shape = shape_of(world, id)?;
     let fresh = shape.mesh()?;
     let (now, made) = (mesh.try_attributes().ok()?, fresh.try_attributes().ok()?);
     let unchanged = now

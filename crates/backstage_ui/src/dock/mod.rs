@@ -116,6 +116,11 @@ pub fn maximised_panel(world: &World) -> Option<&str> {
     world.get_resource::<Dock>()?.maximised.as_deref()
 }
 
+/// The id of the panel that was last clicked in.
+pub fn focused_panel(world: &World) -> Option<&str> {
+    world.get_resource::<Dock>()?.last_clicked.as_deref()
+}
+
 pub(crate) fn add(app: &mut App, panel: Panel) {
     let mut dock = app.world_mut().get_resource_or_init::<Dock>();
     let panels = Arc::make_mut(&mut dock.panels);

@@ -109,6 +109,7 @@ pub(crate) fn pressed(context: &egui::Context, world: &World) -> Vec<Arc<Action>
 
 fn repeats(action: &Action) -> bool {
     matches!(action.id(), "edit.undo" | "edit.redo" | "play.step")
+        || action.id().starts_with("arrange.nudge_")
 }
 
 fn was_typing(context: &egui::Context) -> bool {

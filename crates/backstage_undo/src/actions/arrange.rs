@@ -88,6 +88,15 @@ pub(super) fn siblings(world: &World, entity: Entity) -> Vec<Option<Entity>> {
         .collect()
 }
 
+/// The entity whose row is above this one's, under the same parent or at the top of the same scene.
+pub fn previous_sibling(world: &World, entity: Entity) -> Option<Entity> {
+    let all = siblings(world, entity).into_iter().flatten();
+    let before = Vec::from_iter(all);
+    before[..before.iter().position(|it| *it == entity)?]
+        .last()
+        .copied()
+}
+
 /// The index at which to put each moved entity in turn, so that they end up in their order, before
 /// `anchor` with an `offset` of 0 and after it with 1. Also whether that changes the order.
 fn indices(

@@ -13,7 +13,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Made, step_label};
+use super::{Made, arrange::in_tree_order, step_label};
 use crate::{Edit, Transaction, commit};
 
 fn delete(world: &mut World, targets: Targets) -> Result<(), ActionError> {
@@ -27,24 +27,38 @@ fn delete(world: &mut World, targets: Targets) -> Result<(), ActionError> {
 }
 
 fn duplicate(world: &mut World, targets: Targets) -> Result<Value, ActionError> {
-    let originals = topmost(world, &targets.find(world)?);
-    let mut names = FreeNames::of(world);
+    let copies = duplicate_entities(world, &targets.find(world)?, |_, _, _| Vec::new())?;
+    let made: Vec<_> = copies.iter().map(|it| Made::of(world, *it)).collect();
+    Ok(json!({ "entities": made }))
+}
+
+/// Copies entities with their children as one step, and selects and returns the copies. `adjust`
+/// gets each original and the id of its copy, and returns more edits for that step.
+pub fn duplicate_entities(
+    world: &mut World,
+    entities: &[Entity],
+    adjust: impl Fn(&World, Entity, RuntimeId) -> Vec<Edit>,
+) -> Result<Vec<Entity>, ActionError> {
+    let originals = topmost(world, entities);
+    // Numbered from the top of the hierarchy down, in whatever order they were selected.
+    let mut free = FreeNames::of(world);
+    let mut names: HashMap<_, _> = (in_tree_order(world, originals.clone()).into_iter())
+        .filter_map(|it| Some((it, Name::new(free.take(world.get::<Name>(it)?)))))
+        .collect();
     let (mut edits, mut copies) = (Vec::new(), Vec::new());
     for original in &originals {
         let entity = RuntimeId::of(world, *original);
         let copy = world.resource_mut::<RuntimeIds>().reserve();
         edits.push(Edit::Duplicate { entity, copy });
-        if let Some(name) = world.get::<Name>(*original) {
-            edits.push(Edit::insert(copy, Name::new(names.take(name))));
-        }
+        edits.extend(names.remove(original).map(|it| Edit::insert(copy, it)));
+        edits.extend(adjust(world, *original, copy));
         copies.push(copy);
     }
     let label = step_label(world, "Duplicate", &originals);
     commit(world, Transaction::new(label, edits))?;
     let copies: Vec<_> = copies.iter().filter_map(|it| it.entity(world)).collect();
     Selection::set(world, copies.iter().copied());
-    let made: Vec<_> = copies.iter().map(|it| Made::of(world, *it)).collect();
-    Ok(json!({ "entities": made }))
+    Ok(copies)
 }
 
 /// Hands out names that no entity has, so that name paths stay unambiguous.

@@ -147,6 +147,30 @@ struct PlaceParams {
     parent: Option<EntityRef>,
     /// Where it goes in its parent. Left out, where the prefab has its root.
     position: Option<[f32; 3]>,
+    /// Whether it is raised until its meshes are nowhere lower than `position`. Models do not count.
+    #[serde(default)]
+    resting: bool,
+}
+
+/// How far the meshes in and below an entity reach under its origin.
+fn depth_below(world: &World, entity: Entity) -> f32 {
+    let lowest = |it: Entity| {
+        let mesh = world
+            .get_resource::<Assets<Mesh>>()?
+            .get(world.get::<Mesh3d>(it)?)?;
+        let points = mesh
+            .try_attribute(Mesh::ATTRIBUTE_POSITION)
+            .ok()?
+            .as_float3()?;
+        let place = world_from_local(world, it);
+        let heights = points
+            .iter()
+            .map(|it| place.transform_point((*it).into()).y);
+        heights.filter(|it| it.is_finite()).reduce(f32::min)
+    };
+    let origin = world_from_local(world, entity).translation().y;
+    let all = entities::tree(world, entity).into_iter().filter_map(lowest);
+    ((origin - all.fold(origin, f32::min)) * 1e3).round() / 1e3
 }
 
 fn place(world: &mut World, params: PlaceParams) -> Result<Made, ActionError> {
@@ -185,10 +209,15 @@ fn place(world: &mut World, params: PlaceParams) -> Result<Made, ActionError> {
         edits
             .iter()
             .try_for_each(|edit| applied.apply(world, edit))?;
-        let has_place = entity
-            .entity(world)
-            .is_some_and(|it| world.get::<Transform>(it).is_some());
-        let position = params.position.filter(|_| has_place).map(Vec3::from);
+        let placed = (entity.entity(world)).filter(|it| world.get::<Transform>(*it).is_some());
+        let position = params.position.zip(placed).map(|(position, it)| {
+            let lift = if params.resting {
+                depth_below(world, it)
+            } else {
+                0.0
+            };
+            Vec3::from(position) + Vec3::Y * lift
+        });
         edits.extend(position.map(|it| Edit::set::<Transform>(entity, "translation", it)));
         edits[2..]
             .iter()

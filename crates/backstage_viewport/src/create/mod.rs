@@ -17,7 +17,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::{SceneView, landing_point};
+use crate::{SceneView, scene::land};
 
 type Components = Vec<(TypeId, Value)>;
 
@@ -48,7 +48,7 @@ const MENU: [(&str, &str, u32, Thing); 20] = [
     ("sphere", "Sphere", 101, Thing::Solid(Shape::Sphere { radius: 0.5 }, 0.5)),
     ("cylinder", "Cylinder", 102, Thing::Solid(Shape::Cylinder { radius: 0.5, height: 1.0 }, 0.5)),
     ("capsule", "Capsule", 103, Thing::Solid(Shape::Capsule { radius: 0.5, length: 1.0 }, 1.0)),
-    ("plane", "Plane", 104, Thing::Solid(Shape::Plane { size: Vec2::splat(4.0) }, 0.01)),
+    ("plane", "Plane", 104, Thing::Solid(Shape::Plane { size: Vec2::splat(10.0) }, 0.0)),
     ("cone", "Cone", 105, Thing::Solid(Shape::Cone { radius: 0.5, height: 1.0 }, 0.5)),
     ("torus", "Torus", 106, Thing::Solid(Shape::Torus { minor_radius: 0.15, major_radius: 0.5 }, 0.15)),
     ("point_light", "Point light", 200, Thing::PointLight),
@@ -161,7 +161,10 @@ impl Thing {
             ),
             Self::DirectionalLight => (
                 raised(3.0).looking_to(Vec3::new(-1.0, -2.0, -1.0), Dir3::Y),
-                vec![Edit::component(DirectionalLight::default())],
+                vec![Edit::component(DirectionalLight {
+                    shadows_enabled: true,
+                    ..default()
+                })],
             ),
         };
         components.push(Edit::component(place));
@@ -178,9 +181,7 @@ struct CreateParams {
 
 fn point_in_view(world: &mut World) -> Vec3 {
     let sight = world.resource::<SceneView>().sight();
-    sight.map_or(Vec3::ZERO, |it| {
-        landing_point(world, &it, it.rect().center())
-    })
+    sight.map_or(Vec3::ZERO, |it| land(world, &it, it.rect().center(), true))
 }
 
 fn create(
@@ -232,7 +233,8 @@ fn create_instance(
         Some(_) => Vec3::ZERO,
         None => point_in_view(world),
     };
-    let params = json!({ "path": path, "parent": parent, "position": position.to_array() });
+    let resting = parent.is_none() && !is_flat(world);
+    let params = json!({ "path": path, "parent": parent, "position": position.to_array(), "resting": resting });
     world.run_action("prefab.place", params)
 }
 

@@ -26,6 +26,7 @@ use backstage_ui::{DockSlot, Panel, UiAppExt, icons};
 use bevy::prelude::*;
 
 use navigation::{Flat, Orbit};
+pub(crate) use picking::land;
 pub use picking::{landing_point, mesh_under, surface_under};
 pub use sight::Sight;
 
@@ -85,6 +86,7 @@ pub struct SceneView {
     shows_transform_handles: bool,
     /// Until the user moves it, the view starts from the game's camera whenever the editor opens.
     was_moved: bool,
+    landing_step: Option<f32>,
     /// Where it was last drawn.
     rect: Option<egui::Rect>,
 }
@@ -100,12 +102,18 @@ impl Default for SceneView {
             shows_world: true,
             shows_transform_handles: true,
             was_moved: false,
+            landing_step: None,
             rect: None,
         }
     }
 }
 
 impl SceneView {
+    /// Has [`landing_point`] snap to a grid of this step, or not.
+    pub fn snap_landings(&mut self, step: Option<f32>) {
+        self.landing_step = step.filter(|it| it.is_normal());
+    }
+
     /// What the view shows of the world, or in the UI mode what it showed before.
     pub fn sight(&self) -> Option<Sight> {
         let rect = self.rect?;

@@ -136,7 +136,7 @@ fn paint_hint(ui: &egui::Ui, view: &SceneView, response: &egui::Response) {
         ui.painter().rect_filled(
             place.expand2(vec2(6.0, 3.0)),
             theme::CORNER,
-            colors.chrome.gamma_multiply(0.7),
+            colors.chrome.gamma_multiply(0.9),
         );
         ui.painter().galley(place.min, galley, colors.text);
     }

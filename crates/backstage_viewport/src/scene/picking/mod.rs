@@ -10,7 +10,7 @@ use backstage_undo::{Documents, Origin, instance_of};
 use bevy::{camera::visibility::RenderLayers, ecs::entity::EntityHashSet, prelude::*};
 use egui::Pos2;
 
-use super::{Sight, camera};
+use super::{SceneView, Sight, camera};
 
 /// How near to a thin thing counts as on it.
 const TOLERANCE_PX: f32 = 3.0;
@@ -132,23 +132,43 @@ pub fn mesh_under(world: &mut World, sight: &Sight, at: Pos2) -> Option<Entity> 
 }
 
 /// Where something dropped at `pointer` lands: on the surface there, else on the grid, else in
-/// the air ahead. In 2D, on the XY plane.
+/// the air ahead. In 2D, on the XY plane. While snapping is on, at the nearest point of its grid.
 pub fn landing_point(world: &mut World, sight: &Sight, pointer: Pos2) -> Vec3 {
-    let ray = sight.ray(pointer);
-    let point = if sight.is_2d() {
-        ray.origin.with_z(0.0)
-    } else if let Some((point, _)) = surface_under(world, sight, pointer, &[]) {
-        point
+    land(world, sight, pointer, false)
+}
+
+/// The same, or if `is_rough` at round numbers nearby.
+pub(crate) fn land(world: &mut World, sight: &Sight, pointer: Pos2, is_rough: bool) -> Vec3 {
+    let (ray, across) = (sight.ray(pointer), *sight.grid_normal());
+    let (point, normal) = if sight.is_2d() {
+        (ray.origin.with_z(0.0), Vec3::Z)
+    } else if let Some(surface) = surface_under(world, sight, pointer, &[]) {
+        surface
     } else {
         let ahead = sight.reach_behind() + sight.distance;
-        let grid = ray.intersect_plane(Vec3::ZERO, InfinitePlane3d::new(sight.grid_normal()));
+        let grid = ray.intersect_plane(Vec3::ZERO, InfinitePlane3d::new(across));
         let is_near = |it: &f32| (it - ahead).abs() < 4.0 * sight.distance;
-        ray.get_point(grid.filter(is_near).unwrap_or(ahead))
+        (ray.get_point(grid.filter(is_near).unwrap_or(ahead)), across)
+    };
+    let decade = |px: f32| 10_f32.powf((px * sight.units_per_px(point)).max(1e-4).log10().floor());
+    let step = (world
+        .get_resource::<SceneView>()
+        .and_then(|it| it.landing_step))
+    .or(is_rough.then(|| decade(ROUGH_PX)));
+    // Only along a level or upright surface: anywhere else it would leave that.
+    let point = match step.filter(|_| normal.abs().max_element() > 0.9999) {
+        Some(step) => {
+            point + ((point / step).round() * step - point) * (1.0 - normal.abs().round())
+        }
+        None => point,
     };
     // Tidy numbers for the file, at a finer step than the pointer has. Adding zero clears a minus.
-    let per_unit = 10_f32.powf(-sight.units_per_px(point).max(1e-4).log10().floor().min(0.0));
+    let per_unit = decade(1.0).min(step.map_or(1.0, |_| 1e-3)).recip().round();
     (point * per_unit).round() / per_unit + Vec3::ZERO
 }
+
+/// The largest step on screen that a rough landing is rounded to.
+const ROUGH_PX: f32 = 80.0;
 
 /// The alpha of a texel. None where there is none to ask: the image is compressed, or only on the GPU.
 fn alpha_at(image: &Image, texel: Vec2) -> Option<f32> {
