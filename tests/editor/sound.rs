@@ -41,3 +41,15 @@ fn sound_pauses_with_the_game_and_stop_puts_it_back() {
     assert_eq!(paused(&editor), [false, true]);
     assert_eq!(editor.get::<AudioSink>("Music").volume().to_linear(), 1.0);
 }
+
+#[test]
+fn a_sound_that_this_build_cannot_decode_says_which_feature_it_needs() {
+    let mut editor = Harness::new(|_| {});
+    crate::assets::put(&editor, "tune.flac", "fLaC");
+    editor.press(KeyCode::F1);
+    editor.act(
+        "asset.show",
+        bevy_backstage::json!({ "paths": ["tune.flac"] }),
+    );
+    assert!(editor.shows("switch on Bevy's feature `flac`"));
+}

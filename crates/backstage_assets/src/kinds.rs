@@ -24,6 +24,11 @@ pub(crate) fn label_of(world: &World, path: &str) -> &'static str {
         .map_or("", AssetKind::label)
 }
 
+/// Whether it takes the renderer to make a picture of a file, or of a part of one.
+pub(crate) fn is_staged(world: &World, path: &str) -> bool {
+    matches!(label_of(world, path), MODEL | MATERIAL | PREFAB | SCENE)
+}
+
 /// An asset path without its label.
 pub(crate) fn file_of(path: &str) -> &str {
     path.split('#').next().unwrap_or(path)

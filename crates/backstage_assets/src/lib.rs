@@ -3,13 +3,18 @@
 mod browser;
 mod dropping;
 mod files;
+mod import;
 pub mod index;
+mod job;
 mod kinds;
 mod palette;
 mod parts;
 mod place;
+mod previews;
+mod stage;
 mod thumbnails;
 mod usage;
+mod versions;
 
 use bevy::prelude::*;
 
@@ -29,6 +34,10 @@ impl Plugin for AssetBrowserPlugin {
             files::plugin,
             palette::plugin,
             place::plugin,
+            import::plugin,
+            previews::plugin,
+            stage::plugin,
+            thumbnails::plugin,
             usage::plugin,
         ));
     }

@@ -105,10 +105,21 @@ pub(crate) fn parts_of(json: &Value) -> Vec<Part> {
     parts
 }
 
+fn primitive<'a>(json: &'a Value, label: &str) -> Option<&'a Value> {
+    let (mesh, primitive) = label.strip_prefix("Mesh")?.split_once("/Primitive")?;
+    json["meshes"][mesh.parse::<usize>().ok()?]["primitives"].get(primitive.parse::<usize>().ok()?)
+}
+
 /// The index of the material that a glTF gives the primitive with this label.
 pub(crate) fn material_of(json: &Value, label: &str) -> Option<u64> {
-    let (mesh, primitive) = label.strip_prefix("Mesh")?.split_once("/Primitive")?;
-    json["meshes"][mesh.parse::<usize>().ok()?]["primitives"][primitive.parse::<usize>().ok()?]["material"].as_u64()
+    primitive(json, label)?["material"].as_u64()
+}
+
+/// Whether Bevy's renderer would panic on the primitive with this label, without its joints or weights.
+pub(crate) fn needs_its_scene(json: &Value, label: &str) -> bool {
+    primitive(json, label).is_some_and(|it| {
+        it["attributes"].get("JOINTS_0").is_some() || !list(it, "targets").is_empty()
+    })
 }
 
 /// The addresses of the files beside it that a glTF needs, as it writes them.

@@ -86,7 +86,10 @@ fn place(world: &mut World, params: PlaceParams) -> Result<serde_json::Value, Ac
                 .into_iter()
                 .find(|it| it.label == label);
             let part = part.ok_or_else(|| refuse(format!("it has no `{label}`")))?;
-            if label.starts_with("Scene") {
+            crate::import::name_loader(world, &path).map_err(refuse)?;
+            if parts::needs_its_scene(&json, label) {
+                return Err(refuse("that mesh has a skin or morph targets, and is drawn only with the rest of its scene".into()));
+            } else if label.starts_with("Scene") {
                 vec![Edit::component(SceneRoot(
                     server.load(format!("{path}#{label}")),
                 ))]

@@ -23,13 +23,23 @@ pub struct EditorOnly;
 
 /// Spawns an entity of the editor's own.
 pub fn spawn_editor_only(world: &mut World, bundle: impl Bundle) -> Entity {
+    spawn_all_editor_only(world, |world| vec![world.spawn((EditorOnly, bundle)).id()])[0]
+}
+
+/// Has `spawn` make several such entities, each with [`EditorOnly`] from the start, and return them.
+pub fn spawn_all_editor_only(
+    world: &mut World,
+    spawn: impl FnOnce(&mut World) -> Vec<Entity>,
+) -> Vec<Entity> {
     unobserved(world, |world| {
         // In two steps, because the observers that set up a camera do not find a disabled one.
-        let entity = world.spawn((EditorOnly, bundle)).id();
-        if let Ok(mut entity) = world.get_entity_mut(entity) {
-            entity.insert(Disabled);
+        let entities = spawn(world);
+        for entity in &entities {
+            if let Ok(mut entity) = world.get_entity_mut(*entity) {
+                entity.insert(Disabled);
+            }
         }
-        entity
+        entities
     })
 }
 
@@ -52,11 +62,18 @@ pub fn set_on_editor_only<C: Component<Mutability = Mutable>>(
 
 /// Despawns an entity of the editor's own, if it is still there.
 pub fn despawn_editor_only(world: &mut World, entity: Entity) {
+    despawn_all_editor_only(world, &[entity]);
+}
+
+/// The same for several, of which each comes after its parent.
+pub fn despawn_all_editor_only(world: &mut World, entities: &[Entity]) {
     unobserved(world, |world| {
-        if let Ok(mut entity) = world.get_entity_mut(entity) {
-            // The renderer would keep its twin of a disabled entity for ever.
-            entity.remove::<Disabled>();
-            entity.despawn();
+        for entity in entities.iter().rev() {
+            if let Ok(mut entity) = world.get_entity_mut(*entity) {
+                // The renderer would keep its twin of a disabled entity for ever.
+                entity.remove::<Disabled>();
+                entity.despawn();
+            }
         }
     });
 }

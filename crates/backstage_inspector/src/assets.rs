@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use backstage_scene::{AssetHome, get_asset, open_asset_file};
-use backstage_ui::{AssetKinds, AssetSelection, action_menu_item, icons, widgets};
+use backstage_ui::{AssetPreviews, AssetSelection, action_menu_item, icons, widgets};
 use backstage_undo::material_of;
 use bevy::prelude::*;
 use egui::Ui;
@@ -85,6 +85,12 @@ fn show_section(
             );
         }
         ui.add_space(2.0);
+        if let Some(previews) = world
+            .get_resource::<AssetPreviews>()
+            .filter(|_| search.is_empty())
+        {
+            (previews.asset)(ui, world, assets.last()?);
+        }
         editor::show(
             ui,
             world,
@@ -158,9 +164,9 @@ pub(crate) fn show_selected_files(ui: &mut Ui, world: &mut World) -> bool {
         world.insert_resource(Opened(selected, assets));
     }
     let Opened(selected, assets) = world.resource();
-    let Some(last) = selected.last() else {
+    if selected.is_empty() {
         return false;
-    };
+    }
     match assets.clone() {
         Some(Ok(assets)) => {
             let search = editor::search_bar(ui, "Search properties");
@@ -170,20 +176,10 @@ pub(crate) fn show_selected_files(ui: &mut Ui, world: &mut World) -> bool {
         }
         Some(Err(why)) => widgets::empty_state(ui, icons::WARNING, &why),
         None => {
-            let icon = world
-                .resource::<AssetKinds>()
-                .of(last)
-                .map_or(icons::FILE, |it| it.icon());
-            let what = if selected.len() == 1 {
-                last.clone()
-            } else {
-                format!("{} files", selected.len())
-            };
-            widgets::empty_state(
-                ui,
-                icon,
-                &format!("{what}\nThe Assets menu has what can be done with it"),
-            );
+            let selected = selected.clone();
+            if let Some(AssetPreviews { files, .. }) = world.get_resource().copied() {
+                editor::scrolling(ui, "files", |ui| files(ui, world, &selected));
+            }
         }
     }
     true

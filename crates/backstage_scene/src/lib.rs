@@ -46,6 +46,7 @@ mod resource_type;
 mod resources;
 mod runtime_only;
 mod shared_files;
+mod sketch;
 mod snippet;
 mod spawn;
 #[cfg(test)]
@@ -78,6 +79,7 @@ pub use resource_type::{ResourceAdapter, ResourceType};
 pub use resources::{FixedTimestep, read_resource};
 pub use runtime_only::RuntimeOnly;
 pub use shared_files::SharedFiles;
+pub use sketch::{Sketch, SketchedEntity};
 pub use snippet::Snippets;
 pub use spawn::spawn_scene;
 pub use tweaks::{TWEAKS_FILE, Tweaked, Tweaks};

@@ -114,7 +114,7 @@ pub fn model_of(world: &World, node: Entity) -> Option<Entity> {
 ///
 /// `recorded` gives the path of a node that is linked, as it may have been renamed since, and no
 /// other node gets one of the paths in `taken`.
-fn name_paths(
+pub(crate) fn name_paths(
     world: &World,
     tops: Vec<Entity>,
     is_member: impl Fn(Entity) -> bool,

@@ -97,7 +97,7 @@ fn open(world: &mut World, params: OpenParams) -> Result<Value, ActionError> {
     let given = folder
         .clean(&typed.ok_or_else(|| ActionError::failed("no asset is selected"))?)
         .map_err(ActionError::failed)?;
-    let path = if given.ends_with(".ron") {
+    let path = if given.to_lowercase().ends_with(".ron") {
         given.clone()
     } else {
         sheet_beside(&given)

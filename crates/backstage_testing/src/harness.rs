@@ -49,6 +49,7 @@ pub struct HarnessBuilder {
     assets: Vec<PathBuf>,
     game_folder: Option<PathBuf>,
     scale_factor: f32,
+    renders: bool,
 }
 
 impl HarnessBuilder {
@@ -71,6 +72,13 @@ impl HarnessBuilder {
     #[must_use]
     pub fn scale_factor(mut self, scale_factor: f32) -> Self {
         self.scale_factor = scale_factor;
+        self
+    }
+
+    /// Has cameras that draw into images do so. That needs a GPU or a driver such as lavapipe, but no display.
+    #[must_use]
+    pub fn rendering(mut self) -> Self {
+        self.renders = true;
         self
     }
 
@@ -116,7 +124,7 @@ impl HarnessBuilder {
                 })
                 .set(RenderPlugin {
                     render_creation: WgpuSettings {
-                        backends: None,
+                        backends: WgpuSettings::default().backends.filter(|_| self.renders),
                         ..default()
                     }
                     .into(),
@@ -177,6 +185,7 @@ impl Harness {
             assets: Vec::new(),
             game_folder: None,
             scale_factor: 1.0,
+            renders: false,
         }
     }
 

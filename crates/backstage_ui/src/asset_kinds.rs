@@ -9,6 +9,7 @@ use crate::icons;
 
 type Template = dyn Fn(&mut World) -> Result<Vec<u8>, String> + Send + Sync;
 type Opener = dyn Fn(&mut World, &str) + Send + Sync;
+type Previewer = dyn Fn(&mut egui::Ui, &mut World, &str) + Send + Sync;
 
 /// A kind of file, told by the end of its name.
 #[derive(Clone)]
@@ -18,6 +19,7 @@ pub struct AssetKind {
     icon: &'static str,
     templates: Vec<(String, Arc<Template>)>,
     opener: Option<Arc<Opener>>,
+    previewer: Option<Arc<Previewer>>,
 }
 
 impl AssetKind {
@@ -30,6 +32,7 @@ impl AssetKind {
             icon: icons::FILE,
             templates: Vec::new(),
             opener: None,
+            previewer: None,
         }
     }
 
@@ -63,6 +66,25 @@ impl AssetKind {
     pub fn on_open(mut self, open: impl Fn(&mut World, &str) + Send + Sync + 'static) -> Self {
         self.opener = Some(Arc::new(open));
         self
+    }
+
+    /// Has the inspector draw this for a selected file, in place of its text. The function gets the
+    /// file's asset path.
+    #[must_use]
+    pub fn with_preview(
+        mut self,
+        show: impl Fn(&mut egui::Ui, &mut World, &str) + Send + Sync + 'static,
+    ) -> Self {
+        self.previewer = Some(Arc::new(show));
+        self
+    }
+
+    /// Draws its own preview of a file, and returns whether it has one.
+    pub fn preview(&self, ui: &mut egui::Ui, world: &mut World, path: &str) -> bool {
+        self.previewer
+            .as_ref()
+            .inspect(|show| show(ui, world, path))
+            .is_some()
     }
 
     /// Its name, such as "Image".
@@ -143,6 +165,7 @@ impl AssetKinds {
         known.extensions.extend(Vec::from_iter(new));
         known.templates.extend(kind.templates);
         known.opener = kind.opener.or(known.opener.take());
+        known.previewer = kind.previewer.or(known.previewer.take());
     }
 
     /// The position of a file's kind. The longest extension counts, and of equal ones the last added.
@@ -170,6 +193,15 @@ impl AssetKinds {
             .filter(|at| name[*at..].starts_with('.'));
         name.split_at(known.or(last).filter(|it| *it > 0).unwrap_or(name.len()))
     }
+}
+
+/// What the asset browser draws into the inspector. Without that plugin there is no such resource.
+#[derive(Resource, Clone, Copy, Debug)]
+pub struct AssetPreviews {
+    /// The preview of the last of some files, and the import settings of all.
+    pub files: fn(&mut egui::Ui, &mut World, &[String]),
+    /// A live asset, if it is a material. Only one is shown in a frame.
+    pub asset: fn(&mut egui::Ui, &mut World, &UntypedHandle),
 }
 
 /// The selected files, folders and parts of files, by asset path. Entities and assets are never

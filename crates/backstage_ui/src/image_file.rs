@@ -6,7 +6,7 @@ use bevy::{
     image::{CompressedImageFormats, ImageFormat, ImageType},
     prelude::*,
 };
-use image::{ImageReader, RgbaImage};
+use image::{ImageDecoder, ImageReader, RgbaImage};
 
 /// The longest side of a texture that GPUs commonly take. Bevy panics on one that its own does not.
 const MOST_PIXELS_ACROSS: u32 = 16_384;
@@ -88,6 +88,36 @@ impl ImageFile {
             )),
             false => Ok(size),
         }
+    }
+
+    /// Its format in words, and how many bytes it takes on a GPU.
+    pub fn format(&self) -> Result<(String, u64), String> {
+        let name = format!("{:?}", self.format).to_uppercase();
+        let Some(reader) = self.reader() else {
+            let image = self.as_texture()?;
+            let (format, levels) = (
+                image.texture_descriptor.format,
+                image.texture_descriptor.mip_level_count,
+            );
+            let levels = crate::widgets::count(levels as usize, "mip level", "mip levels");
+            return Ok((
+                format!("{name}, {format:?}, {levels}"),
+                image.data.map_or(0, |it| it.len() as u64),
+            ));
+        };
+        let decoder = reader.into_decoder().map_err(|it| it.to_string())?;
+        let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
+        let channels = ["grey", "grey and alpha", "RGB", "RGBA"]
+            [usize::from(color.channel_count().clamp(1, 4)) - 1];
+        let depth = u64::from(color.bytes_per_pixel() / color.channel_count().max(1));
+        // Bevy widens all to four channels, but for deep grey.
+        let stored = if depth > 1 && !color.has_color() {
+            color.channel_count().into()
+        } else {
+            4
+        };
+        let bytes = u64::from(width) * u64::from(height) * depth * stored;
+        Ok((format!("{name}, {}-bit {channels}", depth * 8), bytes))
     }
 
     /// Its pixels, shrunk if need be to fit into a square.

@@ -2,7 +2,10 @@
 
 mod browsing;
 mod files;
+mod importing;
 mod materials;
+mod previews;
+mod rendered;
 mod sprites;
 
 use std::fs;

@@ -291,3 +291,30 @@ fn the_version_1_sheet_means_what_it_always_did() {
         (URect::new(6, 1, 13, 8), -0.5, 3)
     );
 }
+
+#[test]
+fn the_platformers_sheet_is_what_the_editor_makes_of_its_image() {
+    let path = "platformer/fox.sheet.ron";
+    let mut editor = Harness::new(flat);
+    put(
+        &editor,
+        "platformer/fox.png",
+        fs::read(format!("{ASSETS}/platformer/fox.png")).unwrap(),
+    );
+    editor.press(KeyCode::F1);
+    editor.act("sheet.open", json!({ "path": "platformer/fox.png" }));
+    see(&mut editor, "Sheet image");
+    editor.click("Slice…");
+    editor.click("Make 6 frames");
+    for (name, frames, rate) in [("idle", [0.0, 1.0], "2"), ("run", [2.0, 5.0], "12")] {
+        let [first, last] = frames.map(|it| pixel(&editor, it * 32.0 + 8.0, 8.0));
+        editor.click_at(first);
+        editor.holding(KeyCode::ShiftLeft, |editor| editor.click_at(last));
+        editor.click("Add clip");
+        editor.fill("Clip name", name);
+        editor.fill("Clip rate", rate);
+    }
+    editor.act("scene.save", json!({}));
+    let shipped = fs::read_to_string(format!("{ASSETS}/{path}")).unwrap();
+    assert_eq!(editor.read(path), shipped.replace("\r\n", "\n"));
+}

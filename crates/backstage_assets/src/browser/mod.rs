@@ -22,6 +22,7 @@ use backstage_ui::{
 use bevy::prelude::*;
 use egui::{DragAndDrop, Ui};
 
+pub(crate) use view::size_in_words;
 use view::{Item, Query, Unfolded};
 
 use crate::{

@@ -162,20 +162,18 @@ impl Face<'_> {
         }
     }
 
-    fn thumbnail(&self, ui: &Ui, world: &World) -> Option<Thumbnail> {
-        let is_image =
-            self.item.part().is_none() && self.item.kind(world.resource()).0 == kinds::IMAGE;
-        is_image
-            .then(|| thumbnails::of(ui.ctx(), world, self.path, self.item.entry()))
-            .flatten()
+    fn thumbnail(&self, world: &World) -> Option<Thumbnail> {
+        (!self.item.entry().is_folder).then(|| thumbnails::of(world, self.path))?
     }
 
     fn paint_picture(&self, ui: &Ui, world: &World, place: Rect, color: egui::Color32) {
-        let (icon, color) = match self.thumbnail(ui, world) {
+        let (icon, color) = match self.thumbnail(world) {
             Some(Ok(texture)) => {
                 let size = texture.size_vec2() * (place.size() / texture.size_vec2()).min_elem();
                 let place = Rect::from_center_size(place.center(), size);
-                ui.painter().rect_filled(place, 0, theme::colors().control);
+                if self.item.kind(world.resource()).0 == kinds::IMAGE {
+                    ui.painter().rect_filled(place, 0, theme::colors().control);
+                }
                 egui::Image::new(&texture).paint_at(ui, place);
                 return widgets::label_for_tools(
                     &ui.interact(place, self.id().with("picture"), Sense::hover()),
@@ -198,7 +196,7 @@ impl Face<'_> {
             true => ui.weak(kind),
             false => ui.weak(format!("{kind}, {}", size_in_words(self.item.entry().size))),
         };
-        if let Some(Err(why)) = self.thumbnail(ui, world) {
+        if let Some(Err(why)) = self.thumbnail(world) {
             ui.colored_label(
                 theme::colors().warning,
                 format!("It cannot be shown: {why}"),

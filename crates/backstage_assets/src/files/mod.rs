@@ -23,11 +23,12 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 pub(crate) use copying::{free_name, write_new};
-use moving::{Move, meta_of};
-pub(crate) use references::References;
+use moving::Move;
+pub(crate) use moving::meta_of;
+pub(crate) use references::{References, named_file, resolve_uri};
 
 use crate::{
-    index::{AssetIndex, read_now},
+    index::AssetIndex,
     kinds::{below, file_of, join, split_path},
 };
 
@@ -46,7 +47,7 @@ impl Default for Trash {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Paths {
     /// Files or folders, relative to the asset folder. Left out, those selected in the Assets panel.
-    paths: Option<Vec<String>>,
+    pub paths: Option<Vec<String>>,
 }
 
 impl Paths {
@@ -264,20 +265,6 @@ fn delete(world: &mut World, paths: Paths) -> Result<Value, ActionError> {
     Ok(json!({ "paths": paths, "used_by": users }))
 }
 
-fn reimport(world: &mut World, paths: Paths) -> Result<Value, ActionError> {
-    let paths = paths.find(world)?;
-    let all = read_now(world);
-    let files: Vec<_> = all
-        .files()
-        .map(|(it, _)| it)
-        .filter(|file| paths.iter().any(|it| below(it, file).is_some()))
-        .collect();
-    files
-        .iter()
-        .for_each(|it| world.resource::<AssetServer>().reload(it.clone()));
-    Ok(json!({ "paths": files }))
-}
-
 fn reveal(world: &mut World, paths: Paths) -> Result<(), ActionError> {
     let file = world
         .resource::<AssetFolder>()
@@ -332,10 +319,6 @@ pub(crate) fn plugin(app: &mut App) {
             )
             .description("Copies files, under free names")
             .shortcut("Ctrl+D"),
-        )
-        .add_action(
-            on_selection(Action::new("asset.reimport", "Reimport", reimport), 200)
-                .description("Has the game load a file again, or all in a folder"),
         )
         .add_action(
             on_selection(

@@ -154,7 +154,7 @@ impl Move {
     }
 }
 
-pub(super) fn meta_of(path: &str) -> String {
+pub(crate) fn meta_of(path: &str) -> String {
     format!("{path}.meta")
 }
 

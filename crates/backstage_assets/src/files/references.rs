@@ -28,14 +28,14 @@ pub(super) fn is_ron(path: &str) -> bool {
 }
 
 /// The file that a string stands for, if it is a path in the asset folder.
-pub(super) fn named_file(text: &str) -> Option<String> {
+pub(crate) fn named_file(text: &str) -> Option<String> {
     SharedFiles::normal_path(file_of(text))
         .ok()
         .filter(|it| !it.contains("://"))
 }
 
 /// The file that a glTF means by an address.
-pub(super) fn resolve_uri(gltf: &str, uri: &str) -> Option<String> {
+pub(crate) fn resolve_uri(gltf: &str, uri: &str) -> Option<String> {
     named_file(&join(
         split_path(gltf).0,
         &percent_decode_str(uri).decode_utf8().ok()?,

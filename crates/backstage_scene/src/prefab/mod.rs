@@ -35,12 +35,18 @@ impl Prefab {
 
     /// The prefab that the file at `path` holds at present.
     pub fn current(world: &World, path: &str) -> Result<Arc<Self>, Problem> {
-        let files = SharedFiles::of(world);
-        let mut library = lock(&files.0);
+        Self::in_library(&mut lock(&SharedFiles::of(world).0), world, path)
+    }
+
+    pub fn in_library(
+        library: &mut Library,
+        world: &World,
+        path: &str,
+    ) -> Result<Arc<Self>, Problem> {
         if let Some(known) = library.prefabs.get(path) {
             return known.clone();
         }
-        let found = Self::resolve(&mut library, world, path, &mut Vec::new()).flatten();
+        let found = Self::resolve(library, world, path, &mut Vec::new()).flatten();
         library.prefabs.insert(path.to_owned(), found.clone());
         found
     }
