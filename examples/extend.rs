@@ -171,7 +171,7 @@ fn recruit_on_click(
         return false;
     };
     ui.painter()
-        .circle_stroke(pointer, 10.0, (2.0, theme::colors().accent));
+        .circle_stroke(pointer, 10.0, (2.0, theme::scene_colors().accent));
     if view.clicked() {
         let place = Transform::from_translation(landing_point(world, sight, pointer) + Vec3::Y);
         let (Figure(mesh, material), Recruits { team }) = (world.resource(), world.resource());

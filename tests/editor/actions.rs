@@ -215,6 +215,29 @@ fn a_bad_action_or_parameter_is_explained_and_changes_nothing() {
     }
 }
 
+/// Values for those of an action's required parameters that are common, so that it gets to work.
+fn required_params(world: &World, id: &str) -> Value {
+    let selected = Selection::primary(world).map(Entity::to_bits);
+    let known = json!({
+        "entity": selected.map_or(json!("Door"), Value::from),
+        "entities": ["Hero", "Door"],
+        "parent": "Hero",
+        "component": if id.contains("add") { "Walker" } else { "Health" },
+        "resource": "ClearColor",
+        "name": "Other",
+        "tag": "enemy",
+        "value": {},
+    });
+    let schema = world.resource::<Actions>().get(id).unwrap().parameters();
+    let required = schema.get("required").and_then(Value::as_array);
+    let names = required.into_iter().flatten().filter_map(Value::as_str);
+    Value::Object(
+        names
+            .filter_map(|it| Some((it.to_owned(), known.get(it)?.clone())))
+            .collect(),
+    )
+}
+
 #[test]
 fn every_action_answers_with_nothing_one_and_all_selected_in_each_play_state() {
     let mut editor = open_level();
@@ -253,7 +276,8 @@ fn every_action_answers_with_nothing_one_and_all_selected_in_each_play_state() {
                 };
                 let world = editor.world_mut();
                 Selection::set(world, selected.iter().copied());
-                let result = world.run_action(id, Value::Null);
+                let params = required_params(world, id);
+                let result = world.run_action(id, params);
                 assert!(!matches!(result, Err(ActionError::Unknown { .. })), "{id}");
                 editor.frames(1);
                 // These bring other entities in the place of the selected ones.

@@ -8,6 +8,9 @@ use std::{
 
 use bevy::{asset::io::file::FileAssetReader, prelude::*};
 
+/// A listing ends after this many files and folders.
+const MOST_LISTED: usize = 200_000;
+
 /// The folder that the game's `AssetPlugin` reads from.
 #[derive(Resource, Clone, Debug)]
 pub struct AssetFolder(PathBuf);
@@ -62,6 +65,26 @@ impl AssetFolder {
     /// Where the file of a [clean](Self::clean) path is.
     pub fn locate(&self, clean: &str) -> PathBuf {
         self.0.join(clean)
+    }
+
+    /// The asset paths of its files, in no order, without hidden ones and those that Bevy cannot
+    /// name. Links to folders are not followed, and a vast folder is not read to its end.
+    pub fn files(&self) -> Vec<String> {
+        let (mut files, mut folders, mut budget) =
+            (Vec::new(), vec![String::new()], 0..MOST_LISTED);
+        while let Some(folder) = folders.pop() {
+            let entries = fs::read_dir(self.locate(&folder)).into_iter().flatten();
+            for (entry, _) in entries.flatten().zip(&mut budget) {
+                let name = entry.file_name().into_string().ok();
+                let is_folder = entry.file_type().is_ok_and(|it| it.is_dir());
+                match name.filter(|it| !it.starts_with('.') && !it.contains('#')) {
+                    Some(name) if is_folder => folders.push(format!("{folder}{name}/")),
+                    Some(name) => files.push(format!("{folder}{name}")),
+                    None => {}
+                }
+            }
+        }
+        files
     }
 
     /// The folder beside it for one user's state, made now if need be. It keeps itself out of git.

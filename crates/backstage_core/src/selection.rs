@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::{
     action::{Action, ActionAppExt, ActionError, Availability, NoParams},
-    entities::{EntityRef, content, is_content, is_scene_holder},
+    entities::{EntityRef, is_content},
     ids::{RuntimeId, RuntimeIds},
     schedule::{LaunchedSystems, OnCheckpoint, OnLaunched, OnRestore},
     session,
@@ -160,19 +160,6 @@ pub(crate) fn plugin(app: &mut App) {
             Ok(())
         })
         .description("Selects these entities and no others"),
-    )
-    .add_action(
-        Action::new("selection.all", "Select all", |world, _: NoParams| {
-            let mut entities: Vec<Entity> = content(world)
-                .filter(|it| !is_scene_holder(world, *it))
-                .collect();
-            entities.sort_by_key(|entity| entity.index_u32());
-            Selection::set(world, entities);
-            Ok(())
-        })
-        .description("Selects every entity of the game")
-        .shortcut("Ctrl+A")
-        .menu("Edit", 300),
     )
     .add_action(
         Action::new("selection.clear", "Deselect", |world, _: NoParams| {

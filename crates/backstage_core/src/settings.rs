@@ -14,7 +14,8 @@ use crate::notices::Notices;
 #[derive(Resource, Clone, Debug)]
 #[non_exhaustive]
 pub struct EditorSettings {
-    /// The key that opens and closes the editor. The game never receives it.
+    /// The key that opens and closes the editor, unless the user has chosen another in the
+    /// Shortcuts panel. The game never receives that key.
     pub toggle_key: KeyCode,
     /// Whether the editor opens by itself once the game has finished loading.
     pub open_at_launch: bool,

@@ -31,6 +31,15 @@ pub trait SettingsFile: Default + 'static {
     fn to_text(&self) -> String;
 }
 
+/// The text for a file that serde can write.
+pub fn pretty(settings: &impl serde::Serialize) -> String {
+    let config = ron::ser::PrettyConfig::new()
+        .new_line("\n")
+        .compact_arrays(true);
+    // Settings have only what RON can hold, and are no deeper than it allows.
+    ron::ser::to_string_pretty(settings, config).unwrap_or_default() + "\n"
+}
+
 /// Why a file of settings is of no use.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

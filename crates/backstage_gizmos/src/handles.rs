@@ -5,7 +5,7 @@
 
 use backstage_core::notices::Notices;
 use backstage_undo::{cancel_gesture, finish_gesture};
-use backstage_viewport::{SceneView, Sight};
+use backstage_viewport::{SceneView, Sight, surface_under};
 use bevy::{math::DQuat, prelude::*};
 use transform_gizmo_bevy::{Gizmo, GizmoConfig, GizmoInteraction, GizmoResult};
 
@@ -18,10 +18,18 @@ use crate::{
     tools::{Tool, ToolSettings},
 };
 
+/// How far the pointer may slip within a click. Less than the Scene view needs to begin a box.
+const SLIP_PX: f32 = 3.0;
+/// About the radius of the handle in the middle, and of the icon of a light.
+const MIDDLE_PX: f32 = 12.0;
+
 #[derive(Resource, Default)]
 pub(crate) struct Handles {
     gizmo: Gizmo,
     drag: Option<Drag>,
+    /// Whether the press is on something that a click could select. One on a handle in the empty
+    /// air is not to cost the selection.
+    may_select: bool,
 }
 
 pub(crate) fn show(
@@ -35,8 +43,8 @@ pub(crate) fn show(
         ui.input(|it| (it.pointer.primary_down(), it.key_pressed(egui::Key::Escape)));
     let is_shown = world.resource::<SceneView>().shows_transform_handles();
     // The release that ends a drag is no click on what lies behind the handle.
-    let was_dragging = handles.drag.is_some();
-    if was_dragging && (is_escaped || !is_held || !is_shown) {
+    let had_pointer = handles.has_pointer();
+    if handles.drag.is_some() && (is_escaped || !is_held || !is_shown) {
         if is_escaped {
             cancel_gesture(world);
         }
@@ -46,12 +54,17 @@ pub(crate) fn show(
     if is_shown {
         handles.show(ui, world, sight, view);
     }
-    let is_dragging = handles.drag.is_some();
+    let has_pointer = handles.has_pointer();
     *world.resource_mut::<Handles>() = handles;
-    was_dragging || is_dragging
+    had_pointer || has_pointer
 }
 
 impl Handles {
+    /// The handles of a small thing cover it, so a press that has not moved may still be a click.
+    fn has_pointer(&self) -> bool {
+        (self.drag.as_ref()).is_some_and(|it| it.motion.is_some() || !self.may_select)
+    }
+
     fn show(
         &mut self,
         ui: &mut egui::Ui,
@@ -85,7 +98,8 @@ impl Handles {
         let hovered = view.contains_pointer()
             && !keys.alt
             && (pointer.primary_pressed() || !pointer.any_down());
-        let drag_started = hovered && pointer.primary_pressed();
+        // Not through a widget that lies over the view.
+        let drag_started = hovered && pointer.primary_pressed() && view.is_pointer_button_down_on();
         let interaction = GizmoInteraction {
             cursor_pos: (at.x, at.y),
             hovered,
@@ -95,6 +109,9 @@ impl Handles {
         let result = self.gizmo.update(interaction, &[proxy]);
         if drag_started && self.gizmo.is_focused() {
             self.drag = Some(Drag::begin(world, pivot, unit, tool));
+            let middle = sight.project(pivot.translation.into());
+            self.may_select = middle.is_some_and(|it| it.distance(at) <= MIDDLE_PX)
+                || surface_under(world, sight, at, &[]).is_some();
         } else if let (Some(drag), Some((result, moved))) = (&mut self.drag, result) {
             drag.proxy = *moved.first()?;
             drag.angle = match result {
@@ -103,8 +120,11 @@ impl Handles {
                     .as_quat()
                     .angle_between(pivot.rotation),
             };
-            // A press and release on the spot is no edit, not even by a rounding error.
-            let has_moved = pointer.is_decidedly_dragging() || pointer.press_origin() != Some(at);
+            // A click is no edit, not even by a pixel.
+            let has_moved = drag.motion.is_some()
+                || pointer
+                    .press_origin()
+                    .is_some_and(|it| it.distance(at) > SLIP_PX);
             if has_moved && let Err(error) = drag.follow(world, sight, at, snapping) {
                 world.resource_mut::<Notices>().error(error);
             }

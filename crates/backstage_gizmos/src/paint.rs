@@ -97,7 +97,7 @@ pub(crate) fn readout(ui: &egui::Ui, sight: &Sight, pointer: egui::Pos2, text: S
     let font = egui::TextStyle::Monospace.resolve(ui.style());
     let galley = ui
         .painter()
-        .layout_no_wrap(text.clone(), font, theme::colors().text_strong);
+        .layout_no_wrap(text.clone(), font, theme::scene_colors().text_strong);
     let margin = egui::vec2(theme::GAP, 4.0);
     let size = galley.size() + 2.0 * margin;
     let corner = (pointer + egui::vec2(16.0, 18.0))
@@ -105,9 +105,9 @@ pub(crate) fn readout(ui: &egui::Ui, sight: &Sight, pointer: egui::Pos2, text: S
         .max(sight.rect().min);
     let place = egui::Rect::from_min_size(corner, size);
     ui.painter()
-        .rect_filled(place, theme::CORNER, theme::colors().raised);
+        .rect_filled(place, theme::CORNER, theme::scene_colors().raised);
     ui.painter()
-        .galley(corner + margin, galley, theme::colors().text_strong);
+        .galley(corner + margin, galley, theme::scene_colors().text_strong);
     let response = ui.interact(place, ui.id().with("readout"), egui::Sense::hover());
     widgets::label_for_tools(&response, &text);
 }

@@ -11,7 +11,7 @@ use egui::Ui;
 use crate::{
     editor,
     grid::Look,
-    model::{compare::mixed_paths, target::Target},
+    model::{compare::mixed_paths, subject::Watch, target::Target},
     section_bar::{Bar, add_menu, show_bar},
     words::sentence,
 };
@@ -63,7 +63,8 @@ fn show_section(
         ..Bar::open(&title)
     };
     let (response, is_open) = show_bar(ui, &bar);
-    if is_of_entities {
+    // The menu acts on the selection.
+    if is_of_entities && !Watch::is_pinned(world) {
         add_menu(ui, &response, &title, |ui| {
             ["material.make_unique", "material.save_as"]
                 .into_iter()

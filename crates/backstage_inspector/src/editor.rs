@@ -23,7 +23,11 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World, target: &Target, look: Look) 
             return Vec::new();
         }
     };
-    let outcome = grid::show(ui, world, look, target.entities(), &mut *value);
+    let mut outcome = grid::show(ui, world, look, target.entities(), &mut *value);
+    // A colour picker, or a widget of the game's, does not say that its drag was called off.
+    if ui.input(|it| it.pointer.primary_down() && it.key_pressed(egui::Key::Escape)) {
+        (outcome.changes, outcome.ending) = (Vec::new(), Some(Ending::Cancelled));
+    }
     if let Some(error) = outcome.error {
         world.resource_mut::<Notices>().error(error);
     }

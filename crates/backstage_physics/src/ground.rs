@@ -4,11 +4,12 @@ use backstage_core::{
     action::ActionError,
     entities::{describe, parent, topmost, tree, world_from_local},
     ids::RuntimeId,
+    marks::Mark,
     notices::Notices,
     selection::Targets,
 };
 use backstage_runtime::{rapier::ColliderShape, scene::ComponentAdapter};
-use backstage_undo::{Edit, Transaction, commit, step_label};
+use backstage_undo::{Documents, Edit, Transaction, commit, step_label};
 use bevy::{ecs::entity::EntityHashSet, math::Affine3A, prelude::*};
 use bevy_rapier3d::parry::{
     bounding_volume::Aabb,
@@ -28,11 +29,11 @@ const STEEPEST: f32 = 0.05;
 
 pub(crate) fn drop_to_ground(world: &mut World, targets: Targets) -> Result<(), ActionError> {
     let mut entities = targets.find(world)?;
-    entities.retain(|it| world.get::<Transform>(*it).is_some());
+    entities.retain(|it| world.get::<Transform>(*it).is_some() && !Mark::Locked.covers(world, *it));
     let mut entities = topmost(world, &entities);
     if entities.is_empty() {
         return Err(ActionError::failed(
-            "Only an entity with a `Transform` can be dropped",
+            "Only an entity that has a `Transform` and is not locked can be dropped",
         ));
     }
     // From the lowest up, so that a pile lands as a pile.
@@ -40,7 +41,11 @@ pub(crate) fn drop_to_ground(world: &mut World, targets: Targets) -> Result<(), 
     entities.sort_by(|a, b| height(a).total_cmp(&height(b)));
     let falling: EntityHashSet = entities.iter().flat_map(|it| tree(world, *it)).collect();
     let mut ground = Solid::all(world);
-    ground.retain(|it| it.is_hard(world) && !falling.contains(&it.entity));
+    ground.retain(|it| {
+        it.is_hard(world)
+            && !falling.contains(&it.entity)
+            && Documents::is_in_sight(world, it.entity)
+    });
 
     let (mut edits, mut dropped, mut left) = (Vec::new(), Vec::new(), Vec::new());
     for entity in entities {

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use backstage_core::{
     entities::{ancestors, topmost, tree},
+    marks::Mark,
     selection::Selection,
 };
 use backstage_ui::{theme, widgets};
-use backstage_undo::Origin;
+use backstage_undo::{Documents, Origin};
 use backstage_viewport::{SceneView, Sight};
 use bevy::{
     ecs::entity::{EntityHashMap, EntityHashSet},
@@ -52,7 +53,7 @@ pub(crate) fn show(
             .filter_map(|it| Solid::of(world, *it))
             .collect()
     };
-    solids.retain(|it| may_be_seen(sight, it));
+    solids.retain(|it| is_shown(world, it) && may_be_seen(sight, it));
     // The selection and what is near get the budget first.
     let distance = |it: &Solid| {
         it.pose
@@ -130,6 +131,10 @@ fn name(ui: &egui::Ui, world: &World, entity: Entity, lines: &[[Pos2; 2]]) {
     widgets::label_for_tools(&response, &format!("Collider of {name}"));
 }
 
+fn is_shown(world: &World, solid: &Solid) -> bool {
+    Documents::is_in_sight(world, solid.entity) && !Mark::Hidden.covers(world, solid.entity)
+}
+
 fn may_be_seen(sight: &Sight, solid: &Solid) -> bool {
     let ball = solid.shape.compute_bounding_sphere(&solid.pose);
     let depth = (ball.center - sight.eye().translation).dot(*sight.eye().forward());
@@ -162,7 +167,8 @@ fn paint(painter: &Painter, lines: &[[Pos2; 2]], stroke: Stroke) {
 /// The lines are how a segment is picked, and a collider that the camera is inside.
 pub(crate) fn pick(world: &mut World, sight: &Sight, pointer: Pos2) -> Option<Entity> {
     shows_only_colliders(world).then_some(())?;
-    let solids = Solid::all(world);
+    let mut solids = Solid::all(world);
+    solids.retain(|it| is_shown(world, it) && !Mark::Locked.covers(world, it.entity));
     let ray = sight.ray(pointer);
     let ray = Ray::new(ray.origin, *ray.direction);
     let hits = solids.iter().filter_map(|it| {

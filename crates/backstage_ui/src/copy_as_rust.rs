@@ -4,7 +4,7 @@ use backstage_core::{
     action::{Action, ActionAppExt, ActionError},
     entities::EntityRef,
     notices::Notices,
-    selection::Selection,
+    selection::{Selection, Targets},
 };
 use backstage_undo::{finish_gesture, rust_source, step_label};
 use bevy::prelude::*;
@@ -23,12 +23,9 @@ struct Params {
 }
 
 fn copy(world: &mut World, params: Params) -> Result<Value, ActionError> {
-    let entities = match &params.entities {
-        Some(named) => EntityRef::find_all(named, world)?,
-        None => Selection::entities(world).collect(),
-    };
+    let entities = Targets::from(params.entities).find(world)?;
     if entities.is_empty() {
-        return Err(ActionError::failed("nothing is selected"));
+        return Err(ActionError::failed("no entity is named"));
     }
     // A value that is still being typed counts as edited.
     finish_gesture(world);

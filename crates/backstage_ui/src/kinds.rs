@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use backstage_core::ownership::{Owner, Ownership};
 use backstage_scene::{PrefabInstance, SceneFile};
 use bevy::{
     asset::AssetPath,
@@ -96,8 +97,8 @@ pub fn label(world: &World, entity: Entity) -> Cow<'_, str> {
 
 fn own_component(world: &World, entity: Entity) -> Option<String> {
     let components = world.inspect_entity(entity).ok()?;
-    let own = components
-        .filter(|it| !it.name().starts_with("bevy_") && !it.name().starts_with("backstage_"));
+    let owners = world.resource::<Ownership>();
+    let own = components.filter(|it| owners.of_name(&it.name()) == Owner::Game);
     // `Brick` says more than the `Collider` that walls have too.
     let spread = |id| {
         let index = world.archetypes().component_index();

@@ -44,4 +44,13 @@ fn with_shift_a_move_rests_the_selection_on_the_surface_under_the_pointer() {
     assert_eq!(editor.get::<Transform>("Box").rotation, Quat::IDENTITY);
     editor.ctrl(KeyCode::KeyZ);
     assert_eq!(editor.position("Box"), 3.0 * Vec3::X);
+
+    editor.ctrl(KeyCode::Comma);
+    editor.fill("Search preferences", "surfaces");
+    editor.click("Tilt with surfaces");
+    editor.click("Scene tab");
+    editor.click("Snap to surfaces");
+    editor.drag(editor.on_screen(3.0 * Vec3::X), editor.on_screen(front));
+    assert_near(editor.position("Box"), front + 0.5 * Vec3::Z, 0.01);
+    assert_near(*editor.get::<Transform>("Box").up(), Vec3::Z, 1e-4);
 }

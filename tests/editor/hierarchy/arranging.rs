@@ -86,7 +86,7 @@ fn a_row_is_dragged_into_another_scene_and_a_prefab_onto_a_row() {
     editor.write("shelf.scene.ron", SHELF);
     editor.act("scene.open", json!({ "path": LEVEL_FILE }));
     editor.act("scene.add", json!({ "path": "shelf.scene.ron" }));
-    let before = rows(&editor);
+    let (before, rows_top) = (rows(&editor), row(&editor, LEVEL_FILE));
     editor.drag(row(&editor, "Hero"), row(&editor, "B") - EDGE);
     assert_eq!(
         rows(&editor)[..6],
@@ -110,6 +110,12 @@ fn a_row_is_dragged_into_another_scene_and_a_prefab_onto_a_row() {
     editor.ctrl(KeyCode::KeyS);
     assert!(!editor.read(LEVEL_FILE).contains("name:"));
     assert!(editor.read("shelf.scene.ron").contains("FromAnotherBranch"));
+
+    // Onto the heading of a scene that is not the active one.
+    editor.act("scene.activate", json!({ "path": "shelf.scene.ron" }));
+    editor.drag(editor.find(GUARD_FILE).rect.center(), rows_top);
+    editor.ctrl(KeyCode::KeyS);
+    assert!(editor.read(LEVEL_FILE).contains(GUARD_FILE));
 }
 
 #[test]

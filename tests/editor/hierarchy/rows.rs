@@ -2,6 +2,8 @@
 
 use backstage_core::marks::Mark;
 
+use bevy_backstage::{Owner, OwnershipAppExt};
+
 use super::*;
 
 #[test]
@@ -39,13 +41,20 @@ fn the_arrow_keys_select_fold_and_extend() {
     assert!(editor.selected().is_empty(), "the keys went with the click");
 }
 
+mod library {
+    #[derive(bevy::prelude::Component)]
+    pub struct Bookkeeping;
+}
+
 #[test]
 fn the_engine_is_folded_away_and_unnamed_entities_say_what_they_are() {
     let mut editor = open(|app| {
         let image = app.world().resource::<AssetServer>().load("art/coin.png");
         app.world_mut().spawn(Text::new("Press start\nto play"));
         app.world_mut().spawn(Sprite::from_image(image));
-        app.world_mut().spawn(SpotLight::default());
+        app.set_crate_owner(concat!(module_path!(), "::library"), Owner::Library);
+        app.world_mut()
+            .spawn((SpotLight::default(), library::Bookkeeping));
     });
     let mut shown = rows(&editor);
     shown[2..6].sort();

@@ -32,6 +32,13 @@ struct Turret {
     rounds: Vec<String>,
     #[reflect(@Foldout("Advanced"), @InRange(-1.0, 1.0))]
     offset: Vec2,
+    plate: Plate,
+}
+
+#[derive(Reflect, Clone, Debug, Default, PartialEq)]
+#[reflect(@ReadOnlyField)]
+struct Plate {
+    year: u32,
 }
 
 fn with_turret() -> Harness {
@@ -60,6 +67,7 @@ fn attributes_shape_what_can_be_entered() {
     editor.click("Unfold Advanced");
     editor.fill("Offset Y", "-5");
     drag_by(&mut editor, "Serial", 50.0);
+    drag_by(&mut editor, "Plate year", 50.0);
     editor.click("Story");
     editor.type_text("Old");
     editor.press(KeyCode::Enter);

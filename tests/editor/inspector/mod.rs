@@ -165,6 +165,22 @@ fn dragging_a_number_is_one_step_and_escape_cancels_typing() {
         (dragged, 1)
     );
     assert_eq!(editor.selected(), ["Knight"]);
+
+    // The picker's square opens below the swatch.
+    let (tint, swatch) = (
+        editor.get::<Sheet>("Knight").tint,
+        editor.find("Tint swatch").rect,
+    );
+    editor.click("Tint swatch");
+    let square = swatch.min + Vec2::new(20.0, 150.0);
+    editor.begin_drag(MouseButton::Left, square, square + 20.0);
+    assert_ne!(editor.get::<Sheet>("Knight").tint, tint);
+    editor.press(KeyCode::Escape);
+    editor.mouse(MouseButton::Left, bevy::input::ButtonState::Released);
+    assert_eq!(
+        (editor.get::<Sheet>("Knight").tint, editor.steps()),
+        (tint, 1)
+    );
 }
 
 #[test]

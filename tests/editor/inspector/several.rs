@@ -202,4 +202,13 @@ fn a_pinned_inspector_keeps_its_entity() {
     );
     editor.click("Pin the inspector");
     assert!(!has(&editor, "Current"));
+
+    editor.act("create.cube", json!({}));
+    assert!(has(&editor, "Standard material menu"));
+    editor.click("Pin the inspector");
+    editor.click("Door");
+    assert!(
+        has(&editor, "Standard material section") && !has(&editor, "Standard material menu"),
+        "that menu would act on Door"
+    );
 }

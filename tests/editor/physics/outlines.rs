@@ -38,4 +38,25 @@ fn the_colliders_only_view_shows_and_picks_colliders_and_not_meshes() {
     let floor = editor.on_screen(Vec3::new(-3.0, 0.0, 2.0));
     editor.holding(KeyCode::ShiftLeft, |editor| editor.click_at(floor));
     assert_eq!(editor.selected(), ["Ball", "Floor"]);
+
+    editor.act("entity.lock", json!({ "entities": ["Ball"] }));
+    editor.click_at(ball);
+    assert_eq!(editor.selected(), ["Floor"]);
+    editor.press(KeyCode::KeyH);
+    assert!(editor.shows("Collider of Ball") && !editor.shows("Collider of Floor"));
+    let refused = refusal(
+        &mut editor,
+        "physics.drop_to_ground",
+        json!({ "entities": ["Ball"] }),
+    );
+    assert!(refused.contains("locked"), "{refused}");
+
+    editor.act(
+        "prefab.create",
+        json!({ "path": "mesh.prefab.ron", "entities": ["Mesh"] }),
+    );
+    editor.act("prefab.open", json!({ "path": "mesh.prefab.ron" }));
+    assert!(!editor.shows("Collider of"));
+    let refused = refusal(&mut editor, "physics.drop_to_ground", json!({}));
+    assert!(refused.contains("no collider below"), "{refused}");
 }

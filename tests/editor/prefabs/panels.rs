@@ -65,6 +65,25 @@ fn a_click_selects_the_instance_and_the_next_one_its_part() {
 }
 
 #[test]
+fn a_box_an_icon_and_a_ctrl_click_take_whole_instances() {
+    let mut editor = two_guards();
+    editor.click_at(editor.on_screen(editor.position("A/Arm/Lamp")));
+    assert_eq!(editor.selected(), ["A"]);
+
+    editor.act(
+        "prefab.create",
+        json!({ "path": "squad.prefab.ron", "entities": ["A", "B"] }),
+    );
+    let view = editor.find("Scene view").rect;
+    editor.drag(view.min + 10.0, view.max - 10.0);
+    assert_eq!(editor.selected(), ["squad"]);
+    editor.holding(KeyCode::ControlLeft, |editor| {
+        editor.click_at(editor.on_screen(Vec3::new(5.0, -0.5, 0.9)))
+    });
+    assert_eq!(editor.selected(), [""; 0]);
+}
+
+#[test]
 fn in_isolation_the_panels_show_only_the_prefab_and_the_game_does_not_see_it() {
     let mut editor = two_guards();
     editor.click("B");
@@ -88,6 +107,16 @@ fn in_isolation_the_panels_show_only_the_prefab_and_the_game_does_not_see_it() {
     seen.retain(|it| *it != (true, [false, true]));
     // The view, and the outline of the selection.
     assert_eq!(seen, [(false, [true, false]); 2]);
+
+    editor.ctrl(KeyCode::KeyA);
+    let mut all = editor.selected();
+    all.sort();
+    assert_eq!(all, ["Arm", "Guard", "Hat", "Lamp"]);
+    editor.click("Guard");
+    assert!(refusal(&mut editor, "view.align_camera", json!({})).contains("this prefab"));
+    editor.click("Target");
+    assert!(editor.shows("No entity") && editor.find_all("Camera").is_empty());
+    editor.press(KeyCode::Escape);
 
     editor.fill("Current", "1");
     editor.click("Leave prefab");

@@ -120,3 +120,26 @@ fn text_is_legible_on_every_surface_of_both_themes() {
         }
     }
 }
+
+#[test]
+fn what_is_drawn_over_the_world_is_the_same_in_both_themes() {
+    let mut editor = open(|_| {});
+    let view = editor.find("Scene view").rect.inflate(-4.0);
+    let painted = |editor: &mut Harness| {
+        editor.move_to(view.center());
+        editor.frames(2);
+        let mut outputs = editor.world_mut().query::<&bevy_egui::EguiRenderOutput>();
+        let jobs = outputs.iter(editor.world()).flat_map(|it| &it.paint_jobs);
+        let vertices = jobs.flat_map(|job| match &job.primitive {
+            egui::epaint::Primitive::Mesh(mesh) => &mesh.vertices[..],
+            egui::epaint::Primitive::Callback(_) => &[],
+        });
+        let inside = vertices.filter(|it| view.contains(Vec2::new(it.pos.x, it.pos.y)));
+        std::collections::BTreeSet::from_iter(inside.map(|it| it.color.to_array()))
+    };
+    let dark = painted(&mut editor);
+    editor.menu("Window", "Light theme");
+    editor.frames(30);
+    assert!(dark.len() > 3);
+    assert_eq!(painted(&mut editor), dark);
+}

@@ -121,9 +121,15 @@ fn unknown_pages_and_fields_stay_and_a_bad_value_costs_only_itself() {
     }
 }
 
-const FILES: [&str; 3] = ["preferences.ron", "shortcuts.ron", "layouts.ron"];
+const FILES: [&str; 4] = [
+    "preferences.ron",
+    "shortcuts.ron",
+    "layouts.ron",
+    "recent.ron",
+];
 
 fn change_all(editor: &mut Harness) {
+    editor.act("scene.save", json!({ "path": LEVEL_FILE }));
     editor.ctrl(KeyCode::Equal);
     editor.act("layout.save", json!({ "name": "Mine" }));
     editor.act(
@@ -134,10 +140,11 @@ fn change_all(editor: &mut Harness) {
 
 #[test]
 fn a_damaged_file_is_set_aside_with_a_notice_and_a_newer_one_is_left_alone() {
-    let damage: [&[u8]; 3] = [
+    let damage: [&[u8]; 4] = [
         b"(version: 1, pages: {",
         b"(version: 1, keys: 7)",
         b"\xff\x00\x13",
+        b"(version: 1, scenes: [7])",
     ];
     let folder = folder_with(&Vec::from_iter(FILES.into_iter().zip(damage)));
     fs::write(state_file(&folder, "layouts.damaged.ron"), "an earlier one").unwrap();
@@ -149,6 +156,7 @@ fn a_damaged_file_is_set_aside_with_a_notice_and_a_newer_one_is_left_alone() {
         "preferences.damaged.ron",
         "shortcuts.damaged.ron",
         "layouts.damaged-2.ron",
+        "recent.damaged.ron",
     ];
     for ((name, aside), bytes) in FILES.into_iter().zip(aside).zip(damage) {
         assert!(editor.shows(&format!("{name} is damaged")), "{name}");
@@ -167,7 +175,8 @@ fn a_damaged_file_is_set_aside_with_a_notice_and_a_newer_one_is_left_alone() {
             .all(|it| fs::read(state_file(&folder, it)).unwrap() == newer)
     );
     let past = editor.world().resource::<Notices>().past();
-    assert_eq!(past.map(|it| it.count).collect::<Vec<_>>(), [1, 1, 1]);
+    let past = past.filter(|it| it.notice.text.contains("is left as it is"));
+    assert_eq!(past.map(|it| it.count).collect::<Vec<_>>(), [1; 4]);
 }
 
 #[test]

@@ -81,7 +81,9 @@ fn a_rebound_stop_is_kept_from_the_game_and_bad_bindings_are_refused() {
         ("edit.undo", "Ctrl+", "no shortcut"),
         ("edit.undo", "Ctrl+F1", "close the editor"),
         ("entity.set", "F7", "for programs"),
-        ("editor.toggle", "F7", "BACKSTAGE_KEY"),
+        ("editor.toggle", "E", "F1 to F12"),
+        ("editor.toggle", "Ctrl+F7", "without modifiers"),
+        ("editor.toggle", "F2", "Rename has F2"),
         ("edit.redoo", "F7", "no action"),
     ] {
         let refused = refusal(
@@ -96,6 +98,40 @@ fn a_rebound_stop_is_kept_from_the_game_and_bad_bindings_are_refused() {
         [""; 0],
         "every default shortcut can be read"
     );
+}
+
+#[test]
+fn the_key_that_opens_the_editor_is_rebound_kept_and_reset() {
+    let folder = folder_with(&[(
+        "shortcuts.ron",
+        br#"(version: 1, keys: {"editor.toggle": ["E"]})"#,
+    )]);
+    let is_open_after = |editor: &mut Harness, key| {
+        editor.press(key);
+        editor.mode().0 == EditorState::Open
+    };
+    let mut editor = opened(&folder, |_| {});
+    assert!(editor.shows("`editor.toggle` in shortcuts.ron cannot be used"));
+    editor.menu("View", "Shortcuts");
+    find_command(&mut editor, "editor f1");
+    editor.click("F1 of Close editor");
+    let keys = [KeyCode::F9, KeyCode::F1, KeyCode::F9];
+    assert_eq!(
+        keys.map(|it| is_open_after(&mut editor, it)),
+        [true, true, false]
+    );
+    drop(editor);
+
+    let mut editor = launch(&folder, |_| {});
+    editor.hold(KeyCode::F1);
+    let of_game = editor.world().resource::<ButtonInput<KeyCode>>();
+    assert!(of_game.pressed(KeyCode::F1));
+    editor.release(KeyCode::F1);
+    assert!(is_open_after(&mut editor, KeyCode::F9));
+    editor.frames(4);
+    find_command(&mut editor, "editor f9");
+    editor.click("Reset the keys of Close editor");
+    assert!(is_open_after(&mut editor, KeyCode::F9) && !is_open_after(&mut editor, KeyCode::F1));
 }
 
 #[test]

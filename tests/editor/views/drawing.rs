@@ -185,3 +185,24 @@ fn the_games_gizmos_stay_while_it_is_frozen_and_go_back_with_stop() {
     editor.act("scene.new", json!({}));
     assert!(held(&mut editor).is_empty());
 }
+
+#[test]
+fn a_light_that_the_game_has_scaled_to_nothing_can_be_selected() {
+    let mut editor = open(|app| {
+        let lights = children![
+            (Name::new("Torch"), SpotLight::default()),
+            (Name::new("Sun"), DirectionalLight::default())
+        ];
+        app.world_mut().spawn((
+            Transform::from_scale(Vec3::ZERO),
+            Visibility::Hidden,
+            lights,
+        ));
+    });
+    let mut selected = [(); 2].map(|()| {
+        editor.click_at(editor.on_screen(Vec3::ZERO));
+        editor.selected().concat()
+    });
+    selected.sort();
+    assert_eq!(selected, ["Sun", "Torch"]);
+}

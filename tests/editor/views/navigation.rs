@@ -160,6 +160,9 @@ fn a_camera_is_aligned_to_the_view_in_one_step_and_the_view_to_a_camera() {
     assert_aligned(&editor, "Rig/Drone");
     assert_eq!(editor.position("Camera"), start);
 
+    mark(&mut editor, Mark::Locked, "Rig", true);
+    assert!(refusal(&mut editor, "view.align_camera", json!({})).contains("locked"));
+
     let before = sight(&editor);
     assert!(
         refusal(

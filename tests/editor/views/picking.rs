@@ -137,6 +137,31 @@ fn clicks_on_one_spot_go_through_what_is_there_and_pass_the_hidden_and_the_locke
 }
 
 #[test]
+fn a_click_goes_through_the_handles_of_a_small_thing_even_if_it_slips() {
+    let mut editor = open(|app| {
+        for (name, z) in [("Near", 2.0), ("Far", -2.0)] {
+            cube(
+                app,
+                name,
+                Transform::from_xyz(0.0, 0.0, z).with_scale(Vec3::splat(0.3)),
+            );
+        }
+    });
+    editor.press(KeyCode::Digit1);
+    let spot = editor.on_screen(Vec3::ZERO);
+    for expected in ["Near", "Far", "Near"] {
+        editor.click_at(spot);
+        assert_eq!(editor.selected(), [expected]);
+    }
+    editor.drag(spot, spot + 1.0);
+    assert_eq!((editor.selected(), editor.steps()), (vec!["Far".into()], 0));
+    editor.click("X handle");
+    assert_eq!(editor.selected(), ["Far"], "nothing is behind that handle");
+    editor.drag(spot, spot + Vec2::X * 40.0);
+    assert_eq!((editor.selected(), editor.steps()), (vec!["Far".into()], 1));
+}
+
+#[test]
 fn a_box_selects_what_is_wholly_in_it_unless_a_tool_has_the_press() {
     let mut editor = open(|app| {
         cube(

@@ -10,7 +10,7 @@ use backstage_ui::{
     payloads::{DraggedAsset, DraggedEntities, paint_dragged},
     theme,
 };
-use backstage_undo::{Origin, Place, SCENE_EXTENSION, move_entities};
+use backstage_undo::{Documents, Origin, Place, SCENE_EXTENSION, move_entities};
 use bevy::prelude::*;
 use egui::{DragAndDrop, Rect, Stroke, Ui};
 use serde_json::json;
@@ -144,7 +144,18 @@ impl Hierarchy {
                 );
             }
             Some(path) => {
-                let params = json!({ "path": path, "parent": place.anchor().map(Entity::to_bits) });
+                let parent = match place {
+                    Place::Top(Some(scene)) if scene != world.resource::<Documents>().active() => {
+                        let Some(root) = Documents::live_root(world, scene) else {
+                            return world
+                                .resource_mut::<Notices>()
+                                .error("that scene is not in the world");
+                        };
+                        Some(root)
+                    }
+                    _ => place.anchor(),
+                };
+                let params = json!({ "path": path, "parent": parent.map(Entity::to_bits) });
                 world.run_action_or_notify("asset.place", params);
             }
             None => {}

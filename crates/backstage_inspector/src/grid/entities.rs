@@ -1,7 +1,8 @@
 //! Fields that point at an entity: chosen from a list, or dropped from the hierarchy.
 
-use backstage_core::entities::{content, describe, is_present, is_scene_holder, parent};
+use backstage_core::entities::{describe, is_present, parent};
 use backstage_ui::{icons, kinds, payloads::DraggedEntities, theme};
+use backstage_undo::Documents;
 use bevy::prelude::*;
 use egui::{Rect, Ui};
 use serde_json::json;
@@ -28,10 +29,7 @@ fn choices(world: &World, current: Option<Entity>) -> Vec<Choice<Option<Entity>>
             .icon(kinds::kind(world, entity).icon)
             .note(above.map(|it| describe(world, it)).unwrap_or_default())
     };
-    let mut all: Vec<_> = content(world)
-        .filter(|it| !is_scene_holder(world, *it))
-        .map(choice)
-        .collect();
+    let mut all: Vec<_> = Documents::entities_in_sight(world).map(choice).collect();
     // Those that someone has named come first.
     all.sort_by_cached_key(|it| {
         (

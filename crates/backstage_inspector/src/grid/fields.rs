@@ -1,6 +1,9 @@
 //! From a value to its rows: which widget it gets, and which of its fields show.
 
-use backstage_runtime::attributes::{FieldHeader, Foldout, HideInInspector, ShowWhen, SpaceAbove};
+use backstage_runtime::attributes::{
+    FieldHeader, Foldout, HideInInspector, ReadOnlyField, ShowWhen, SpaceAbove,
+};
+use backstage_scene::reflection::type_attributes;
 use backstage_ui::{theme, widgets::matches_search};
 use bevy::{prelude::*, reflect::ReflectMut};
 use bevy_inspector_egui::inspector_options::ReflectInspectorOptions;
@@ -49,6 +52,12 @@ pub(crate) fn has_match(value: &dyn PartialReflect, search: &str) -> bool {
 impl Grid<'_> {
     /// A value's row, and the rows of its parts.
     pub(super) fn property(&mut self, ui: &mut Ui, place: &Place, value: &mut dyn PartialReflect) {
+        let of_type = value.get_represented_type_info().and_then(type_attributes);
+        if !place.hints.is_read_only && of_type.is_some_and(|it| it.contains::<ReadOnlyField>()) {
+            let mut place = place.clone();
+            place.hints.is_read_only = true;
+            return self.property(ui, &place, value);
+        }
         let mut overridden = self.look.overridden.into_iter().flatten();
         if !place.is_enclosed && overridden.any(|it| is_within(it, &place.path)) {
             let row = egui::Rect::from_min_size(

@@ -2,6 +2,7 @@
 
 use std::{borrow::Cow, sync::Arc};
 
+use backstage_core::ownership::{Owner, Ownership};
 use backstage_runtime::attributes::DropdownOf;
 use backstage_ui::{Drawers, icons, theme};
 use backstage_undo::{Value, values};
@@ -48,8 +49,8 @@ impl Grid<'_> {
 
     /// The widgets that bevy-inspector-egui has for the engine's structs are too tall for a row.
     fn has_widget_of_the_game(&self, value: &dyn PartialReflect) -> bool {
-        let path = value.reflect_type_path();
-        !path.starts_with("bevy_") && !path.starts_with("glam::") && self.has_widget(value)
+        let owners = self.world.resource::<Ownership>();
+        self.has_widget(value) && owners.of_name(value.reflect_type_path()) != Owner::Engine
     }
 
     /// Fills the area of a row that has just been added, and makes the row taller if need be.

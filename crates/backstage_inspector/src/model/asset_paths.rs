@@ -1,12 +1,9 @@
 //! Which paths give an asset of a type.
 
-use std::{fs, path::Path};
+use std::path::Path;
 
 use backstage_core::asset_folder::AssetFolder;
 use bevy::{asset::ReflectAsset, prelude::*, reflect::Type, tasks::futures::now_or_never};
-
-/// The search of the asset folder ends after this many files and folders, and so does a loop of links.
-const MOST_SEARCHED: usize = 50_000;
 
 fn is_model(file: &str) -> bool {
     let extension = Path::new(file).extension();
@@ -55,25 +52,6 @@ pub(crate) fn check(world: &World, asset: Type, typed: &str) -> Result<String, S
     }
 }
 
-fn files(root: &Path) -> Vec<String> {
-    let (mut files, mut folders, mut budget) = (Vec::new(), vec![String::new()], 0..MOST_SEARCHED);
-    while let Some(folder) = folders.pop() {
-        let entries = fs::read_dir(root.join(&folder))
-            .into_iter()
-            .flatten()
-            .flatten();
-        for (entry, _) in entries.zip(&mut budget) {
-            let name = entry.file_name().into_string().ok();
-            match name.filter(|it| !it.starts_with('.') && !it.contains('#')) {
-                Some(name) if entry.path().is_dir() => folders.push(format!("{folder}{name}/")),
-                Some(name) => files.push(format!("{folder}{name}")),
-                None => {}
-            }
-        }
-    }
-    files
-}
-
 /// The files in the asset folder that load as this type, and the parts of loaded files that are one.
 pub(crate) fn all(world: &World, asset: Type) -> Vec<String> {
     let server = world.resource::<AssetServer>();
@@ -81,7 +59,9 @@ pub(crate) fn all(world: &World, asset: Type) -> Vec<String> {
         true => Some(format!("{file}#Scene0")),
         false => (suits(server, asset, &file) == Some(true)).then_some(file),
     };
-    let mut paths: Vec<_> = files(world.resource::<AssetFolder>().root())
+    let mut paths: Vec<_> = world
+        .resource::<AssetFolder>()
+        .files()
         .into_iter()
         .filter_map(offer)
         .collect();

@@ -2,6 +2,7 @@
 
 use std::any::TypeId;
 
+use backstage_core::ownership::{Owner, Ownership};
 use backstage_runtime::{Tags, attributes::HideInInspector};
 use backstage_scene::{ComponentType, reflection::type_attributes};
 use bevy::prelude::*;
@@ -55,7 +56,7 @@ impl Sections {
             let is_transform = kind.type_id() == TypeId::of::<Transform>();
             (
                 !is_transform,
-                kind.full_name().starts_with("bevy_"),
+                world.resource::<Ownership>().of_name(kind.full_name()) == Owner::Engine,
                 is_required(kind),
                 kind.short_name(),
             )

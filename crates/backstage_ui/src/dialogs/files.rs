@@ -1,29 +1,11 @@
 //! Choosing a file, or a name for a new one. `show` returns whether that is done.
 
-use std::{fs, path::Path};
-
 use backstage_core::{action::ActionError, asset_folder::AssetFolder};
 use bevy::prelude::*;
 use egui::Key;
 
 use super::buttons;
 use crate::{icons, theme, widgets};
-
-/// Collects the files below a folder whose names end in `ending`. Links are not followed, so it ends.
-fn find_files(folder: &Path, prefix: &str, ending: &str, found: &mut Vec<String>) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let (name, Ok(kind)) = (entry.file_name(), entry.file_type()) else {
-            continue;
-        };
-        match name.to_str().filter(|name| !name.starts_with('.')) {
-            Some(name) if kind.is_dir() => {
-                find_files(&entry.path(), &format!("{prefix}{name}/"), ending, found)
-            }
-            Some(name) if name.ends_with(ending) => found.push(format!("{prefix}{name}")),
-            _ => {}
-        }
-    }
-}
 
 /// The words of a dialog, and the kind of file that it is for.
 #[derive(Clone, Copy)]
@@ -53,14 +35,8 @@ impl ChooseDialog {
         mut recent: Vec<String>,
         then: impl Fn(&mut World, &str) + Send + Sync + 'static,
     ) -> Self {
-        let mut others = Vec::new();
-        find_files(
-            world.resource::<AssetFolder>().root(),
-            "",
-            wording.extension,
-            &mut others,
-        );
-        others.retain(|it| !recent.contains(it));
+        let mut others = world.resource::<AssetFolder>().files();
+        others.retain(|it| it.ends_with(wording.extension) && !recent.contains(it));
         others.sort();
         let count = recent.len();
         recent.append(&mut others);

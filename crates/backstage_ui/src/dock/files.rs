@@ -26,14 +26,6 @@ pub(super) struct ExportedLayout {
     pub layout: Layout,
 }
 
-fn pretty(value: &impl Serialize) -> String {
-    let config = ron::ser::PrettyConfig::new()
-        .new_line("\n")
-        .compact_arrays(true);
-    // A layout has only what RON can hold, and is no deeper than it allows.
-    ron::ser::to_string_pretty(value, config).unwrap_or_default() + "\n"
-}
-
 impl SettingsFile for LayoutsFile {
     const NAME: &str = "layouts.ron";
     const VERSION: u32 = 1;
@@ -43,7 +35,7 @@ impl SettingsFile for LayoutsFile {
     }
 
     fn to_text(&self) -> String {
-        pretty(self)
+        settings_file::pretty(self)
     }
 }
 
@@ -56,7 +48,7 @@ impl SettingsFile for ExportedLayout {
     }
 
     fn to_text(&self) -> String {
-        pretty(self)
+        settings_file::pretty(self)
     }
 }
 

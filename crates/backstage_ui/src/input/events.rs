@@ -21,6 +21,8 @@ use crate::CommandKey;
 pub(super) struct Translator {
     modifiers: Modifiers,
     command: CommandKey,
+    /// A press of it is neither a shortcut nor text.
+    toggle_key: Option<KeyCode>,
     /// In logical pixels, like the positions of the events that wait.
     pointer: Option<egui::Pos2>,
     /// That of the last batch.
@@ -69,6 +71,9 @@ impl Translator {
     fn key(&mut self, input: &KeyboardInput) {
         track_modifiers(&mut self.modifiers, input, self.command);
         let (modifiers, pressed) = (self.modifiers, input.state.is_pressed());
+        if pressed && Some(input.key_code) == self.toggle_key {
+            return;
+        }
         if let Some(key) = egui_key(input) {
             self.push(Event::Key {
                 key,
@@ -181,6 +186,7 @@ pub(super) fn translate(world: &mut World, windows: &mut QueryState<Entity, With
     let pointer_is_ours = !game_holds_cursor(world);
     world.resource_scope(|world, mut translator: Mut<Translator>| {
         translator.command = *world.resource();
+        translator.toggle_key = Some(crate::shortcuts::toggle_key(world));
         let events = Inbox::<WindowEvent>::of(world);
         for event in events {
             match event {

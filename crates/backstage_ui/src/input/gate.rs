@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use backstage_core::{
     guest::on_withdraw,
     schedule::{EditorFrame, EditorSystems},
-    settings::EditorSettings,
     state::{Mode, PlayState},
 };
 use bevy::{
@@ -66,7 +65,7 @@ impl Share {
             _ => egui::Rect::NOTHING,
         };
         Self {
-            toggle_key: world.resource::<EditorSettings>().toggle_key,
+            toggle_key: shortcuts::toggle_key(world),
             command: *world.resource(),
             window,
             is_running,

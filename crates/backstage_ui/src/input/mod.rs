@@ -13,7 +13,6 @@ mod inbox;
 use backstage_core::{
     action::ActionWorldExt,
     schedule::{EditorFrame, EditorSystems},
-    settings::EditorSettings,
     state::{Mode, PlayState},
 };
 use bevy::{
@@ -69,7 +68,7 @@ impl GameInput {
 }
 
 fn toggle_on_key(world: &mut World) {
-    let key = world.resource::<EditorSettings>().toggle_key;
+    let key = crate::shortcuts::toggle_key(world);
     let is_press = |it: &&KeyboardInput| it.key_code == key && it.state.is_pressed() && !it.repeat;
     let mut presses = Inbox::<KeyboardInput>::of(world)
         .iter()

@@ -5,7 +5,6 @@ use std::{collections::BTreeMap, sync::Arc};
 use backstage_core::{
     action::{Action, ActionAppExt, ActionError, Actions},
     notices::Notices,
-    settings::EditorSettings,
     settings_file::{self, SettingsFile},
 };
 use bevy::prelude::*;
@@ -15,10 +14,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::keys::{CommandKey, parse, to_text};
-
-/// Its key works while the editor is closed, so it is the game that chooses it.
-pub(super) const TOGGLE: &str = "editor.toggle";
+use super::{
+    keys::{CommandKey, parse, to_text},
+    toggle::{self, TOGGLE, toggle_key},
+};
 
 #[derive(Default, Serialize, Deserialize)]
 struct ShortcutsFile {
@@ -36,10 +35,7 @@ impl SettingsFile for ShortcutsFile {
     }
 
     fn to_text(&self) -> String {
-        let config = ron::ser::PrettyConfig::new()
-            .new_line("\n")
-            .compact_arrays(true);
-        ron::ser::to_string_pretty(self, config).unwrap_or_default() + "\n"
+        settings_file::pretty(self)
     }
 }
 
@@ -48,6 +44,12 @@ pub(super) struct Bindings {
     chosen: BTreeMap<String, Vec<String>>,
     /// The actions whose keys have yet to reach the file.
     unsaved: Vec<String>,
+}
+
+impl Bindings {
+    pub fn chosen(&self, action: &str) -> Option<&[String]> {
+        self.chosen.get(action).map(Vec::as_slice)
+    }
 }
 
 pub(super) fn is_rebound(world: &World, action: &Action) -> bool {
@@ -72,10 +74,11 @@ fn parsed(world: &World, texts: &[String]) -> Vec<KeyboardShortcut> {
     all
 }
 
-/// The shortcuts that an action has now.
+/// The shortcuts that an action has now. The [toggle key](toggle_key) is none.
 pub(super) fn of(world: &World, action: &Action) -> Vec<KeyboardShortcut> {
-    let chosen = world.resource::<Bindings>().chosen.get(action.id());
-    parsed(world, chosen.map_or(action.shortcuts(), Vec::as_slice))
+    let chosen = world.resource::<Bindings>().chosen(action.id());
+    let chosen = chosen.filter(|_| action.id() != TOGGLE);
+    parsed(world, chosen.unwrap_or(action.shortcuts()))
 }
 
 /// Whether the user has given these keys to this action. They then win over another's defaults.
@@ -147,11 +150,30 @@ fn find(world: &World, id: &str) -> Result<Arc<Action>, ActionError> {
     action.ok_or_else(|| ActionError::failed(format!("no action has the id `{id}`")))
 }
 
+/// The other command could never run, so that is an error and no conflict.
+fn bind_toggle(world: &mut World, keys: Vec<String>) -> Result<Value, ActionError> {
+    let key = toggle::read(world, &keys).map_err(ActionError::failed)?;
+    let Keymap(pairs) = Keymap::of(world);
+    let is_same = |it: &KeyboardShortcut| Some(it.logical_key) == bevy_to_egui_physical_key(&key);
+    if let Some((keys, other)) = pairs.iter().find(|it| is_same(&it.0)) {
+        let (keys, other) = (to_text(*keys), other.label());
+        return Err(ActionError::failed(format!(
+            "{other} has {keys}; take that from it first"
+        )));
+    }
+    choose(
+        world,
+        TOGGLE,
+        (key != toggle::of_game(world)).then_some(keys),
+    );
+    Ok(json!({ "conflicts": [] }))
+}
+
 fn bind(world: &mut World, params: BindParams) -> Result<Value, ActionError> {
     let refuse = |why: String| Err(ActionError::failed(why));
     let action = find(world, &params.action)?;
     if action.id() == TOGGLE {
-        return refuse("choose that key with `EditorSettings` or `BACKSTAGE_KEY`".into());
+        return bind_toggle(world, params.keys);
     }
     if !action.is_for_users() {
         return refuse(format!(
@@ -159,7 +181,7 @@ fn bind(world: &mut World, params: BindParams) -> Result<Value, ActionError> {
             action.id()
         ));
     }
-    let toggle = bevy_to_egui_physical_key(&world.resource::<EditorSettings>().toggle_key);
+    let toggle = bevy_to_egui_physical_key(&toggle_key(world));
     for text in &params.keys {
         match parse(text).map(|it| it.logical_key) {
             None => {
@@ -198,6 +220,14 @@ fn reset(world: &mut World, params: ResetParams) -> Result<(), ActionError> {
 
 fn load(world: &mut World) {
     let mut chosen = settings_file::read::<ShortcutsFile>(world).keys;
+    let toggle = chosen.get(TOGGLE).map(|it| toggle::read(world, it));
+    if let Some(Err(why)) = toggle {
+        let notice = format!("`{TOGGLE}` in shortcuts.ron cannot be used: {why}");
+        world.resource_mut::<Notices>().warn(notice);
+    }
+    if toggle.is_some_and(|it| it.is_err() || toggle::is_set_by_environment()) {
+        chosen.remove(TOGGLE);
+    }
     let mut unread = Vec::new();
     chosen.retain(|id, keys| {
         let bad: Vec<_> = keys.iter().filter(|it| parse(it).is_none()).collect();

@@ -3,12 +3,12 @@
 mod bindings;
 mod keys;
 mod panel;
+mod toggle;
 
 use std::sync::Arc;
 
 use backstage_core::{
     action::{Action, Actions},
-    settings::EditorSettings,
     state::Mode,
 };
 use bevy::prelude::*;
@@ -18,6 +18,7 @@ use bindings::Keymap;
 pub(crate) use bindings::save;
 pub use keys::CommandKey;
 pub(crate) use panel::record;
+pub(crate) use toggle::toggle_key;
 
 use crate::GameInput;
 
@@ -36,8 +37,8 @@ pub(crate) fn of_play(world: &World) -> Vec<KeyboardShortcut> {
 
 /// An action's first shortcut, with the user's changes, as this platform writes it.
 pub fn shortcut_hint(world: &World, id: &str) -> Option<String> {
-    if id == bindings::TOGGLE {
-        let key = format!("{:?}", world.resource::<EditorSettings>().toggle_key);
+    if id == toggle::TOGGLE {
+        let key = format!("{:?}", toggle_key(world));
         return Some(key.trim_start_matches("Key").to_owned());
     }
     let first = *bindings::of(world, world.resource::<Actions>().get(id)?).first()?;

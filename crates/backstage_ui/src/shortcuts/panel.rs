@@ -9,9 +9,10 @@ use serde_json::json;
 
 use super::{
     CommandKey,
-    bindings::{self, Keymap, TOGGLE},
+    bindings::{self, Keymap},
     keys::to_text,
     presses, shortcut_hint,
+    toggle::TOGGLE,
 };
 use crate::{
     DockSlot, GameInput, Panel, UiAppExt,
@@ -91,6 +92,9 @@ impl Row {
                 .iter()
                 .map(|it| format!(" {}", command.display(it.0))),
         );
+        if action.id() == TOGGLE {
+            text.extend(shortcut_hint(world, TOGGLE).map(|it| format!(" {it}")));
+        }
         widgets::matches_search(&text, search)
     }
 }
@@ -199,14 +203,24 @@ fn show_row(ui: &mut Ui, world: &mut World, row: &Row) {
     names
         .label(action.label())
         .on_hover_text(format!("{}\n{}", action.help(), action.id()));
-    if action.id() == TOGGLE {
-        let key = egui::Button::new(shortcut_hint(world, TOGGLE).unwrap_or_default());
-        keys.add_enabled(false, key).on_disabled_hover_text(
-            "The game chooses this key with EditorSettings, or you with BACKSTAGE_KEY",
-        );
-    } else {
-        show_keys(&mut keys, world, row);
-    }
+    show_keys(&mut keys, world, row);
+}
+
+/// Asks for keys if these are being recorded, and returns whether they are.
+fn show_prompt(
+    ui: &mut Ui,
+    world: &mut World,
+    action: &Action,
+    keys: Option<KeyboardShortcut>,
+) -> bool {
+    let recording = (world.get_resource_mut::<Recording>())
+        .filter(|it| it.action.id() == action.id() && it.replaces == keys);
+    let Some(mut recording) = recording else {
+        return false;
+    };
+    recording.is_shown = true;
+    ui.add(widgets::primary_button("Press keys, or Escape").sense(Sense::hover()));
+    true
 }
 
 fn show_keys(ui: &mut Ui, world: &mut World, row: &Row) {
@@ -216,29 +230,32 @@ fn show_keys(ui: &mut Ui, world: &mut World, row: &Row) {
         let button = ui.add(IconButton::new(icon, &label).small());
         button.on_hover_text(label).clicked()
     };
+    let key_button = |ui: &mut Ui, text: String, is_alone| {
+        let color = if is_alone {
+            colors.text_strong
+        } else {
+            colors.warning
+        };
+        let button = ui.add(egui::Button::new(RichText::new(&text).color(color)));
+        widgets::label_for_tools(&button, &format!("{text} of {name}"));
+        button
+    };
     let shortcuts = row
         .keys
         .iter()
         .map(|(keys, rivals)| (Some(*keys), rivals.is_empty()));
     for (keys, is_alone) in shortcuts.chain([(None, true)]) {
-        if let Some(mut recording) = (world.get_resource_mut::<Recording>())
-            .filter(|it| it.action.id() == action.id() && it.replaces == keys)
-        {
-            recording.is_shown = true;
-            ui.add(widgets::primary_button("Press keys, or Escape").sense(Sense::hover()));
+        if show_prompt(ui, world, action, keys) {
             continue;
         }
         let records = match keys {
+            None if action.id() == TOGGLE => {
+                let button = key_button(ui, shortcut_hint(world, TOGGLE).unwrap_or_default(), true);
+                button.on_hover_text("Click to change").clicked()
+            }
             None => icon_button(ui, icons::PLUS, format!("Add a shortcut to {name}")),
             Some(keys) => {
-                let text = command.display(keys);
-                let color = if is_alone {
-                    colors.text_strong
-                } else {
-                    colors.warning
-                };
-                let button = ui.add(egui::Button::new(RichText::new(&text).color(color)));
-                widgets::label_for_tools(&button, &format!("{text} of {name}"));
+                let button = key_button(ui, command.display(keys), is_alone);
                 button.context_menu(|ui| {
                     if ui.button("Remove shortcut").clicked() {
                         rebind(world, action, Some(keys), None);

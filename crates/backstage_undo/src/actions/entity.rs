@@ -1,9 +1,9 @@
-//! Duplicating, deleting, renaming and reparenting.
+//! Selecting all, duplicating, deleting, renaming and reparenting.
 
 use std::collections::{HashMap, HashSet};
 
 use backstage_core::{
-    action::{Action, ActionAppExt, ActionError},
+    action::{Action, ActionAppExt, ActionError, NoParams},
     entities::{EntityRef, topmost},
     ids::{RuntimeId, RuntimeIds},
     selection::{Selection, Targets},
@@ -15,6 +15,13 @@ use serde_json::{Value, json};
 
 use super::{Made, arrange::in_tree_order, step_label};
 use crate::{Edit, Transaction, commit};
+
+fn select_all(world: &mut World, _: NoParams) -> Result<(), ActionError> {
+    let mut entities: Vec<_> = crate::Documents::entities_in_sight(world).collect();
+    entities.sort_by_key(|entity| entity.index_u32());
+    Selection::set(world, entities);
+    Ok(())
+}
 
 fn delete(world: &mut World, targets: Targets) -> Result<(), ActionError> {
     let entities = topmost(world, &targets.find(world)?);
@@ -160,6 +167,12 @@ pub fn reparenting(
 
 pub(super) fn plugin(app: &mut App) {
     app.add_action(
+        Action::new("selection.all", "Select all", select_all)
+            .description("Selects every entity of the game, or of the prefab that is being edited")
+            .shortcut("Ctrl+A")
+            .menu("Edit", 300),
+    )
+    .add_action(
         Action::new("entity.duplicate", "Duplicate", duplicate)
             .description("Copies entities with their children, and selects the copies")
             .shortcut("Ctrl+D")

@@ -45,6 +45,23 @@ struct SetParams {
     value: Option<Value>,
 }
 
+/// The edits that give the fields at `path` what `value` says of them.
+fn field_edits(
+    world: &World,
+    ty: &ResourceType,
+    current: &dyn Reflect,
+    path: &str,
+    value: &Value,
+) -> Result<Vec<Edit>, ActionError> {
+    let fields = json::fields(world, current, path, value)?.into_iter();
+    let edits = fields.map(|(path, value)| Edit::SetResource {
+        resource: ty.type_id(),
+        path,
+        value: value.into(),
+    });
+    Ok(edits.collect())
+}
+
 fn set(world: &mut World, params: SetParams) -> Result<(), ActionError> {
     let ty = ResourceType::by_name(world, &params.resource).map_err(ActionError::failed)?;
     let (resource, name) = (ty.type_id(), ty.short_name());
@@ -56,12 +73,7 @@ fn set(world: &mut World, params: SetParams) -> Result<(), ActionError> {
         let current = (ty.get(world).or_else(|| ty.default_value(world))).ok_or_else(|| {
             ActionError::failed(format!("the game has no `{name}`, and it has no default"))
         })?;
-        let fields = json::fields(world, &*current, &params.path, value)?.into_iter();
-        edits.extend(fields.map(|(path, value)| Edit::SetResource {
-            resource,
-            path,
-            value: value.into(),
-        }));
+        edits.extend(field_edits(world, &ty, &*current, &params.path, value)?);
     }
     Ok(commit(
         world,
@@ -84,15 +96,10 @@ struct SetLiveParams {
 
 fn set_live(world: &mut World, params: SetLiveParams) -> Result<(), ActionError> {
     let ty = ResourceType::by_name(world, &params.resource).map_err(ActionError::failed)?;
-    let (resource, name) = (ty.type_id(), ty.short_name());
+    let name = ty.short_name();
     let current =
         (ty.get(world)).ok_or_else(|| ActionError::failed(format!("the game has no `{name}`")))?;
-    let fields = json::fields(world, &*current, &params.path, &params.value)?.into_iter();
-    let edits = fields.map(|(path, value)| Edit::SetResource {
-        resource,
-        path,
-        value: value.into(),
-    });
+    let edits = field_edits(world, &ty, &*current, &params.path, &params.value)?;
     Ok(commit(
         world,
         Transaction::new(format!("Set {name}"), edits),

@@ -205,7 +205,7 @@ fn is_tracking(mode: Res<Mode>, documents: Res<Documents>) -> bool {
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Documents>()
         .init_resource::<drift::Verdicts>()
-        .add_plugins((carry::plugin, stage::plugin, watch::plugin))
+        .add_plugins((carry::plugin, recent::plugin, stage::plugin, watch::plugin))
         .insert_resource(UnsavedScenes(edited_text))
         .add_systems(
             EditorFrame,

@@ -5,7 +5,7 @@
 
 use backstage_core::{
     action::ActionError,
-    entities::ancestors,
+    entities::{ancestors, content, is_scene_holder},
     selection::Selection,
     state::{EditorState, Mode},
 };
@@ -44,6 +44,11 @@ impl Documents {
                     .is_some_and(|it| it.root() == root)
             })
         })
+    }
+
+    /// The entities that the user can choose from: the game's content that is [in sight](Self::is_in_sight).
+    pub fn entities_in_sight(world: &World) -> impl Iterator<Item = Entity> {
+        content(world).filter(|it| !is_scene_holder(world, *it) && Self::is_in_sight(world, *it))
     }
 
     /// The active document or, while that is a prefab, the scene that it was opened from.

@@ -4,9 +4,10 @@ use backstage_core::{
     action::{Action, ActionAppExt, ActionError, Availability},
     entities::{EntityRef, describe, parent, world_from_local},
     ids::RuntimeId,
+    marks::Mark,
     selection::Selection,
 };
-use backstage_undo::{Edit, Transaction, commit};
+use backstage_undo::{Documents, Edit, Transaction, commit};
 use bevy::prelude::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -59,6 +60,14 @@ fn has_subject(world: &World) -> Availability {
         return Err("the Scene view shows the UI");
     }
     subject(world).map(drop)
+}
+
+fn may_move(world: &World, entity: Entity) -> Availability {
+    match () {
+        _ if Mark::Locked.covers(world, entity) => Err("it is locked"),
+        _ if !Documents::is_in_sight(world, entity) => Err("it is not part of this prefab"),
+        _ => Ok(()),
+    }
 }
 
 /// Shows what the player was seeing.
@@ -122,6 +131,8 @@ fn align_view(world: &mut World, params: Params) -> Result<(), ActionError> {
 fn align_camera(world: &mut World, params: Params) -> Result<(), ActionError> {
     let entity = params.find(world)?;
     let name = describe(world, entity);
+    may_move(world, entity)
+        .map_err(|why| ActionError::failed(format!("cannot move {name}: {why}")))?;
     let view = world.resource::<SceneView>();
     let sight = view
         .sight()

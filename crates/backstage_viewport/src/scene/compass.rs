@@ -14,7 +14,7 @@ pub(super) fn show(ui: &egui::Ui, world: &mut World, sight: &Sight) {
     if sight.rect().size().min_elem() < 4.0 * RADIUS {
         return;
     }
-    let (colors, painter) = (theme::colors(), ui.painter());
+    let (colors, painter) = (theme::scene_colors(), ui.painter());
     let centre = sight.rect().right_top() + vec2(-1.0, 1.0) * (RADIUS + MARGIN);
     let square = |centre, radius| Rect::from_center_size(centre, egui::Vec2::splat(2.0 * radius));
     let disc = ui.interact(
@@ -88,7 +88,7 @@ fn caption(ui: &egui::Ui, world: &mut World, sight: &Sight, facing: Option<Side>
         Some(side) => side.name,
         None => "Orthographic",
     };
-    let colors = theme::colors();
+    let colors = theme::scene_colors();
     let galley =
         ui.painter()
             .layout_no_wrap(name.into(), FontId::proportional(11.0), colors.text_strong);

@@ -4,6 +4,7 @@ use std::sync::PoisonError;
 
 use backstage_core::selection::Selection;
 use backstage_ui::{theme, widgets};
+use backstage_undo::instance_of;
 use bevy::prelude::*;
 use egui::{Align2, Sense, vec2};
 
@@ -78,20 +79,51 @@ fn show_world(
         is_taken |= tool(ui, world, &sight, response);
     }
     if let Some(request) = select::follow(ui, world, response, is_taken) {
-        let mut found = markers.find(request);
-        match request {
-            Request::Click(at) => {
-                let pickers = world.resource::<Pickers>().0.clone();
-                found.extend(pickers.iter().filter_map(|pick| pick(world, &sight, at)));
-                found.extend(picking::under(world, &sight, at));
-            }
-            Request::Box(area) => found.extend(picking::inside(world, &sight, area)),
-        }
+        let found = find(
+            world,
+            &sight,
+            &markers,
+            request,
+            ui.input(|it| it.modifiers),
+        );
         select::choose(ui, world, request, found);
     }
     if !sight.is_2d() {
         compass::show(ui, world, &sight);
     }
+}
+
+/// What a click or a box would select, from the front to the back.
+fn find(
+    world: &mut World,
+    sight: &Sight,
+    markers: &Markers,
+    request: Request,
+    keys: egui::Modifiers,
+) -> Vec<Entity> {
+    let mut icons = markers.find(request);
+    icons.retain(|it| picking::is_pickable(world, *it));
+    let (of_tools, drawn, may_enter) = match request {
+        Request::Click(at) => {
+            let pickers = world.resource::<Pickers>().0.clone();
+            let picked = Vec::from_iter(pickers.iter().filter_map(|pick| pick(world, sight, at)));
+            // Ctrl-click on a selected instance takes that out, and on a part goes on with parts.
+            let has_whole =
+                Selection::primary(world).is_some_and(|it| instance_of(world, it) == Some(it));
+            let is_toggle = keys.command || keys.shift;
+            (
+                picked,
+                picking::under(world, sight, at),
+                !(is_toggle && has_whole),
+            )
+        }
+        Request::Box(area) => (Vec::new(), picking::inside(world, sight, area), false),
+    };
+    let whole = |it| picking::whole_of(world, it, may_enter);
+    (icons.into_iter().map(whole))
+        .chain(of_tools)
+        .chain(drawn.into_iter().map(whole))
+        .collect()
 }
 
 /// The pictures that the editor's cameras take later in this frame.
@@ -124,7 +156,7 @@ fn paint_hint(ui: &egui::Ui, view: &SceneView, response: &egui::Response) {
     } else {
         "Alt-drag orbits  ·  Middle-drag pans  ·  Right-drag flies  ·  F frames"
     };
-    let colors = theme::colors();
+    let colors = theme::scene_colors();
     let galley =
         ui.painter()
             .layout_no_wrap(hint.into(), egui::FontId::proportional(11.0), colors.text);

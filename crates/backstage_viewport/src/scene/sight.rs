@@ -12,7 +12,8 @@ const FLAT_DEPTH: f32 = 10_000.0;
 /// How far an orthographic view of 3D sees at least, in both directions.
 const LEAST_DEPTH: f32 = 1000.0;
 
-/// What the Scene view shows in one frame. Positions on screen are the window's logical pixels.
+/// What the Scene view shows in one frame. Positions on screen are egui's points, which are
+/// the window's logical pixels unless the interface is zoomed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sight {
     pub(super) rect: Rect,

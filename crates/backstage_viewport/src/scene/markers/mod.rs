@@ -52,7 +52,10 @@ impl Kind {
 
     fn shape(self, world: &World, entity: Entity, sight: &Sight, sounds: &Sounds) -> Option<Lines> {
         let place = world_from_local(world, entity);
+        // Bevy panics when it is asked for the direction of what the game has scaled to nothing.
+        let is_flat = !place.affine().matrix3.determinant().is_normal();
         Some(match self {
+            Self::DirectionalLight | Self::SpotLight if is_flat => return None,
             Self::Camera => shapes::frustum(world.get(entity)?, place, sight),
             Self::DirectionalLight => shapes::rays(place, sight),
             Self::PointLight => {

@@ -62,14 +62,15 @@ fn hits(
 }
 
 /// The entity that stands for a hit. For a part of a model or a prefab instance, that is the whole.
-fn whole_of(world: &World, entity: Entity) -> Entity {
+/// With `may_enter`, it is the part of an instance that is selected, or that has a selected part.
+pub(super) fn whole_of(world: &World, entity: Entity, may_enter: bool) -> Entity {
     let is_part = Origin::of(world, entity) == Origin::Model;
     let model =
         ancestors(world, entity).find(|it| is_part && world.get::<SceneRoot>(*it).is_some());
     let instance = instance_of(world, entity).or(model);
-    // A click on an instance that is selected goes on to the part.
     let is_entered = |it: &Entity| {
-        world.get::<PrefabInstance>(*it).is_some()
+        may_enter
+            && world.get::<PrefabInstance>(*it).is_some()
             && Selection::primary(world)
                 .is_some_and(|selected| instance_of(world, selected) == Some(*it))
     };
@@ -79,10 +80,10 @@ fn whole_of(world: &World, entity: Entity) -> Entity {
         .unwrap_or(entity)
 }
 
-/// The entities that clicks at a position select, from the front to the back.
+/// The pickable entities that are drawn at a position, from the front to the back.
 pub(super) fn under(world: &mut World, sight: &Sight, at: Pos2) -> Vec<Entity> {
     let hits = hits(world, sight, at, is_pickable);
-    hits.iter().map(|it| whole_of(world, it.entity)).collect()
+    hits.iter().map(|it| it.entity).collect()
 }
 
 /// The entities that have something drawn wholly inside a box on screen.
@@ -94,7 +95,7 @@ pub(super) fn inside(world: &mut World, sight: &Sight, area: egui::Rect) -> Vec<
     }
     found.retain(|it| is_drawn(world, &layers, *it) && is_pickable(world, *it));
     found.sort_by_key(|it| it.index_u32());
-    found.into_iter().map(|it| whole_of(world, it)).collect()
+    found
 }
 
 /// Whether there are points, and all appear inside a box.

@@ -23,7 +23,8 @@ const REACH_PX: f32 = 5.0;
 
 /// The game's screen, set off from what is around it.
 pub(super) fn screen(painter: &Painter, canvas: &Canvas, sight: &Sight) {
-    let colors = theme::scene_colors();
+    // These lie on the theme's surface around the screen, and not on the game.
+    let colors = theme::colors();
     let screen = egui::Rect::from_min_max(in_view(sight, Vec2::ZERO), in_view(sight, canvas.size));
     game::paint_around(painter, sight.rect(), screen);
     painter.rect_stroke(
