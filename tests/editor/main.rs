@@ -1,6 +1,7 @@
 //! The editor as a whole, through real input and actions. One binary, since each is a slow link.
 
 mod actions;
+mod asset_edits;
 mod assets;
 mod bevy_scenes;
 mod cameras;
@@ -15,6 +16,7 @@ mod hierarchy;
 mod history;
 mod inspector;
 mod journal;
+mod mistyped;
 mod open_scenes;
 mod physics;
 mod platformer;

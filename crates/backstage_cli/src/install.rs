@@ -4,7 +4,14 @@ use std::{path::Path, process::Command};
 
 use crate::files;
 
-const PATTERNS: [&str; 4] = ["*.scene.ron", "*.prefab.ron", "*.world.ron", "*.tweaks.ron"];
+/// Sprite sheets are left to git: their frames are one list, which would count as one value.
+const PATTERNS: [&str; 5] = [
+    "*.scene.ron",
+    "*.prefab.ron",
+    "*.world.ron",
+    "*.tweaks.ron",
+    "*.material.ron",
+];
 const ATTRIBUTE: &str = "merge=backstage";
 
 pub fn install() -> Result<(), String> {

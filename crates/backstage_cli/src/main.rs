@@ -12,7 +12,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "backstage", version)]
 enum Command {
-    /// Merges three versions of a scene, prefab, world or tweak file, as a git merge driver.
+    /// Merges three versions of a scene, prefab, world, tweak or material file, as a git merge driver.
     ///
     /// Exits with 0 if the merge is clean, 1 if it has conflicts, and 2 if nothing was written.
     Merge(merge::Arguments),

@@ -3,7 +3,9 @@
 use std::{borrow::Cow, sync::Arc};
 
 use crate::{
-    FormatError, Location, SceneText, VERSION, Value, ValueKind,
+    FormatError, IgnoredField, Location, SceneText, VERSION, Value, ValueKind,
+    error::Fault,
+    ignored::{self, FILE_FIELDS},
     parser::Parser,
     quote,
     read::FILE_NESTING,
@@ -17,6 +19,7 @@ pub(crate) struct Header {
     world: Option<String>,
     /// The type and the value of a file that consists of one asset, and where the value stands.
     pub asset: Option<(String, String, Location)>,
+    pub ignored: Vec<IgnoredField>,
     has_map: bool,
     /// The name, the text of the value, and where that stands.
     resources: Vec<(String, String, Location)>,
@@ -39,8 +42,12 @@ impl Header {
                 Location::START.after(&source[..value.start]),
             )
         });
+        let ignored = ignored::find(root, FILE_FIELDS).into_iter();
         Self {
             asset,
+            ignored: ignored
+                .map(|it| it.placed(source, Some(Location::START)))
+                .collect(),
             has_map: map.is_some(),
             resources: resources.collect(),
             world: root.get("world").and_then(|it| without_some(it).as_path()),
@@ -91,9 +98,17 @@ impl SceneText {
         Some(place.after(value.get(..offset)?))
     }
 
-    /// Adds a resource, or replaces its value. Fails, changing nothing, if `text` is not one value.
+    /// Adds a resource, or replaces its value. Fails, changing nothing, if `text` is not one value,
+    /// or if the file has `resources` in another shape than a map.
     pub fn set_resource(&mut self, name: &str, text: &str) -> Result<(), FormatError> {
         let value = Value::parse(text)?.text;
+        if self
+            .ignored_fields()
+            .iter()
+            .any(|it| it.name == "resources")
+        {
+            return Err(Fault::syntax(0, "`resources` must be a map in braces").locate(""));
+        }
         if !self.frame.header.has_map {
             self.set_top_field("resources", Some("{}".to_owned()), &["version", "world"]);
         }

@@ -19,7 +19,7 @@ use crate::{
 pub(crate) const RECORD_NESTING: usize = 2;
 
 /// The fields of a record, in the order in which they are written.
-const FIELDS: [&str; 11] = [
+pub(crate) const FIELDS: &[&str] = &[
     "id",
     "instance",
     "node",
@@ -312,6 +312,10 @@ impl Record {
                 .origin?
                 .after(self.text().get(..range.start + offset)?),
         )
+    }
+
+    pub(crate) fn origin(&self) -> Option<Location> {
+        self.0.origin
     }
 
     pub(crate) fn entry(&self) -> &Entry {

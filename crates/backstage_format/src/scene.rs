@@ -13,7 +13,7 @@ use crate::{
     quote,
     read::read_scene,
     table::{Row, Table, TableKind},
-    write::{Frame, write_pieces, write_scene},
+    write::{Frame, Usage, write_pieces, write_scene},
 };
 
 /// The text of a scene file: its records in file order, and everything around them.
@@ -247,6 +247,11 @@ impl SceneText {
     /// All embedded assets, whether or not a record uses them at present.
     pub fn assets(&self) -> impl Iterator<Item = EmbeddedAsset<'_>> {
         self.assets.rows().map(EmbeddedAsset)
+    }
+
+    /// Whether the file would be written with this embedded asset. It looks at every record.
+    pub fn uses_asset(&self, id: &str) -> bool {
+        Usage::of(self).assets.contains(id)
     }
 
     /// Embeds an asset, which is written only while something refers to it. Fails if the id is

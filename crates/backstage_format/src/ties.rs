@@ -1,6 +1,6 @@
 //! The fields that tie a record to something outside its file: a prefab, a model, the game's code.
 
-use crate::{Record, Value, ValueKind, quote};
+use crate::{IgnoredField, Record, Value, ValueKind, ignored, quote, record::FIELDS};
 
 /// A field of another shape than the one given here counts as unknown: it is ignored, and kept.
 #[derive(Debug, PartialEq, Eq)]
@@ -12,6 +12,7 @@ pub(crate) struct Ties {
     with: Vec<String>,
     without: Vec<String>,
     removed: bool,
+    pub ignored: Vec<IgnoredField>,
 }
 
 impl Ties {
@@ -23,6 +24,7 @@ impl Ties {
         with: Vec::new(),
         without: Vec::new(),
         removed: false,
+        ignored: Vec::new(),
     };
 
     pub fn read(record: &Value) -> Option<Box<Self>> {
@@ -46,6 +48,7 @@ impl Ties {
             with: strings("with"),
             without: strings("without"),
             removed: field("removed").is_some_and(|it| it.text == "true"),
+            ignored: ignored::find(record, FIELDS),
         }))
     }
 }

@@ -32,6 +32,7 @@ mod document;
 mod edit;
 mod engine;
 mod instance;
+mod mistakes;
 mod models;
 mod names;
 mod opaque;
@@ -70,6 +71,7 @@ pub use edit::{
     write_resource,
 };
 pub use instance::{RecordLink, SceneFile, SceneFileInstance, SceneFileReady};
+pub use mistakes::ComponentLimits;
 pub use models::{model_nodes, model_of};
 pub use prefab::{PrefabInstance, Provenance, check_prefab};
 pub use problem::Problem;
@@ -131,6 +133,12 @@ impl Plugin for SceneFilePlugin {
                 waiting::spawn_loaded_scenes
                     .run_if(any_with_component::<SceneFile>)
                     .in_set(SceneFileSystems),
+            )
+            .add_systems(
+                SpawnScene,
+                assets::editing::follow_files
+                    .run_if(|files: Res<SharedFiles>| files.has_replaced_assets())
+                    .before(SceneFileSystems),
             );
         app.add_plugins((models::plugin, tweaks::plugin, assets::missing::plugin));
         opaque::register(app);

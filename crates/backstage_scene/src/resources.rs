@@ -19,6 +19,7 @@ use crate::{
     },
     edit::{instance_of, resource_key},
     instance::lock,
+    mistakes,
     resolve::Reader,
     shared_files::File,
 };
@@ -166,6 +167,9 @@ pub(crate) fn show(
         let (from, path) = file
             .as_ref()
             .map_or((text, None), |it| (&it.text, Some(it.path.as_str())));
+        if file.is_some() {
+            problems.extend(mistakes::in_fields(from).map(|it| it.or_in_file(path)));
+        }
         for (name, source) in from.resources() {
             let place = |problem: Problem, offset| {
                 problem.in_file(path, from.locate_resource(name, offset))

@@ -180,13 +180,57 @@ impl SharedFiles {
         }
     }
 
-    /// Has a file be read again when it is next needed, as after it has moved.
+    /// Has a file be read again when it is next needed, as after it has been made anew.
     pub fn forget(world: &World, path: &str) {
         let files = Self::of(world);
         let mut library = lock(&files.0);
         if library.files.remove(path).is_some() {
             library.prefabs.clear();
         }
+    }
+
+    /// Has the files, and the paths in them, follow a move on disk. `rename` gives the new path for
+    /// one that has changed. Their embedded assets stay the same, unless they name a moved file.
+    pub fn follow_move(world: &World, rename: impl Fn(&str) -> Option<String>) {
+        let files = Self::of(world);
+        let mut library = lock(&files.0);
+        let mut all = Vec::from_iter(
+            library
+                .files
+                .drain()
+                .map(|(path, entry)| (rename(&path), path, entry)),
+        );
+        // Last, so that one which has moved replaces what was known of its new path.
+        all.sort_by_key(|(moved, ..)| moved.is_some());
+        for (moved, path, mut entry) in all {
+            let mut text = entry.file.clone().map(|it| it.text.clone());
+            let is_rewritten = text.as_mut().is_ok_and(|it| it.rename_paths(&rename));
+            let (is_moved, path) = (moved.is_some(), moved.unwrap_or(path));
+            if is_moved || is_rewritten {
+                library.prefabs.clear();
+                let (Ok(old), Ok(text)) = (&entry.file, text) else {
+                    continue;
+                };
+                let embedded = lock(&old.embedded).carried_over(&old.text, &text);
+                let file = File {
+                    path: path.clone(),
+                    root: old.root.clone(),
+                    text,
+                    embedded: Mutex::new(embedded),
+                };
+                entry.file = Ok(Arc::new(file));
+                entry.read_at = entry.read_at.max(now());
+            }
+            library.files.insert(path, entry);
+        }
+    }
+
+    pub(crate) fn has_replaced_assets(&self) -> bool {
+        !lock(&self.0).replaced_assets.is_empty()
+    }
+
+    pub(crate) fn put_back_replaced_asset(&self, path: &str, text: &SceneText) {
+        (lock(&self.0).replaced_assets).insert(path.to_owned(), text.clone());
     }
 
     pub(crate) fn take_replaced_assets(&self) -> HashMap<String, SceneText> {
@@ -203,14 +247,16 @@ impl SharedFiles {
             .map_err(|it| it.problem(&path))
     }
 
-    /// The path of the file that embeds an asset, and its id there.
-    pub(crate) fn embedding(&self, asset: &UntypedHandle) -> Option<(String, String)> {
+    /// The path of each file that embeds an asset, and its id there.
+    pub(crate) fn embedding(&self, asset: &UntypedHandle) -> Vec<(String, String)> {
         let library = lock(&self.0);
-        let mut files = library
+        let files = library
             .files
             .values()
             .filter_map(|it| it.file.as_ref().ok());
-        files.find_map(|it| Some((it.path.clone(), lock(&it.embedded).id(asset)?)))
+        let found =
+            files.filter_map(|it| Some((it.path.clone(), lock(&it.embedded).origin(asset)?)));
+        found.collect()
     }
 
     /// The one spelling of a path that people spell in several ways. It fails for a path that

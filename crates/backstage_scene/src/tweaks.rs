@@ -17,6 +17,7 @@ use bevy::{
 use crate::{
     ComponentType, Problem, RecordLink, SceneFileInstance, SharedFiles, engine,
     instance::lock,
+    mistakes,
     names::shorten,
     prefab::parts::{Part, Source},
     shared_files::{File, Unread},
@@ -210,10 +211,14 @@ fn has_name_path(world: &World, mut entity: Entity, mut path: &str) -> bool {
 fn apply_tweaks(world: &mut World) {
     let mut state = std::mem::take(&mut *lock(&world.resource::<Tweaks>().0));
     match world.resource::<SharedFiles>().peek(TWEAKS_FILE) {
-        Some(Ok(file)) => file
-            .text
-            .records()
-            .for_each(|it| try_tweak(world, &mut state, &file, it)),
+        Some(Ok(file)) => {
+            for problem in mistakes::in_fields(&file.text) {
+                state.report(problem.or_in_file(Some(TWEAKS_FILE)));
+            }
+            for tweak in file.text.records() {
+                try_tweak(world, &mut state, &file, tweak);
+            }
+        }
         Some(Err(unread @ Unread::Refused(_))) => state.report(unread.problem(TWEAKS_FILE)),
         _ => {}
     }

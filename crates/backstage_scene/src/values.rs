@@ -6,7 +6,7 @@ use backstage_format::SceneText;
 use bevy::{platform::collections::HashMap, prelude::*, reflect::TypeRegistry};
 
 use crate::{
-    ComponentType, Problem, SceneFileInstance,
+    ComponentLimits, ComponentType, Problem, SceneFileInstance,
     ahead::Decoded,
     codec::Fault,
     engine, models,
@@ -229,6 +229,7 @@ impl<'a> Values<'a> {
 
     /// Gives an entity these components, and takes away those without a value.
     pub fn write(&mut self, part: &Part, entity: Entity, slots: Vec<Slot>) {
+        let limits = self.reader.world.get_resource::<ComponentLimits>().copied();
         for Slot {
             ty, value, layer, ..
         } in slots
@@ -237,7 +238,11 @@ impl<'a> Values<'a> {
                 ty.remove(self.reader.world, entity);
                 continue;
             };
-            if let Err(problem) = ty.insert(self.reader.world, entity, value) {
+            let inserted = match limits.and_then(|it| it.0(self.reader.world, entity, &*value)) {
+                Some(why) => Err(ty.problem(why)),
+                None => ty.insert(self.reader.world, entity, value),
+            };
+            if let Err(problem) = inserted {
                 let (source, record) = part.layers().nth(layer).unzip();
                 let location =
                     record.and_then(|it| it.locate(ty.short_name(), 0).or(it.location()));

@@ -57,6 +57,7 @@ impl Plugin for UndoPlugin {
             play_changes::plugin,
             actions::plugin,
             journal::plugin,
+            limits::plugin,
             ui_roots::plugin,
         ));
     }

@@ -1,6 +1,8 @@
-//! Values of the engine's components that make Bevy or the GPU driver panic or hang, and so are refused.
+//! Values of the engine's components that make Bevy or the GPU driver panic or hang, and so are refused
+//! in edits and in files.
 
-use backstage_core::entities::tree;
+use backstage_core::entities::{ancestors, tree};
+use backstage_scene::ComponentLimits;
 use bevy::{
     light::{CascadeShadowConfig, cluster::ClusterConfig},
     prelude::*,
@@ -20,20 +22,27 @@ pub(crate) fn check(
 
 fn objection(world: &World, entity: Option<Entity>, value: &dyn Reflect) -> Option<&'static str> {
     let when = |is_bad: bool, why| is_bad.then_some(why);
+    let is_flat = |it: &Transform| it.scale.abs().min_element() < 1e-6;
+    let flattened = "a camera or a light that points somewhere cannot be scaled to zero";
+    if value.is::<Camera>()
+        || value.is::<Camera2d>()
+        || value.is::<Camera3d>()
+        || value.is::<DirectionalLight>()
+        || value.is::<SpotLight>()
+    {
+        let line = std::iter::once(entity?).chain(ancestors(world, entity?));
+        return when(line.map_while(|it| world.get(it)).any(is_flat), flattened);
+    }
     if let Some(transform) = value.downcast_ref::<Transform>() {
         let has_direction = |it: EntityRef| {
             it.contains::<Camera>()
                 || it.contains::<DirectionalLight>()
                 || it.contains::<SpotLight>()
         };
-        let flattened = entity.filter(|_| transform.scale.abs().min_element() < 1e-6)?;
-        let mut below = tree(world, flattened)
+        let mut below = tree(world, entity.filter(|_| is_flat(transform))?)
             .into_iter()
             .filter_map(|it| world.get_entity(it).ok());
-        return when(
-            below.any(has_direction),
-            "a camera or a light that points somewhere cannot be scaled to zero",
-        );
+        return when(below.any(has_direction), flattened);
     }
     if let Some(msaa) = value.downcast_ref::<Msaa>() {
         let adapter = world.get_resource::<RenderAdapter>()?;
@@ -90,4 +99,10 @@ fn objection(world: &World, entity: Option<Entity>, value: &dyn Reflect) -> Opti
         );
     }
     None
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.insert_resource(ComponentLimits(|world, entity, value| {
+        objection(world, Some(entity), value)
+    }));
 }

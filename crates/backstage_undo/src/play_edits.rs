@@ -38,6 +38,15 @@ impl PlayEdits {
         self.0.iter().map(|it| it.transaction.label.as_str())
     }
 
+    /// Has them follow scenes that have got another file.
+    pub(crate) fn follow_scenes(&mut self, rename: impl Fn(&str) -> Option<String>) {
+        for scene in self.0.iter_mut().filter_map(|it| it.scene.as_mut()) {
+            if let Some(path) = rename(scene) {
+                *scene = path;
+            }
+        }
+    }
+
     pub(crate) fn transactions(&self) -> impl Iterator<Item = &Transaction> {
         self.0.iter().map(|it| &it.transaction)
     }

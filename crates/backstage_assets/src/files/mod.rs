@@ -259,6 +259,7 @@ fn delete(world: &mut World, paths: Paths) -> Result<Value, ActionError> {
         })?;
         let meta = folder.locate(&meta_of(path));
         let _ = meta.exists().then(|| trash(&meta));
+        Documents::follow_deletion(world, |it| below(path, it).is_some());
         AssetIndex::touch(world, path);
     }
     AssetSelection::set(world, []);

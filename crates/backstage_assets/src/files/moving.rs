@@ -40,6 +40,9 @@ impl Moved {
 
 impl FileWork for Move {
     fn flip(&mut self, world: &mut World) -> Result<(), ActionError> {
+        // What has been deleted since stays away, and does not hold up the history.
+        let folder = world.resource::<AssetFolder>();
+        (self.0).retain(|(from, _)| folder.locate(from).symlink_metadata().is_ok());
         self.check(world)?;
         let files: Vec<_> = read_now(world).files().map(|(path, _)| path).collect();
         let goal = |file: &String| {
@@ -82,9 +85,7 @@ impl Move {
             let real = |path| folder.locate(path).canonicalize().ok();
             // Where the system does not tell cases apart, the new name is taken by the file itself.
             let is_recasing = from.to_lowercase() == to.to_lowercase() && real(from) == real(to);
-            if folder.locate(from).symlink_metadata().is_err() {
-                return refuse("it is not there");
-            } else if below(from, to).is_some() {
+            if below(from, to).is_some() {
                 return refuse("a folder cannot go into itself");
             } else if self.0[..index].iter().any(|(_, other)| other == to) {
                 return refuse("another of the files goes there");

@@ -239,7 +239,8 @@ fn installing_keeps_other_attributes_and_can_be_repeated() {
         assert_eq!(
             repository.read(".gitattributes"),
             "*.png binary\r\n*.world.ron text merge=backstage\r\n*.scene.ron merge=backstage\r\n\
-             *.prefab.ron merge=backstage\r\n*.tweaks.ron merge=backstage\r\n"
+             *.prefab.ron merge=backstage\r\n*.tweaks.ron merge=backstage\r\n\
+             *.material.ron merge=backstage\r\n"
         );
     }
 }

@@ -31,6 +31,16 @@ fn world_files_merge_resource_by_resource() {
 }
 
 #[test]
+fn material_files_merge_field_by_field() {
+    let material = |fields: &str| {
+        format!("(\n    version: 1,\n    type: \"Paint\",\n    value: ({fields}\n    ),\n)\n")
+    };
+    let (gloss, tint) = ("\n        gloss: 0.5,", "\n        tint: Red,");
+    let merged = clean(&material(""), &material(tint), &material(gloss));
+    assert_eq!(merged, material(&format!("{gloss}{tint}")));
+}
+
+#[test]
 fn overrides_of_one_part_are_joined_and_without_is_a_set() {
     let with_lamp = |fields: &str| scene(&[CART, &lamp(fields)]);
     let (ours, theirs) = (

@@ -36,24 +36,41 @@ pub enum AssetHome {
 impl AssetHome {
     /// None for an asset that code has made, or that is part of a file in another format.
     pub fn of(world: &World, asset: &UntypedHandle) -> Option<Self> {
+        Self::all(world, asset).into_iter().next()
+    }
+
+    /// Every place. An asset of the game's code is embedded in each scene that has a copy of its user.
+    pub fn all(world: &World, asset: &UntypedHandle) -> Vec<Self> {
         if let Some(path) = asset.path() {
             let registry = world.resource::<AppTypeRegistry>().read();
-            registry.get_type_data::<AssetFileType>(asset.type_id())?;
+            let is_file = path.label().is_none()
+                && registry
+                    .get_type_data::<AssetFileType>(asset.type_id())
+                    .is_some();
             let file = SharedFiles::normal_path(&path.to_string().replace('\\', "/")).ok();
-            return file.filter(|_| path.label().is_none()).map(Self::File);
+            return Vec::from_iter(file.filter(|_| is_file).map(Self::File));
         }
-        let in_scene = world
-            .try_query::<(Entity, &SceneFileInstance)>()
-            .and_then(|mut scenes| {
-                scenes
-                    .iter(world)
-                    .find_map(|(root, it)| Some(Self::Scene(root, it.embedded().id(asset)?)))
-            });
-        in_scene.or_else(|| {
-            SharedFiles::of(world)
-                .embedding(asset)
-                .map(|(path, id)| Self::Shared(path, id))
-        })
+        let mut homes = Vec::new();
+        if let Some(mut scenes) = world.try_query::<(Entity, &SceneFileInstance)>() {
+            homes.extend(scenes.iter(world).filter_map(|(root, it)| {
+                let id = it.embedded().origin(asset)?;
+                Some(Self::Scene(root, id))
+            }));
+        }
+        let shared = SharedFiles::of(world).embedding(asset).into_iter();
+        homes.extend(shared.map(|(path, id)| Self::Shared(path, id)));
+        homes
+    }
+
+    /// The id under which the asset is embedded, if it is.
+    pub fn id(&self) -> Option<&str> {
+        self.root_and_id().1
+    }
+
+    /// The asset that a scene has for it at present. A respawn or a reload builds another.
+    pub fn in_scene(&self, world: &World) -> Option<UntypedHandle> {
+        let (root, id) = self.root_and_id();
+        world.get::<SceneFileInstance>(root)?.embedded().handle(id?)
     }
 
     fn root_and_id(&self) -> (Entity, Option<&str>) {
@@ -65,7 +82,7 @@ impl AssetHome {
     }
 
     /// Lets `change` edit the value that `text` gives an asset, and rewrites the fields that then differ.
-    /// `live` stands in for a value that cannot be read. On an error the text is unchanged.
+    /// `live` stands in if `change` fails. On an error the text is unchanged.
     pub fn rewrite(
         &self,
         world: &mut World,
@@ -83,9 +100,15 @@ impl AssetHome {
             world.resource::<AppTypeRegistry>().clone(),
         );
         let authored = Reader::new(world, &registry.read(), &before, &instance).read(source, info);
-        let edited = authored
-            .ok()
-            .and_then(|(mut it, _)| change(&mut *it).then_some(it));
+        // Writing the live value over it would lose all that was typed with the mistake.
+        let (mut authored, _) = authored.map_err(|fault| {
+            let location = match id {
+                Some(id) => before.asset(id).and_then(|it| it.locate(fault.offset)),
+                None => before.locate_asset_value(fault.offset),
+            };
+            Problem::new(format!("{}; mend that first", fault.message)).in_file(None, location)
+        })?;
+        let edited = change(&mut *authored).then_some(authored);
         let mut new = before.clone();
         let written = Scene::with(world, root, &mut new, |scene| {
             scene.write(Some(source), info, None, edited.as_deref().unwrap_or(live))
@@ -203,6 +226,10 @@ pub(crate) fn follow_files(world: &mut World) {
         else {
             continue;
         };
+        // A load that is under way may have read the earlier text, and will put that in its place.
+        if server.load_state(&handle).is_loading() {
+            SharedFiles::of(world).put_back_replaced_asset(&path, &text);
+        }
         match read(world, &path, &text, ty) {
             Ok(_) if server.load_state(&handle).is_failed() => server.reload(path),
             Ok(value) => set_asset(world, handle.id(), &*value),

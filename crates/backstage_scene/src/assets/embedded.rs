@@ -28,6 +28,9 @@ pub(crate) struct EmbeddedHandles {
     /// Strong handles, so that a record put back by an undo gets the same asset again.
     by_id: HashMap<String, UntypedHandle>,
     ids: HashMap<UntypedAssetId, String>,
+    /// The assets that were built from an earlier text. The history, or an entity that Stop or an
+    /// undo has brought back, may still have one.
+    former: HashMap<UntypedAssetId, String>,
 }
 
 impl EmbeddedHandles {
@@ -37,6 +40,12 @@ impl EmbeddedHandles {
 
     pub fn id(&self, handle: &UntypedHandle) -> Option<String> {
         self.ids.get(&handle.id()).cloned()
+    }
+
+    /// The id that an asset stands for, or once did.
+    pub fn origin(&self, handle: &UntypedHandle) -> Option<String> {
+        self.id(handle)
+            .or_else(|| self.former.get(&handle.id()).cloned())
     }
 
     pub fn link(&mut self, id: String, handle: UntypedHandle) {
@@ -49,8 +58,9 @@ impl EmbeddedHandles {
         let mut kept = self.clone();
         kept.by_id.retain(|id, _| is_unchanged(old, new, id, 0));
         // An asset that was built from other text no longer stands for this id.
-        kept.ids
-            .retain(|_, id| new.asset(id).is_none() || is_unchanged(old, new, id, 0));
+        let outdated = (kept.ids)
+            .extract_if(|_, id| new.asset(id).is_some() && !is_unchanged(old, new, id, 0));
+        kept.former.extend(outdated);
         kept
     }
 

@@ -14,6 +14,7 @@ use super::{
     handle::{self, HandleType},
     scalar,
 };
+use crate::mistakes::normalise_rotation;
 
 /// Gives meaning to what a value says about things outside itself.
 pub(crate) trait Resolver {
@@ -54,10 +55,12 @@ impl<'a> Decoder<'a> {
         value: &Value,
         info: &'static TypeInfo,
     ) -> Result<Box<dyn Reflect>, Fault> {
-        self.decode(value, Some(info), None)?.try_into_reflect().map_err(|_| {
+        let mut read = self.decode(value, Some(info), None)?.try_into_reflect().map_err(|_| {
             let name = info.type_path_table().short_path();
             fault(value, format!("a `{name}` cannot be made through reflection; add `#[reflect(Default)]` to it"))
-        })
+        })?;
+        self.warnings.extend(normalise_rotation(&mut *read, value));
+        Ok(read)
     }
 
     /// `inherited` is this value in the default of the one that holds it.

@@ -16,7 +16,7 @@ use super::{
     is_vector, skipped,
     structure::is_named_as,
 };
-use crate::{RuntimeOnly, reflection::as_handle, runtime_only};
+use crate::{RuntimeOnly, mistakes::normalise_rotation, reflection::as_handle, runtime_only};
 
 fn divisible(value: &dyn PartialReflect) -> Option<(&dyn Struct, &'static TypeInfo)> {
     let info = value.get_represented_type_info()?;
@@ -112,6 +112,9 @@ impl Decoder<'_> {
                 fault("it cannot be copied; add `#[reflect(Clone)]` to it".to_owned())
             })?;
         self.patch(&value, copy.as_partial_reflect_mut())?;
+        if value.get("rotation").is_some() {
+            self.warnings.extend(normalise_rotation(&mut *copy, &value));
+        }
         Ok(copy)
     }
 

@@ -6,7 +6,7 @@ use backstage_format::{Record, SceneText, chain, local_id};
 use bevy::platform::collections::{HashMap, HashSet};
 
 use super::Prefab;
-use crate::{Problem, shared_files::File};
+use crate::{Problem, mistakes, shared_files::File};
 
 /// How many entities the prefab instances of one scene may have together.
 const MAX_SCENE_ENTITIES: usize = 2_000_000;
@@ -173,6 +173,7 @@ pub(crate) fn expand(
     mut prefab_of: impl FnMut(&Record, &str) -> Result<Arc<Prefab>, Problem>,
     problems: &mut Vec<Problem>,
 ) -> Vec<Part> {
+    problems.extend(mistakes::in_fields(text));
     let mut report = |record: &Record, message: String| {
         problems.push(Problem::new(message).at(record.id(), record.location()));
     };

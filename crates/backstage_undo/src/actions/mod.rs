@@ -55,8 +55,7 @@ pub fn step_label(world: &World, verb: &str, entities: &[Entity]) -> String {
 pub(crate) fn plugin(app: &mut App) {
     app.add_action(
         Action::new("edit.undo", "Undo", |world, _: NoParams| {
-            History::undo(world);
-            Ok(())
+            History::undo(world)
         })
         .description("Takes back the last step")
         .shortcut("Ctrl+Z")
@@ -70,8 +69,7 @@ pub(crate) fn plugin(app: &mut App) {
     )
     .add_action(
         Action::new("edit.redo", "Redo", |world, _: NoParams| {
-            History::redo(world);
-            Ok(())
+            History::redo(world)
         })
         .description("Repeats the step that was last undone")
         .shortcut("Ctrl+Y")

@@ -43,7 +43,17 @@ struct FileParams {
 struct SaveParams {
     /// The file to save as, relative to the asset folder. Left out, the scene's own.
     path: Option<String>,
-    /// Whether to write over changes that were made to the scene's file outside the editor.
+    /// Whether to replace another file at `path`, or changes that were made outside the editor.
+    #[serde(default)]
+    overwrite: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct SaveAsParams {
+    /// The file to save as, relative to the asset folder.
+    path: String,
+    /// Whether to replace a file that is already there.
     #[serde(default)]
     overwrite: bool,
 }
@@ -252,8 +262,8 @@ pub(super) fn plugin(app: &mut App) {
         Action::new(
             "scene.save_as",
             "Save as…",
-            |world, params: FileParams| {
-                let (path, overwrite) = (Some(params.path), false);
+            |world, params: SaveAsParams| {
+                let (path, overwrite) = (Some(params.path), params.overwrite);
                 save(world, SaveParams { path, overwrite })
             },
         )

@@ -6,8 +6,24 @@ use bevy::prelude::*;
 use super::{Applied, Home, Step};
 use crate::{Documents, EditError, documents::files, values};
 
-/// Sets a field of a live asset, and returns what it was.
+/// Sets a field of a live asset, and of those that scenes have built in its place since. Returns
+/// what it was.
 pub(super) fn swap_field(
+    world: &mut World,
+    asset: &UntypedHandle,
+    path: &str,
+    value: &dyn Reflect,
+) -> Result<Box<dyn Reflect>, EditError> {
+    let mut old = swap_own_field(world, asset, path, value)?;
+    for home in AssetHome::all(world, asset) {
+        if let Some(successor) = home.in_scene(world).filter(|it| it != asset) {
+            old = swap_own_field(world, &successor, path, value).unwrap_or(old);
+        }
+    }
+    Ok(old)
+}
+
+fn swap_own_field(
     world: &mut World,
     asset: &UntypedHandle,
     path: &str,
@@ -44,33 +60,57 @@ impl Applied {
         let Some(live) = get_asset(world, asset.id()).filter(|_| !self.live_only) else {
             return Ok(());
         };
-        let holder = AssetHome::of(world, asset);
-        let (document, root) = match &holder {
-            Some(AssetHome::Scene(root, _)) => (Documents::of_root(world, *root), Some(*root)),
-            Some(AssetHome::File(file) | AssetHome::Shared(file, _)) => (
+        let mut is_stored = false;
+        for holder in AssetHome::all(world, asset) {
+            is_stored |= self.rewrite_asset(world, &holder, &*live, path, value)?;
+        }
+        if is_changed && !is_stored {
+            let name = live.reflect_short_type_path();
+            self.unstored.push(match asset.path() {
+                Some(path) => format!("`{path}` is imported, so edits to it are in no file"),
+                None => format!("A `{name}` that code has made was edited, and is in no file"),
+            });
+        }
+        Ok(())
+    }
+
+    /// Sets the field in one text of an asset, and tells whether Save will write that.
+    fn rewrite_asset(
+        &mut self,
+        world: &mut World,
+        holder: &AssetHome,
+        live: &dyn Reflect,
+        path: &str,
+        value: &dyn Reflect,
+    ) -> Result<bool, EditError> {
+        let (document, root) = match holder {
+            AssetHome::Scene(root, _) => (Documents::of_root(world, *root), Some(*root)),
+            AssetHome::File(file) | AssetHome::Shared(file, _) => (
                 Some(files::load(world, file, None).map_err(EditError::new)?),
                 None,
             ),
             _ => (None, None),
         };
-        let (Some(holder), Some(document)) = (holder, document) else {
-            let name = live.reflect_short_type_path();
-            self.unstored.extend(is_changed.then(|| match asset.path() {
-                Some(path) => format!("`{path}` is imported, so edits to it are in no file"),
-                None => format!("A `{name}` that code has made was edited, and is in no file"),
-            }));
-            return Ok(());
+        let Some(document) = document else {
+            return Ok(false);
         };
-        let before = world.resource::<Documents>()[document].text().clone();
+        let file = &world.resource::<Documents>()[document];
+        let (before, name) = (file.text().clone(), file.path().map(String::from));
+        // Stop or Revert may have taken back the edit that embedded it.
+        if holder.id().is_some_and(|id| before.asset(id).is_none()) {
+            return Ok(false);
+        }
         let (mut text, types) = (before.clone(), world.resource::<AppTypeRegistry>().clone());
         // The file's own value, so that what gameplay did to other fields is not saved.
-        holder.rewrite(world, &mut text, &*live, |authored| {
+        let rewritten = holder.rewrite(world, &mut text, live, |authored| {
             values::set_field(authored, path, value, &types.read()).is_ok()
-        })?;
+        });
+        rewritten.map_err(|it| it.or_in_file(name.as_deref()))?;
         if !text.is_same(&before) {
             self.swap_text(world, document, text);
             root.inspect(|&root| self.mark_changed(world, Home { document, root }));
         }
-        Ok(())
+        // A row without a user is kept up to date for the next, but is not written.
+        Ok(holder.id().is_none_or(|id| before.uses_asset(id)))
     }
 }

@@ -20,7 +20,7 @@ mod tweaks;
 
 use std::collections::HashMap;
 
-use backstage_core::{entities::is_content, ids::RuntimeId};
+use backstage_core::{action::ActionError, entities::is_content, ids::RuntimeId};
 use bevy::prelude::*;
 
 pub(crate) use clipboard::Clip;
@@ -38,6 +38,8 @@ use crate::{DocumentId, Documents, Edit, EditError, FileKind, FileWork};
 pub(crate) struct Applied {
     /// In the order of the changes that they take back.
     inverse: Vec<Step>,
+    /// Work on the asset folder. It is kept apart since, unlike a step, it can fail to be taken back.
+    files: Option<Box<dyn FileWork>>,
     /// A sentence for each part that no file can hold.
     pub unstored: Vec<String>,
     /// The entities whose earlier unstored edits it has put into a file, and whether that takes
@@ -60,7 +62,7 @@ impl Applied {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.inverse.is_empty()
+        self.inverse.is_empty() && self.files.is_none()
     }
 
     pub fn steps(&self) -> &[Step] {
@@ -142,7 +144,12 @@ impl Applied {
 
     /// Takes note of work that has been done.
     pub fn note_files(&mut self, work: Box<dyn FileWork>) {
-        self.inverse.push(Step::Files(work));
+        self.files = Some(work);
+    }
+
+    /// Takes back that work, or repeats it. On an error nothing has changed.
+    pub fn flip_files(&mut self, world: &mut World) -> Result<(), ActionError> {
+        self.files.as_mut().map_or(Ok(()), |it| it.flip(world))
     }
 
     /// Whether all that it has changed are the files of single assets.
@@ -156,11 +163,11 @@ impl Applied {
         let is_on_files = |step: &Step| match step {
             Step::Asset { .. } | Step::Text { .. } => self.unstored.is_empty(),
             Step::Revision { document, .. } => is_asset(*document),
-            Step::Files(_) => true,
             _ => false,
         };
-        let has_file = |step: &Step| matches!(step, Step::Revision { .. } | Step::Files(_));
-        self.inverse.iter().any(has_file) && self.inverse.iter().all(is_on_files)
+        let has_file = |step: &Step| matches!(step, Step::Revision { .. });
+        (self.files.is_some() || self.inverse.iter().any(has_file))
+            && self.inverse.iter().all(is_on_files)
     }
 
     fn take(&mut self, world: &mut World, step: Step) {

@@ -9,14 +9,12 @@ use backstage_core::{
     capture::{ComponentsSnapshot, Shelf},
     entities::{self, ancestors, children},
     ids::{RuntimeId, RuntimeIds},
-    notices::Notices,
 };
 use backstage_format::{Record, SceneText};
 use backstage_scene::RecordLink;
 use bevy::{ecs::component::ComponentId, prelude::*};
 
 use crate::{
-    FileWork,
     documents::{self, DocumentId, Documents, Revision},
     values,
 };
@@ -85,8 +83,6 @@ pub(crate) enum Step {
         path: String,
         value: Box<dyn Reflect>,
     },
-    /// Takes back, or repeats, work on the asset folder.
-    Files(Box<dyn FileWork>),
     /// Has the game go from one value of a state to another.
     State {
         enter: Box<dyn Reflect>,
@@ -207,11 +203,6 @@ impl Step {
             Self::Asset { asset, path, value } => {
                 if let Ok(old) = super::assets::swap_field(world, asset, path, &**value) {
                     *value = old;
-                }
-            }
-            Self::Files(work) => {
-                if let Err(error) = work.flip(world) {
-                    world.resource_mut::<Notices>().error(error);
                 }
             }
             Self::State { enter, leave } => {

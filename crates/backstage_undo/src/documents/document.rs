@@ -214,11 +214,22 @@ impl Document {
         &mut self,
         rename: &impl Fn(&str) -> Option<String>,
         on_disk: Option<&[u8]>,
+        revision: Revision,
     ) -> bool {
         let moved = self.path.as_deref().and_then(rename);
         self.path = moved.or(self.path.take());
         self.file_hash = on_disk.map(hash).or(self.file_hash);
-        self.text.rename_paths(rename)
+        let is_changed = self.text.rename_paths(rename);
+        if is_changed {
+            // The journal goes by the revision.
+            let old = std::mem::replace(&mut self.revision, revision);
+            self.saved = if self.saved == old {
+                revision
+            } else {
+                self.saved
+            };
+        }
+        is_changed
     }
 
     pub(super) fn begin_play(&mut self) {

@@ -4,14 +4,14 @@ use std::fs;
 
 pub(crate) use backstage_core::asset_folder::write_atomically;
 use backstage_core::{action::ActionError, asset_folder::AssetFolder, selection::Selection};
-use backstage_format::SceneText;
+use backstage_format::{FormatErrorKind, MAX_FILE_BYTES, SceneText};
 use backstage_scene::SharedFiles;
 use bevy::prelude::*;
 
 use super::{
     Document, DocumentId, Documents, FileKind, hashing, recent, respawn, roots::add_own_root, stage,
 };
-use crate::{History, journal};
+use crate::{History, PlayEdits, journal};
 
 /// Replaces the active document by an empty one.
 pub(crate) fn new_scene(world: &mut World) {
@@ -22,8 +22,11 @@ pub(crate) fn new_scene(world: &mut World) {
 
 pub(crate) fn read(world: &World, path: &str) -> Result<SceneText, ActionError> {
     let refuse = |why: String| ActionError::failed(format!("cannot open `{path}`: {why}"));
-    let bytes = fs::read(world.resource::<AssetFolder>().locate(path))
-        .map_err(|it| refuse(it.to_string()))?;
+    let file = world.resource::<AssetFolder>().locate(path);
+    if (file.metadata()).is_ok_and(|it| it.len() > MAX_FILE_BYTES as u64) {
+        return Err(refuse(FormatErrorKind::TooLarge.to_string()));
+    }
+    let bytes = fs::read(file).map_err(|it| refuse(it.to_string()))?;
     SceneText::from_bytes(&bytes).map_err(|it| refuse(it.to_string()))
 }
 
@@ -95,7 +98,7 @@ pub(crate) fn check_free(world: &World, path: &str) -> Result<(), ActionError> {
     let documents = world.resource::<Documents>();
     let is_open = documents
         .with_path(path)
-        .is_some_and(|it| documents[it].was_edited);
+        .is_some_and(|it| documents[it].was_edited || documents[it].is_unsaved());
     if is_open || world.resource::<AssetFolder>().locate(path).exists() {
         return Err(ActionError::failed(format!(
             "`{path}` exists already; choose another name"
@@ -238,6 +241,15 @@ pub(crate) fn save(
             "`{path}` is open as another scene"
         )));
     }
+    let (file, own) = (
+        world.resource::<AssetFolder>().locate(&path),
+        document.path().map(String::from),
+    );
+    if !overwrite && own.as_ref() != Some(&path) && file.is_file() {
+        return Err(ActionError::failed(format!(
+            "`{path}` exists already; save under another name, or with `overwrite`"
+        )));
+    }
     if !overwrite && document.path() == Some(&path) && Documents::changed_on_disk(world, id) {
         // With nothing of its own to save, the newer file is the one to keep.
         if !document.is_unsaved() {
@@ -247,10 +259,11 @@ pub(crate) fn save(
             "`{path}` was changed outside the editor; save under another name, or with `overwrite`"
         )));
     }
-    let file = world.resource::<AssetFolder>().locate(&path);
     let file_hash = hashing::write_and_hash(&file, document.permanent().0)
         .map_err(|error| ActionError::failed(format!("cannot save `{path}`: {error}")))?;
 
+    let rename = |old: &str| (Some(old) == own.as_deref()).then(|| path.clone());
+    world.resource_mut::<PlayEdits>().follow_scenes(rename);
     let mut documents = world.resource_mut::<Documents>();
     if let Some(other) = other {
         documents.open.remove(&other);

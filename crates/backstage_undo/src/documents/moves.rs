@@ -5,7 +5,7 @@ use backstage_scene::SharedFiles;
 use bevy::prelude::*;
 
 use super::{Documents, files, roots};
-use crate::{EditError, history::commit_work, journal};
+use crate::{EditError, History, PlayEdits, history::commit_work, journal};
 
 /// Work on files that takes effect on disk at once, and that Undo takes back.
 pub trait FileWork: Send + Sync + 'static {
@@ -45,11 +45,8 @@ impl Documents {
         rename: impl Fn(&str) -> Option<String>,
         rewritten: &[Rewritten],
     ) {
-        for path in SharedFiles::paths(world) {
-            if rename(&path).is_some() || rewritten.iter().any(|it| it.path == path) {
-                SharedFiles::forget(world, &path);
-            }
-        }
+        SharedFiles::follow_move(world, &rename);
+        world.resource_mut::<PlayEdits>().follow_scenes(&rename);
         let mut documents = world.resource_mut::<Self>();
         // One that only waits for the game may be for a file that is long gone from the new path.
         let taken = Vec::from_iter(documents.iter().filter_map(|(_, it)| rename(it.path()?)));
@@ -61,14 +58,14 @@ impl Documents {
                     .path()
                     .is_none_or(|own| !taken.iter().any(|it| it == own))
         });
-        let mut changed = Vec::new();
+        let (mut changed, revision) = (Vec::new(), documents.next_revision());
         for (id, document) in &mut documents.open {
             let own = rewritten.iter().find(|it| {
                 document.path() == Some(&it.path) && !document.file_differs_from(&it.before)
             });
             changed.extend(
                 document
-                    .follow_move(&rename, own.map(|it| &it.after[..]))
+                    .follow_move(&rename, own.map(|it| &it.after[..]), revision)
                     .then_some(*id),
             );
         }
@@ -84,6 +81,22 @@ impl Documents {
             world.resource::<AssetServer>().reload(path);
         }
         journal::note(world);
+    }
+
+    /// Closes the documents of files that the user has deleted, so that Save does not write them
+    /// again. One that is in the world or has unsaved edits stays open.
+    pub fn follow_deletion(world: &mut World, is_deleted: impl Fn(&str) -> bool) {
+        let documents = world.resource::<Self>();
+        let spent = documents.iter().filter(|(id, it)| {
+            it.path().is_some_and(&is_deleted)
+                && !it.is_unsaved()
+                && *id != documents.active
+                && Self::live_root(world, *id).is_none()
+        });
+        for id in Vec::from_iter(spent.map(|(id, _)| id)) {
+            History::forget_document(world, id);
+            world.resource_mut::<Self>().open.remove(&id);
+        }
     }
 
     /// Fails unless a new file or folder can be made at a path as a user typed it, without replacing

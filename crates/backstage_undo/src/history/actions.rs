@@ -25,9 +25,8 @@ fn jump(world: &mut World, JumpParams { position }: JumpParams) -> Result<(), Ac
             "`position` is {position}, and the history ends at {count}"
         )));
     }
-    (position..now).for_each(|_| History::undo(world));
-    (now..position).for_each(|_| History::redo(world));
-    Ok(())
+    (position..now).try_for_each(|_| History::undo(world))?;
+    (now..position).try_for_each(|_| History::redo(world))
 }
 
 fn list(world: &mut World, _: NoParams) -> Result<Value, ActionError> {

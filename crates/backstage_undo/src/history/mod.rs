@@ -5,7 +5,7 @@ mod selecting;
 mod timeline;
 mod weight;
 
-use backstage_core::{guard::is_in_action, state::Mode};
+use backstage_core::{action::ActionError, guard::is_in_action, state::Mode};
 use bevy::prelude::*;
 
 pub(crate) use selecting::{close_edit, overlook_selection};
@@ -260,28 +260,46 @@ impl History {
         overlook_selection(world);
     }
 
-    pub(crate) fn undo(world: &mut World) {
-        Self::flip(world, Timeline::pop_done, Timeline::push_undone);
+    pub(crate) fn undo(world: &mut World) -> Result<(), ActionError> {
+        Self::flip(
+            world,
+            Timeline::pop_done,
+            Timeline::push_undone,
+            Timeline::push_done,
+        )
     }
 
-    pub(crate) fn redo(world: &mut World) {
-        Self::flip(world, Timeline::pop_undone, Timeline::push_done);
+    pub(crate) fn redo(world: &mut World) -> Result<(), ActionError> {
+        Self::flip(
+            world,
+            Timeline::pop_undone,
+            Timeline::push_done,
+            Timeline::push_undone,
+        )
     }
 
     fn flip(
         world: &mut World,
         take: fn(&mut Timeline) -> Option<Entry>,
         put: fn(&mut Timeline, Entry),
-    ) {
+        put_back: fn(&mut Timeline, Entry),
+    ) -> Result<(), ActionError> {
         finish_gesture(world);
         note_selection(world);
         documents::sync(world);
-        if let Some(entry) = take(&mut world.resource_mut::<Self>().current) {
-            let entry = entry.flipped(world);
-            put(&mut world.resource_mut::<Self>().current, entry);
-            selecting::accept(world);
-            journal::note(world);
+        let Some(mut entry) = take(&mut world.resource_mut::<Self>().current) else {
+            return Ok(());
+        };
+        // The steps beyond it hold the paths of its other side, so there is no way past it.
+        if let Err(error) = entry.applied.flip_files(world) {
+            put_back(&mut world.resource_mut::<Self>().current, entry);
+            return Err(error);
         }
+        let entry = entry.flipped(world);
+        put(&mut world.resource_mut::<Self>().current, entry);
+        selecting::accept(world);
+        journal::note(world);
+        Ok(())
     }
 
     pub(crate) fn push(world: &mut World, transaction: Transaction, mut applied: Applied) {

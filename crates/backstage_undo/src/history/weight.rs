@@ -54,11 +54,7 @@ fn of_step(world: &World, step: &Step) -> usize {
             let now = world.resource::<Documents>().get(*document);
             of_text(text, now.map(|it| it.text()))
         }
-        Step::Files(_)
-        | Step::Parent { .. }
-        | Step::Link { .. }
-        | Step::Follow { .. }
-        | Step::Revision { .. } => 0,
+        Step::Parent { .. } | Step::Link { .. } | Step::Follow { .. } | Step::Revision { .. } => 0,
     }
 }
 
