@@ -631,3 +631,33 @@ fn edit_here_says_that_it_drops_what_was_chosen() {
     stop(&mut editor);
     assert_eq!(editor.text(), LEVEL);
 }
+
+#[test]
+fn what_bevy_works_out_from_the_size_of_the_view_is_no_change_and_is_not_saved() {
+    let mut editor = open(|app| {
+        let camera = Camera {
+            order: 1,
+            ..default()
+        };
+        app.world_mut().spawn((Name::new("Flat"), Camera2d, camera));
+    });
+    let area = |editor: &Harness| match editor.get::<Projection>("Flat") {
+        Projection::Orthographic(it) => it.area,
+        other => panic!("{other:?}"),
+    };
+    let before = area(&editor);
+    editor.act("game.screen", json!({ "size": [300, 600] }));
+    editor.act("play.start", json!({}));
+    editor.frames(3);
+    assert_ne!(area(&editor), before);
+    assert_eq!(lines(&mut editor), [""; 0]);
+
+    stop(&mut editor);
+    let cameras = json!({ "path": "eyes.scene.ron", "entities": ["Camera", "Flat"] });
+    editor.act("entity.save_as_scene", cameras);
+    let text = editor.read("eyes.scene.ron");
+    assert!(
+        !text.contains("area") && !text.contains("aspect_ratio"),
+        "{text}"
+    );
+}

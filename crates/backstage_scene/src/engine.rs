@@ -1,6 +1,6 @@
 //! What this crate knows about Bevy's types by name, so that it needs no rendering features.
 
-use bevy::reflect::TypePathTable;
+use bevy::reflect::{TypeInfo, TypePathTable};
 
 /// Bevy's own crates. The `bevy_` prefix alone says nothing: libraries and games use it too.
 const CRATES: &[&str] = &[
@@ -97,6 +97,18 @@ pub(crate) const DERIVED: &[(&str, &[&str])] = &[
         ],
     ),
 ];
+
+/// Whether Bevy works out a field of a struct from the size of the window.
+pub(crate) fn computes(owner: &TypeInfo, field: usize) -> bool {
+    let name = match owner.type_path() {
+        "bevy_camera::projection::PerspectiveProjection" => "aspect_ratio",
+        "bevy_camera::projection::OrthographicProjection" => "area",
+        _ => return false,
+    };
+    owner
+        .as_struct()
+        .is_ok_and(|it| it.index_of(name) == Some(field))
+}
 
 fn crate_of(path: &str) -> &str {
     path.split_once("::").map_or(path, |(name, _)| name)

@@ -7,7 +7,7 @@ use bevy::{
     },
 };
 
-use crate::codec::defaults;
+use crate::{codec::defaults, engine};
 
 /// Keeps a field out of every file: `#[reflect(@RuntimeOnly)]`. It loads with its default.
 ///
@@ -26,7 +26,7 @@ pub fn type_attributes(info: &TypeInfo) -> Option<&CustomAttributes> {
     }
 }
 
-/// Whether the field of `owner` with this index is [`RuntimeOnly`].
+/// Whether the field of `owner` with this index is [`RuntimeOnly`], or is one that Bevy computes.
 pub(crate) fn is_marked(owner: &dyn PartialReflect, index: usize) -> bool {
     let attributes = || match owner.get_represented_type_info()? {
         TypeInfo::Struct(it) => Some(it.field_at(index)?.custom_attributes()),
@@ -41,6 +41,7 @@ pub(crate) fn is_marked(owner: &dyn PartialReflect, index: usize) -> bool {
         _ => None,
     };
     attributes().is_some_and(CustomAttributes::contains::<RuntimeOnly>)
+        || (owner.get_represented_type_info()).is_some_and(|it| engine::computes(it, index))
 }
 
 fn part(owner: &dyn PartialReflect, index: usize) -> Option<&dyn PartialReflect> {
