@@ -1,5 +1,6 @@
 //! The kinds of file that every game has.
 
+use backstage_runtime::sprites::SHEET_EXTENSION;
 use backstage_scene::{AssetFileType, Record, SceneText, asset_file_text, reflection::invent};
 use backstage_ui::{AssetKind, AssetKinds, UiAppExt, icons, open_scene, widgets::words::sentence};
 use bevy::prelude::*;
@@ -11,6 +12,7 @@ pub(crate) const PREFAB: &str = "Prefab";
 pub(crate) const MODEL: &str = "Model";
 pub(crate) const IMAGE: &str = "Image";
 pub(crate) const MATERIAL: &str = "Material";
+pub(crate) const SHEET: &str = "Sprite sheet";
 pub(crate) const SOUND: &str = "Sound";
 pub(crate) const FONT: &str = "Font";
 pub(crate) const SHADER: &str = "Shader";
@@ -107,6 +109,7 @@ pub(crate) fn plugin(app: &mut App) {
             .with_icon(icons::IMAGE)
             .on_open(place),
         AssetKind::new(MATERIAL, ["material.ron"]).with_icon(icons::SPHERE),
+        AssetKind::new(SHEET, [SHEET_EXTENSION]).with_icon(icons::FILM_STRIP),
         AssetKind::new(SOUND, ["ogg", "oga", "wav", "mp3", "flac"]).with_icon(icons::MUSIC_NOTES),
         AssetKind::new(FONT, ["ttf", "otf"]).with_icon(icons::TEXT_AA),
         AssetKind::new(SHADER, ["wgsl", "wesl", "glsl", "vert", "frag", "comp"])

@@ -1,4 +1,4 @@
-//! Puts a prefab, a model or an image into the scene.
+//! Puts a prefab, a model, an image, a sprite sheet or a sound into the scene.
 
 use std::any::TypeId;
 
@@ -7,7 +7,8 @@ use backstage_core::{
     asset_folder::AssetFolder,
     entities::EntityRef,
 };
-use backstage_scene::{Shape, add_shape};
+use backstage_runtime::sprites::{Flipbook, SpriteSheet};
+use backstage_scene::{Shape, add_shape, open_asset_file};
 use backstage_ui::{AssetKinds, ImageFile};
 use backstage_undo::{Edit, Value, spawn_selected};
 use backstage_viewport::{SceneView, landing_point};
@@ -18,7 +19,7 @@ use serde_json::json;
 
 use crate::{
     kinds::{self, file_of, label_of, split_path},
-    parts,
+    parts, previews,
 };
 
 type Components = Vec<(TypeId, Value)>;
@@ -26,7 +27,7 @@ type Components = Vec<(TypeId, Value)>;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct PlaceParams {
-    /// A prefab, an image, a glTF, or a scene or a mesh of one such as `ship.glb#Mesh0/Primitive0`.
+    /// A prefab, an image, a sprite sheet, a sound, a glTF, or a scene or a mesh of one such as `ship.glb#Mesh0/Primitive0`.
     path: String,
     /// Its parent. Left out, it goes to the top level of the active scene.
     parent: Option<EntityRef>,
@@ -43,7 +44,7 @@ struct PlaceParams {
 /// Whether an entity can be made of a file or of a part of one.
 pub(crate) fn can_be_placed(world: &World, path: &str) -> bool {
     match (label_of(world, path), path.split_once('#')) {
-        (kinds::PREFAB | kinds::MODEL | kinds::IMAGE, None) => true,
+        (kinds::PREFAB | kinds::MODEL | kinds::IMAGE | kinds::SHEET | kinds::SOUND, None) => true,
         (kinds::MODEL, Some((_, label))) => label.starts_with("Scene") || label.starts_with("Mesh"),
         _ => false,
     }
@@ -58,7 +59,7 @@ fn place(world: &mut World, params: PlaceParams) -> Result<serde_json::Value, Ac
     let (file, mut position) = (folder.locate(&path), Vec3::from(params.position));
     if !can_be_placed(world, &params.path) {
         return Err(refuse(
-            "only prefabs, images, glTF models, and their scenes and meshes can be placed".into(),
+            "only prefabs, images, sprite sheets, sounds, glTF models, and their scenes and meshes can be placed".into(),
         ));
     }
     if !position.is_finite() {
@@ -106,6 +107,8 @@ fn place(world: &mut World, params: PlaceParams) -> Result<serde_json::Value, Ac
                 ]
             }
         }
+        kinds::SHEET => vec![Edit::component(flipbook(world, &path).map_err(refuse)?)],
+        kinds::SOUND => vec![previews::sound_player(world, &path).map_err(refuse)?],
         _ => {
             let size = ImageFile::read(&file)
                 .and_then(|it| it.size())
@@ -128,6 +131,19 @@ fn place(world: &mut World, params: PlaceParams) -> Result<serde_json::Value, Ac
     components.push(Edit::component(Transform::from_translation(position)));
     let entity = spawn_selected(world, &name, parent, components)?;
     Ok(json!({ "entity": entity.to_bits() }))
+}
+
+/// It plays the sheet's first clip.
+fn flipbook(world: &mut World, path: &str) -> Result<Flipbook, String> {
+    let handle = open_asset_file(world, path).map_err(|it| it.to_string())?;
+    let handle = handle.try_typed().map_err(|_| "it is no sprite sheet")?;
+    let sheet = world.resource::<Assets<SpriteSheet>>().get(&handle);
+    let sheet = (sheet.filter(|it| !it.frames.is_empty())).ok_or("it has no frames yet")?;
+    let first = sheet
+        .clips
+        .first()
+        .map_or(&sheet.frames[0].name, |it| &it.name);
+    Ok(Flipbook::new(handle.clone(), first))
 }
 
 fn quad(world: &mut World, image: Handle<Image>, aspect: f32) -> Option<Components> {
@@ -163,7 +179,7 @@ pub(crate) fn place_in_view(world: &mut World, path: &str, pointer: Option<egui:
 pub(crate) fn plugin(app: &mut App) {
     app.add_action(
         Action::new("asset.place", "Place asset", place).description(
-            "Adds a prefab, an image, a glTF model or a part of one to the active scene",
+            "Adds a prefab, an image, a sprite sheet, a sound, a glTF model or a part of one to the active scene",
         ),
     );
 }

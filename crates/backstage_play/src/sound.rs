@@ -1,6 +1,7 @@
 //! Sound pauses with the game.
 
 use backstage_core::{
+    guest::EditorOnly,
     schedule::{EditorFrame, EditorSystems, OnCheckpoint, OnRestore},
     state::{Mode, PlayState},
 };
@@ -22,7 +23,10 @@ struct Settings {
 struct Sinks<S> {
     /// Those that the editor paused, and not the game.
     held: EntityHashSet,
+    /// Those that were made while the game was frozen, and have not played since.
+    unheard: EntityHashSet,
     at_checkpoint: Vec<(Entity, Settings)>,
+    unheard_at_checkpoint: EntityHashSet,
     kind: PhantomData<S>,
 }
 
@@ -35,6 +39,7 @@ fn follow_game<S: Sink>(mode: Res<Mode>, mut state: ResMut<Sinks<S>>, sinks: Que
         sinks
             .iter_many(state.held.drain())
             .for_each(|(_, sink)| sink.play());
+        state.unheard.clear();
         return;
     }
     for (entity, sink) in sinks.iter().filter(|(_, sink)| !sink.is_paused()) {
@@ -43,8 +48,37 @@ fn follow_game<S: Sink>(mode: Res<Mode>, mut state: ResMut<Sinks<S>>, sinks: Que
     }
 }
 
-fn remember<S: Sink>(state: ResMut<Sinks<S>>, sinks: Query<(Entity, &S)>) {
+/// Bevy starts a sound as soon as it is in the world.
+fn hold_new<S: Sink>(
+    mode: Res<Mode>,
+    mut state: ResMut<Sinks<S>>,
+    sinks: Query<(Entity, &S), (Added<S>, Without<EditorOnly>)>,
+) {
+    if mode.play == PlayState::Playing {
+        return;
+    }
+    for (entity, sink) in &sinks {
+        state.unheard.insert(entity);
+        if !sink.is_paused() {
+            sink.pause();
+            state.held.insert(entity);
+        }
+    }
+}
+
+/// Without its sink, Bevy starts a sound anew, from the file and the settings that it has by now.
+fn restart<S: Sink>(commands: &mut Commands, entities: &EntityHashSet) {
+    for entity in entities {
+        if let Ok(mut entity) = commands.get_entity(*entity) {
+            entity.try_remove::<S>();
+        }
+    }
+}
+
+fn remember<S: Sink>(mut commands: Commands, state: ResMut<Sinks<S>>, sinks: Query<(Entity, &S)>) {
     let state = state.into_inner();
+    state.unheard_at_checkpoint = std::mem::take(&mut state.unheard);
+    restart::<S>(&mut commands, &state.unheard_at_checkpoint);
     let settings = |entity, sink: &S| Settings {
         is_playing: !sink.is_paused() || state.held.contains(&entity),
         volume: sink.volume(),
@@ -56,8 +90,14 @@ fn remember<S: Sink>(state: ResMut<Sinks<S>>, sinks: Query<(Entity, &S)>) {
         .collect();
 }
 
-fn put_back<S: Sink>(mut state: ResMut<Sinks<S>>, mut sinks: Query<&mut S>) {
+fn put_back<S: Sink>(
+    mut commands: Commands,
+    mut state: ResMut<Sinks<S>>,
+    mut sinks: Query<&mut S>,
+) {
     state.held.clear();
+    state.unheard.clear();
+    restart::<S>(&mut commands, &state.unheard_at_checkpoint);
     for (entity, settings) in std::mem::take(&mut state.at_checkpoint) {
         if let Ok(mut sink) = sinks.get_mut(entity) {
             sink.pause();
@@ -71,10 +111,13 @@ fn put_back<S: Sink>(mut state: ResMut<Sinks<S>>, mut sinks: Query<&mut S>) {
 fn add<S: Sink>(app: &mut App) {
     app.insert_resource(Sinks::<S> {
         held: default(),
+        unheard: default(),
         at_checkpoint: Vec::new(),
+        unheard_at_checkpoint: default(),
         kind: PhantomData,
     })
     .add_systems(EditorFrame, follow_game::<S>.in_set(EditorSystems::Freeze))
+    .add_systems(Last, hold_new::<S>)
     .add_systems(OnCheckpoint, remember::<S>)
     .add_systems(OnRestore, put_back::<S>);
 }

@@ -16,6 +16,7 @@
 //!
 //! - `2d` and `3d`, on by default: the files of `ColorMaterial` and `StandardMaterial`. Each switches on
 //!   that renderer of Bevy, so a game with only one sets `default-features = false`.
+//! - `audio`: `AudioPlayer` in scene files.
 //! - `rapier`: colliders and the other components of `bevy_rapier3d` in scene files. The game
 //!   still adds Rapier's own plugin.
 
@@ -23,6 +24,8 @@ pub mod attributes;
 mod materials;
 #[cfg(feature = "rapier")]
 pub mod rapier;
+#[cfg(feature = "audio")]
+mod sounds;
 #[cfg(feature = "2d")]
 pub mod sprites;
 mod tags;
@@ -61,6 +64,8 @@ impl PluginGroup for RuntimePlugins {
             .add(tags::TagsPlugin);
         #[cfg(feature = "2d")]
         let group = group.add(sprites::SpritesPlugin);
+        #[cfg(feature = "audio")]
+        let group = group.add(sounds::SoundsPlugin);
         #[cfg(feature = "rapier")]
         let group = group.add(rapier::RapierScenePlugin);
         group

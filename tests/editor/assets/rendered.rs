@@ -148,6 +148,10 @@ fn every_sample_is_browsed_previewed_placed_saved_and_reopened() {
             editor.frames(5);
             assert!(editor.shows("Pause the clip"));
         }
+        #[cfg(feature = "audio")]
+        if kind == "Sound" {
+            crate::sound::try_sample(&mut editor, path);
+        }
         if matches!(kind, "Model" | "Image") {
             wait_for_thumbnail(&mut editor, path, |it| it.max_element() > 20.0);
             editor.act("asset.place", json!({ "path": path, "sprite": true }));
@@ -160,6 +164,8 @@ fn every_sample_is_browsed_previewed_placed_saved_and_reopened() {
     );
     editor.act("scene.new", json!({}));
     editor.act("scene.open", json!({ "path": LEVEL_FILE }));
+    #[cfg(feature = "audio")]
+    crate::sound::check_reopened(&mut editor, &files);
     for (name, path) in placed {
         let entity = editor.entity(&format!("/{name}"));
         editor.wait_for(path, |world| match world.get::<Sprite>(entity) {

@@ -279,6 +279,30 @@ fn islands_and_padded_cells_are_found_and_bad_grids_are_refused() {
 }
 
 #[test]
+fn a_sheet_that_is_dropped_into_the_scene_plays_its_first_clip() {
+    let mut editor = with_assets(flat);
+    editor.double_click("platformer");
+    see(&mut editor, SHEET);
+    editor.drag(
+        editor.find(SHEET).rect.center(),
+        editor.find("Scene view").rect.center(),
+    );
+    let saved = editor.act("scene.save", json!({ "path": LEVEL_FILE }));
+    assert_eq!(saved["unstored"], json!([]));
+    editor.act("scene.open", json!({ "path": LEVEL_FILE }));
+    let fox = editor.entity("fox");
+    editor.ctrl(KeyCode::KeyP);
+    editor.wait_for("the second frame of `idle`", |world| {
+        let atlas = world.get::<Sprite>(fox).unwrap().texture_atlas.as_ref();
+        atlas.is_some_and(|it| it.index == 1)
+    });
+
+    editor.act("sheet.open", json!({ "path": "platformer/coin.png" }));
+    let blank = json!({ "path": "platformer/coin.sheet.ron" });
+    assert!(refusal(&mut editor, "asset.place", blank).contains("no frames"));
+}
+
+#[test]
 fn the_version_1_sheet_means_what_it_always_did() {
     let mut game = shipped(VERSION_1, |_| {});
     assert_eq!(

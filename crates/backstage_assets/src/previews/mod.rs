@@ -18,6 +18,7 @@ use bevy::prelude::*;
 use egui::Ui;
 
 pub(crate) use rows::{margin, row, section};
+pub(crate) use sound::player as sound_player;
 
 use crate::{
     browser::size_in_words,

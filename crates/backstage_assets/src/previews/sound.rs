@@ -1,8 +1,8 @@
 //! The shape of a sound, and playing it.
 
-use std::{path::Path, sync::Arc, time::Duration};
+use std::{any::TypeId, path::Path, sync::Arc, time::Duration};
 
-use backstage_core::guest::despawn_editor_only;
+use backstage_core::{asset_folder::AssetFolder, guard::contain, guest::despawn_editor_only};
 use backstage_ui::{icons, theme, widgets::IconButton};
 use bevy::prelude::*;
 use egui::{Sense, Ui};
@@ -13,22 +13,31 @@ use super::{read_whole, rows};
 const PEAKS_A_SECOND: usize = 200;
 /// More is not decoded.
 const MOST_SECONDS: usize = 20 * 60;
+const MOST_MIB: u64 = 256;
+const UNDECODABLE: &str = "it cannot be decoded";
 
 /// How many channels a sound has, how many samples a second in each, and the samples.
 type Samples = (u16, u32, Box<dyn Iterator<Item = i16>>);
+
+type Component = (TypeId, backstage_undo::Value);
 
 #[cfg(feature = "audio")]
 mod engine {
     use backstage_core::guest::spawn_editor_only;
     use bevy::audio::{AudioPlayer, AudioSource, Decodable, PlaybackSettings, Source};
 
-    use super::{Arc, Assets, Duration, Entity, Samples, World};
+    use super::{Arc, AssetServer, Assets, Component, Duration, Entity, Samples, World};
 
     /// Bevy panics on what it cannot decode.
     pub fn decode(bytes: Arc<[u8]>) -> Option<Samples> {
         let decoder = AudioSource { bytes }.decoder();
         let (channels, rate) = (decoder.channels(), decoder.sample_rate());
         Some((channels, rate, Box::new(decoder)))
+    }
+
+    pub fn player(world: &World, path: &str) -> Option<Component> {
+        let source = world.resource::<AssetServer>().load(path.to_owned());
+        Some(backstage_undo::Edit::component(AudioPlayer::new(source)))
     }
 
     pub fn play(world: &mut World, bytes: Arc<[u8]>, from: Duration) -> Option<Entity> {
@@ -45,9 +54,13 @@ mod engine {
 
 #[cfg(not(feature = "audio"))]
 mod engine {
-    use super::{Arc, Duration, Entity, Samples, World};
+    use super::{Arc, Component, Duration, Entity, Samples, World};
 
     pub fn decode(_: Arc<[u8]>) -> Option<Samples> {
+        None
+    }
+
+    pub fn player(_: &World, _: &str) -> Option<Component> {
         None
     }
 
@@ -75,6 +88,19 @@ pub(super) fn check(world: &World, path: &str) -> Result<(), String> {
     }
 }
 
+/// The component that plays a file. Bevy would panic on one that it cannot decode, so that is tried first.
+pub(crate) fn player(world: &World, path: &str) -> Result<Component, String> {
+    check(world, path)?;
+    let bytes = read_whole(&world.resource::<AssetFolder>().locate(path), MOST_MIB)?;
+    let decodes = contain(&mut World::new(), |_| {
+        engine::decode(bytes.into()).is_some()
+    });
+    let player = decodes
+        .is_ok_and(|it| it)
+        .then(|| engine::player(world, path));
+    player.flatten().ok_or_else(|| UNDECODABLE.into())
+}
+
 pub(super) struct Sound {
     bytes: Arc<[u8]>,
     channels: u16,
@@ -94,8 +120,8 @@ fn clock(seconds: f32) -> String {
 
 impl Sound {
     pub fn read(file: &Path) -> Result<Self, String> {
-        let bytes = Arc::<[u8]>::from(read_whole(file, 256)?);
-        let samples = engine::decode(bytes.clone()).ok_or("it cannot be decoded")?;
+        let bytes = Arc::<[u8]>::from(read_whole(file, MOST_MIB)?);
+        let samples = engine::decode(bytes.clone()).ok_or(UNDECODABLE)?;
         Self::measure(bytes, samples)
     }
 
