@@ -75,12 +75,18 @@ fn a_sound_that_is_added_while_editing_waits_for_play_and_starts_anew_in_each() 
 }
 
 #[test]
-fn a_sound_that_would_make_bevy_panic_is_not_placed() {
+fn a_sound_that_would_make_bevy_panic_is_not_placed_and_stays_silent() {
     let mut editor = Harness::new(|_| {});
     put(&editor, "noise.ogg", "OggS, and no more");
     editor.press(KeyCode::F1);
     let refused = refusal(&mut editor, "asset.place", json!({ "path": "noise.ogg" }));
     assert!(refused.contains("cannot be decoded"), "{refused}");
+    let components = json!({ "AudioPlayer<AudioSource>": ["noise.ogg"] });
+    editor.act("entity.spawn", json!({ "components": components }));
+    editor.wait_for("the notice", |world| {
+        let mut past = world.resource::<backstage_core::notices::Notices>().past();
+        past.any(|it| it.notice.text.contains("stays silent"))
+    });
 }
 
 /// Plays and pauses the sound whose preview is shown, and places it.

@@ -43,7 +43,6 @@ fn receive_drop(
         (None, _) => {}
         _ if is_scene => open_scene(world, path),
         (_, Some(entity)) => {
-            let _ = crate::import::name_loader(world, kinds::file_of(path));
             _ = world.run_action_or_notify(
                 "material.assign",
                 json!({ "path": path, "entities": [entity.to_bits()] }),

@@ -57,6 +57,11 @@ pub(crate) fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
         .filter(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
+/// A path, and then each folder that it is in.
+pub(crate) fn upwards(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |it| Some(it.rsplit_once('/')?.0))
+}
+
 fn new_prefab(_: &mut World) -> Result<Vec<u8>, String> {
     let components = [("Transform", "()"), ("Visibility", "Inherited")];
     let mut text = SceneText::default();

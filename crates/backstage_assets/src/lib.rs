@@ -3,6 +3,7 @@
 mod browser;
 mod dropping;
 mod files;
+mod hazards;
 mod import;
 pub mod index;
 mod job;
@@ -32,6 +33,7 @@ impl Plugin for AssetBrowserPlugin {
             browser::plugin,
             dropping::plugin,
             files::plugin,
+            hazards::plugin,
             palette::plugin,
             place::plugin,
             import::plugin,

@@ -6,6 +6,7 @@ use backstage_core::{
     action::{Action, ActionAppExt, ActionError, ActionWorldExt},
     asset_folder::AssetFolder,
     entities::EntityRef,
+    loaders::name_loader,
 };
 use backstage_runtime::sprites::{Flipbook, SpriteSheet};
 use backstage_scene::{Shape, add_shape, open_asset_file};
@@ -87,7 +88,7 @@ fn place(world: &mut World, params: PlaceParams) -> Result<serde_json::Value, Ac
                 .into_iter()
                 .find(|it| it.label == label);
             let part = part.ok_or_else(|| refuse(format!("it has no `{label}`")))?;
-            crate::import::name_loader(world, &path).map_err(refuse)?;
+            name_loader(world, &path).map_err(|it| refuse(it.to_string()))?;
             if parts::needs_its_scene(&json, label) {
                 return Err(refuse("that mesh has a skin or morph targets, and is drawn only with the rest of its scene".into()));
             } else if label.starts_with("Scene") {
@@ -108,7 +109,7 @@ fn place(world: &mut World, params: PlaceParams) -> Result<serde_json::Value, Ac
             }
         }
         kinds::SHEET => vec![Edit::component(flipbook(world, &path).map_err(refuse)?)],
-        kinds::SOUND => vec![previews::sound_player(world, &path).map_err(refuse)?],
+        kinds::SOUND => vec![previews::sound::player(world, &path).map_err(refuse)?],
         _ => {
             let size = ImageFile::read(&file)
                 .and_then(|it| it.size())

@@ -43,7 +43,7 @@ fn references(world: &mut World, paths: Paths) -> Result<Value, ActionError> {
     let found = std::collections::BTreeMap::from_iter(
         paths
             .into_iter()
-            .map(|it| (it.clone(), references.users_of(&it))),
+            .map(|it| (it.clone(), references.users_of(&[it]))),
     );
     let count = found.values().map(|it| it.len()).sum();
     report(world, widgets::count(count, "use", "uses"), found.clone());

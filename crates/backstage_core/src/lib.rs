@@ -11,6 +11,7 @@ pub mod entities;
 pub mod guard;
 pub mod guest;
 pub mod ids;
+pub mod loaders;
 pub mod marks;
 pub mod notices;
 pub mod ownership;

@@ -180,12 +180,27 @@ impl SharedFiles {
         }
     }
 
-    /// Has a file be read again when it is next needed, as after it has been made anew.
-    pub fn forget(world: &World, path: &str) {
+    /// Drops what is known of a file that has been made anew. An asset that the game still has from
+    /// an earlier file of this name becomes the new one.
+    pub fn renew(world: &mut World, path: &str) {
         let files = Self::of(world);
         let mut library = lock(&files.0);
         if library.files.remove(path).is_some() {
             library.prefabs.clear();
+        }
+        drop(library);
+        let server = world.resource::<AssetServer>().clone();
+        let own = AssetPath::from_path_buf(path.into());
+        if server.get_path_id(&own).is_none() {
+            return;
+        }
+        let text = (path.to_lowercase().ends_with(".ron")).then(|| Self::text(world, path).ok());
+        match text.flatten().filter(|it| it.asset_value(None).is_some()) {
+            Some(text) => {
+                files.put_back_replaced_asset(path, &text);
+                crate::assets::editing::follow_files(world);
+            }
+            None => server.reload(own),
         }
     }
 

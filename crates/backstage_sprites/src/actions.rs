@@ -1,6 +1,6 @@
 //! The actions that make and cut sheets.
 
-use std::io::Cursor;
+use std::{collections::HashSet, io::Cursor};
 
 use backstage_core::{
     action::{Action, ActionAppExt, ActionError, Availability},
@@ -20,7 +20,7 @@ use serde_json::{Value, json};
 
 use crate::{
     packing, panel,
-    sheet::{SheetFile, image_of, read_pixels, replace_frames, stem_of},
+    sheet::{SheetFile, image_of, read_pixels, read_size, replace_frames},
     slicing::{Grid, MOST_FRAMES, islands},
 };
 
@@ -65,21 +65,28 @@ fn write_sheet(
     );
     let text = asset_file_text(world, &sheet).map_err(ActionError::failed)?;
     write(world, path, &text.to_bytes())?;
-    SharedFiles::forget(world, path);
     panel::open(world, path)?;
     Ok(json!({ "path": path }))
 }
 
-fn write(world: &World, path: &str, bytes: &[u8]) -> Result<(), ActionError> {
+fn write(world: &mut World, path: &str, bytes: &[u8]) -> Result<(), ActionError> {
     write_atomically(&world.resource::<AssetFolder>().locate(path), bytes)
-        .map_err(|error| ActionError::failed(format!("cannot save `{path}`: {error}")))
+        .map_err(|error| ActionError::failed(format!("cannot save `{path}`: {error}")))?;
+    SharedFiles::renew(world, path);
+    Ok(())
+}
+
+fn without_extension(path: &str) -> &str {
+    path.rsplit_once('.').map_or(path, |it| it.0)
+}
+
+/// `stem`, and then `stem 2` and so on.
+fn numbered(stem: &str) -> impl Iterator<Item = String> {
+    std::iter::once(stem.to_owned()).chain((2..=MOST_FRAMES).map(move |it| format!("{stem} {it}")))
 }
 
 fn sheet_beside(image: &str) -> String {
-    format!(
-        "{}.{SHEET_EXTENSION}",
-        image.rsplit_once('.').map_or(image, |it| it.0)
-    )
+    format!("{}.{SHEET_EXTENSION}", without_extension(image))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -97,24 +104,23 @@ fn open(world: &mut World, params: OpenParams) -> Result<Value, ActionError> {
     let given = folder
         .clean(&typed.ok_or_else(|| ActionError::failed("no asset is selected"))?)
         .map_err(ActionError::failed)?;
-    let path = if given.to_lowercase().ends_with(".ron") {
-        given.clone()
-    } else {
-        sheet_beside(&given)
-    };
-    if path == given || folder.locate(&path).exists() {
-        return panel::open(world, &path).map(|()| json!({ "path": path }));
+    let show =
+        |world: &mut World, path: &str| panel::open(world, path).map(|()| json!({ "path": path }));
+    if given.to_lowercase().ends_with(".ron") {
+        return show(world, &given);
     }
-    let size = read_pixels(folder, &given)
-        .map_err(ActionError::failed)?
-        .dimensions();
-    write_sheet(
-        world,
-        &Documents::free_path(world, &path)?,
-        &given,
-        size.into(),
-        Vec::new(),
-    )
+    let size = read_size(folder, &given).map_err(ActionError::failed)?;
+    // The first name may be that of another image's sheet.
+    for path in numbered(without_extension(&given)).map(|it| format!("{it}.{SHEET_EXTENSION}")) {
+        if Documents::free_path(world, &path).is_ok() {
+            return write_sheet(world, &path, &given, size, Vec::new());
+        }
+        let sheet = SheetFile::open(world, &path)?.value(world);
+        if image_of(&sheet).is_ok_and(|it| it == given) {
+            return show(world, &path);
+        }
+    }
+    Err(ActionError::failed("no name for its sheet is free"))
 }
 
 fn slice(
@@ -190,6 +196,8 @@ fn pack(world: &mut World, params: PackParams) -> Result<Value, ActionError> {
         })?,
     };
     let refuse = |why| ActionError::failed(format!("cannot pack the images: {why}"));
+    let sizes = images.iter().map(|it| read_size(world.resource(), it));
+    packing::check_room(sizes).map_err(refuse)?;
     let pixels = images
         .iter()
         .map(|it| read_pixels(world.resource(), it))
@@ -202,10 +210,12 @@ fn pack(world: &mut World, params: PackParams) -> Result<Value, ActionError> {
         .write_to(&mut png, image::ImageFormat::Png)
         .map_err(ActionError::failed)?;
     write(world, &image, png.get_ref())?;
-    let frames = images
-        .iter()
-        .zip(areas)
-        .map(|(path, area)| SheetFrame::new(stem_of(path), area));
+    let mut taken = HashSet::new();
+    let frames = images.iter().zip(areas).map(|(path, area)| {
+        let name = without_extension(path.rsplit('/').next().unwrap_or(path));
+        let name = numbered(name).find(|it| taken.insert(it.clone()));
+        SheetFrame::new(name.unwrap_or_default(), area)
+    });
     write_sheet(
         world,
         &sheet,

@@ -12,6 +12,19 @@ use rectangle_pack::{
 /// Every GPU that Bevy runs on takes a texture of this size.
 const MOST_PIXELS_ACROSS: u32 = 8192;
 
+fn too_large() -> String {
+    format!("they do not fit into {MOST_PIXELS_ACROSS} by {MOST_PIXELS_ACROSS} pixels")
+}
+
+/// Fails as soon as images of these sizes have more pixels than any atlas, so that none is decoded.
+pub(crate) fn check_room(sizes: impl Iterator<Item = Result<UVec2, String>>) -> Result<(), String> {
+    let mut room = MOST_PIXELS_ACROSS.pow(2);
+    for size in sizes {
+        room = (room.checked_sub(size?.element_product())).ok_or_else(too_large)?;
+    }
+    Ok(())
+}
+
 /// The smallest atlas with sides of powers of two that holds the images, and where each is in it.
 /// The pixels at their edges are repeated into the padding, so that filtering blends in no others.
 pub(crate) fn pack(images: &[RgbaImage], padding: u32) -> Result<(RgbaImage, Vec<URect>), String> {
@@ -31,9 +44,7 @@ pub(crate) fn pack(images: &[RgbaImage], padding: u32) -> Result<(RgbaImage, Vec
             pack_rects(&rects, &mut bins, &volume_heuristic, &contains_smallest_box).ok()?;
         Some((RgbaImage::new(width, height), places))
     });
-    let (mut atlas, places) = packed.ok_or_else(|| {
-        format!("they do not fit into {MOST_PIXELS_ACROSS} by {MOST_PIXELS_ACROSS} pixels")
-    })?;
+    let (mut atlas, places) = packed.ok_or_else(too_large)?;
     let mut areas = Vec::new();
     for (index, image) in images.iter().enumerate() {
         let (_, place) = &places.packed_locations()[&index];
@@ -52,4 +63,16 @@ pub(crate) fn pack(images: &[RgbaImage], padding: u32) -> Result<(RgbaImage, Vec
         });
     }
     Ok((atlas, areas))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn more_pixels_than_the_largest_atlas_has_are_refused() {
+        let squares = |count| std::iter::repeat_n(Ok(UVec2::splat(4096)), count);
+        assert_eq!(check_room(squares(4)), Ok(()));
+        assert_eq!(check_room(squares(usize::MAX)), Err(too_large()));
+    }
 }

@@ -8,7 +8,7 @@ use backstage_runtime::{
     sprites::{SheetFrame, SpriteSheet},
 };
 use backstage_ui::ImageFile;
-use backstage_undo::{Edit, Transaction, Value};
+use backstage_undo::{Documents, Edit, Transaction, Value};
 use bevy::prelude::*;
 use image::RgbaImage;
 
@@ -33,6 +33,15 @@ impl SheetFile {
         Ok(Self { path, handle })
     }
 
+    /// Whether it is on disk, or has edits that Save would put there.
+    pub fn exists(&self, world: &World) -> bool {
+        world
+            .resource::<Documents>()
+            .with_path(&self.path)
+            .is_some()
+            || world.resource::<AssetFolder>().locate(&self.path).exists()
+    }
+
     pub fn value(&self, world: &World) -> SpriteSheet {
         world
             .resource::<Assets<SpriteSheet>>()
@@ -43,7 +52,8 @@ impl SheetFile {
 
     /// The name of its file without the extensions.
     pub fn stem(&self) -> &str {
-        stem_of(&self.path)
+        let name = self.path.rsplit('/').next().unwrap_or(&self.path);
+        name.split('.').next().unwrap_or(name)
     }
 
     /// The step that gives it a new value.
@@ -68,16 +78,21 @@ impl SheetFile {
     }
 }
 
-pub(crate) fn stem_of(path: &str) -> &str {
-    let name = path.rsplit('/').next().unwrap_or(path);
-    name.split('.').next().unwrap_or(name)
+fn read_image<T>(
+    folder: &AssetFolder,
+    path: &str,
+    read: impl FnOnce(ImageFile) -> Result<T, String>,
+) -> Result<T, String> {
+    let file = folder.locate(&folder.clean(path).map_err(|it| it.to_string())?);
+    (ImageFile::read(&file).and_then(read)).map_err(|why| format!("`{path}` cannot be read: {why}"))
 }
 
 pub(crate) fn read_pixels(folder: &AssetFolder, path: &str) -> Result<RgbaImage, String> {
-    let file = folder.locate(&folder.clean(path).map_err(|it| it.to_string())?);
-    ImageFile::read(&file)
-        .and_then(|it| it.decode(u32::MAX))
-        .map_err(|why| format!("`{path}` cannot be read: {why}"))
+    read_image(folder, path, |it| it.decode(u32::MAX))
+}
+
+pub(crate) fn read_size(folder: &AssetFolder, path: &str) -> Result<UVec2, String> {
+    read_image(folder, path, |it| it.size())
 }
 
 /// The asset path of a sheet's image.

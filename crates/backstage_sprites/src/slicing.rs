@@ -69,35 +69,55 @@ impl Grid {
     }
 }
 
+/// The box around each group of touching pixels that are not clear. It joins the runs of one row
+/// with those of the row above, so each pixel is looked at once.
+fn groups(image: &RgbaImage) -> impl Iterator<Item = URect> {
+    // Each group's box, and the earlier group that it has become part of, or itself.
+    let mut all: Vec<(URect, usize)> = Vec::new();
+    let mut above: Vec<(u32, u32, usize)> = Vec::new();
+    let rows = image.chunks_exact(4 * image.width().max(1) as usize);
+    for (y, row) in (0..).zip(rows) {
+        let (mut runs, mut x, mut first) = (Vec::new(), 0, 0);
+        while x < row.len() / 4 {
+            let start = x as u32;
+            while 4 * x < row.len() && row[4 * x + 3] > 0 {
+                x += 1;
+            }
+            let end = x as u32;
+            x += 1;
+            if start == end {
+                continue;
+            }
+            first += above[first..].partition_point(|it| it.1 < start);
+            let (mut area, mut own) = (URect::new(start, y, end, y + 1), all.len());
+            for &(.., mut group) in above[first..].iter().take_while(|it| it.0 <= end) {
+                while all[group].1 != group {
+                    group = all[group].1;
+                }
+                area = area.union(all[group].0);
+                if let Some(later) = all.get_mut(own.max(group)) {
+                    later.1 = own.min(group);
+                }
+                own = own.min(group);
+            }
+            match all.get_mut(own) {
+                Some(group) => group.0 = area,
+                None => all.push((area, own)),
+            }
+            runs.push((start, end, own));
+        }
+        above = runs;
+    }
+    (0..)
+        .zip(all)
+        .filter_map(|(at, (area, group))| (at == group).then_some(area))
+}
+
 /// The boxes around the groups of touching pixels that are not clear, in reading order. Boxes that
 /// overlap are joined, and those with no side of `least` pixels are dropped.
 pub(crate) fn islands(image: &RgbaImage, least: u32) -> Result<Vec<URect>, String> {
-    let size = UVec2::from(image.dimensions());
-    let mut is_left: Vec<bool> = image.pixels().map(|it| it[3] > 0).collect();
     let mut boxes: Vec<URect> = Vec::new();
-    for first in 0..is_left.len() {
-        if !std::mem::take(&mut is_left[first]) {
-            continue;
-        }
-        let first = UVec2::new(first as u32 % size.x, first as u32 / size.x);
-        let (mut island, mut waiting) = (
-            URect {
-                min: first,
-                max: first + 1,
-            },
-            vec![first],
-        );
-        while let Some(pixel) = waiting.pop() {
-            island = island.union(URect {
-                min: pixel,
-                max: pixel + 1,
-            });
-            let (from, to) = (pixel.saturating_sub(UVec2::ONE), (pixel + 2).min(size));
-            let around = (from.y..to.y).flat_map(|y| (from.x..to.x).map(move |x| UVec2::new(x, y)));
-            waiting.extend(
-                around.filter(|it| std::mem::take(&mut is_left[(it.y * size.x + it.x) as usize])),
-            );
-        }
+    for mut island in groups(image) {
         while let Some(at) = boxes.iter().position(|it| !it.intersect(island).is_empty()) {
             island = island.union(boxes.swap_remove(at));
         }
@@ -115,4 +135,21 @@ pub(crate) fn islands(image: &RgbaImage, least: u32) -> Result<Vec<URect>, Strin
         rest = below;
     }
     Ok(boxes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn runs_join_by_their_corners_and_through_later_rows() {
+        let rows = ["#.#.#..#", "#.#.#...", ".#.#..#.", ".......#"];
+        let is_set = |x: u32, y: u32| rows[y as usize].as_bytes()[x as usize] == b'#';
+        let image = RgbaImage::from_fn(8, 4, |x, y| [0, 0, 0, is_set(x, y).into()].into());
+        let expected = [(0, 0, 5, 3), (7, 0, 8, 1), (6, 2, 8, 4)];
+        assert_eq!(
+            Vec::from_iter(groups(&image)),
+            expected.map(|(left, top, right, bottom)| URect::new(left, top, right, bottom))
+        );
+    }
 }

@@ -9,6 +9,7 @@ use crate::icons;
 
 type Template = dyn Fn(&mut World) -> Result<Vec<u8>, String> + Send + Sync;
 type Opener = dyn Fn(&mut World, &str) + Send + Sync;
+type Follower = dyn Fn(&mut World, &str, &str) + Send + Sync;
 type Previewer = dyn Fn(&mut egui::Ui, &mut World, &str) + Send + Sync;
 
 /// A kind of file, told by the end of its name.
@@ -19,6 +20,7 @@ pub struct AssetKind {
     icon: &'static str,
     templates: Vec<(String, Arc<Template>)>,
     opener: Option<Arc<Opener>>,
+    follower: Option<Arc<Follower>>,
     previewer: Option<Arc<Previewer>>,
 }
 
@@ -32,6 +34,7 @@ impl AssetKind {
             icon: icons::FILE,
             templates: Vec::new(),
             opener: None,
+            follower: None,
             previewer: None,
         }
     }
@@ -66,6 +69,22 @@ impl AssetKind {
     pub fn on_open(mut self, open: impl Fn(&mut World, &str) + Send + Sync + 'static) -> Self {
         self.opener = Some(Arc::new(open));
         self
+    }
+
+    /// Tells a tool that has such a file open when the browser has renamed or moved it. The function
+    /// gets the old asset path and the new.
+    #[must_use]
+    pub fn on_move(
+        mut self,
+        follow: impl Fn(&mut World, &str, &str) + Send + Sync + 'static,
+    ) -> Self {
+        self.follower = Some(Arc::new(follow));
+        self
+    }
+
+    /// Calls the function of [`on_move`](Self::on_move), if it has one.
+    pub fn follow_move(&self, world: &mut World, from: &str, to: &str) {
+        self.follower.as_ref().inspect(|it| it(world, from, to));
     }
 
     /// Has the inspector draw this for a selected file, in place of its text. The function gets the
@@ -165,6 +184,7 @@ impl AssetKinds {
         known.extensions.extend(Vec::from_iter(new));
         known.templates.extend(kind.templates);
         known.opener = kind.opener.or(known.opener.take());
+        known.follower = kind.follower.or(known.follower.take());
         known.previewer = kind.previewer.or(known.previewer.take());
     }
 

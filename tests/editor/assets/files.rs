@@ -2,8 +2,6 @@
 
 use std::{collections::BTreeMap, path::Path};
 
-use backstage_assets::Trash;
-
 use super::*;
 
 const ROOM: &str = r#"// The hall.
@@ -182,9 +180,7 @@ fn a_move_that_cannot_be_whole_changes_nothing() {
 #[test]
 fn references_missing_and_unused_files_are_listed_and_a_delete_asks_with_them() {
     let mut editor = project();
-    editor.insert_resource(Trash(|file| {
-        fs::rename(file, file.with_file_name(".trashed")).map_err(|it| it.to_string())
-    }));
+    own_trash(&mut editor);
     put(
         &editor,
         "../src/main.rs",

@@ -100,4 +100,21 @@ fn settings_go_to_the_meta_show_in_the_game_undo_and_spare_a_damaged_file() {
     preview(&mut editor, "STATUE.GLTF");
     editor.click("Reimport");
     wait_for_meshes(&mut editor, 2);
+    editor.act("asset.reset_import_settings", json!({}));
+    assert!(editor.read("STATUE.GLTF.meta").contains("GltfLoader"));
+}
+
+#[test]
+fn settings_of_a_deleted_file_do_not_hold_up_undo() {
+    let mut editor = open(|_| {});
+    own_trash(&mut editor);
+    put(&editor, "a.png", picture());
+    editor.act("entity.spawn", json!({ "name": "Early" }));
+    let linear = json!({ "paths": ["a.png"], "settings": { "is_srgb": false } });
+    editor.act("asset.set_import_settings", linear);
+    editor.act("asset.delete", json!({ "paths": ["a.png"] }));
+    while editor.steps() > 0 {
+        editor.act("edit.undo", json!({}));
+    }
+    assert!(editor.try_entity("Early").is_none() && !editor.assets().join("a.png.meta").exists());
 }

@@ -207,7 +207,7 @@ fn a_file_that_changes_on_disk_is_followed_and_a_broken_one_is_explained() {
         ("", "empty"),
     ] {
         editor.write("bad.material.ron", text);
-        backstage_runtime::scene::SharedFiles::forget(editor.world(), "bad.material.ron");
+        backstage_runtime::scene::SharedFiles::renew(editor.world_mut(), "bad.material.ron");
         let message = refusal(
             &mut editor,
             "material.assign",

@@ -49,6 +49,13 @@ pub fn put(editor: &Harness, path: &str, contents: impl AsRef<[u8]>) {
     fs::write(file, contents).unwrap();
 }
 
+/// Keeps deleted files out of the system's trash.
+fn own_trash(editor: &mut Harness) {
+    editor.insert_resource(backstage_assets::Trash(|file| {
+        fs::rename(file, file.with_file_name(".trashed")).map_err(|it| it.to_string())
+    }));
+}
+
 /// A real image.
 pub fn picture() -> Vec<u8> {
     fs::read(format!("{ASSETS}/textures/crate.png")).unwrap()
@@ -185,4 +192,23 @@ fn a_copy_of_a_model_spawned_by_code_is_saved_as_one_record() {
     });
     editor.act("entity.duplicate", json!({ "entities": ["/Tree"] }));
     assert_eq!(editor.text().matches("id: ").count(), 1);
+}
+
+#[test]
+fn names_in_capitals_open_and_one_that_bevy_cannot_load_is_skipped() {
+    let mut editor = with_assets(game);
+    put(&editor, "#notes.txt#", "");
+    put(&editor, "HALL.SCENE.RON", LEVEL);
+    put(
+        &editor,
+        "Post.Prefab.ron",
+        r#"(version: 1, entities: [(id: "a", name: "Post")])"#,
+    );
+    see(&mut editor, "HALL.SCENE.RON");
+    editor.double_click("HALL.SCENE.RON");
+    editor.act("asset.place", json!({ "path": "Post.Prefab.ron" }));
+    editor.act("scene.save", json!({}));
+    assert!(editor.read("HALL.SCENE.RON").contains("Post.Prefab.ron"));
+    assert!(editor.shows("has a `#` in its name"));
+    editor.menu("Assets", "List unused assets");
 }

@@ -302,6 +302,84 @@ fn a_sheet_that_is_dropped_into_the_scene_plays_its_first_clip() {
     assert!(refusal(&mut editor, "asset.place", blank).contains("no frames"));
 }
 
+fn slice_in_six(editor: &mut Harness, path: &str) {
+    editor.act(
+        "sheet.slice_grid",
+        json!({ "path": path, "grid": { "count": [6, 1] } }),
+    );
+}
+
+#[test]
+fn an_unsaved_sheet_shows_in_a_new_flipbook_and_an_undone_border_goes() {
+    let mut editor = with_fox();
+    slice_in_six(&mut editor, SHEET);
+    editor.frames(3);
+    editor.act("asset.place", json!({ "path": SHEET }));
+    editor.wait_for("the first frame", |world| {
+        let mut sprites = world.query::<&Sprite>();
+        let atlas = sprites.single(world).unwrap().texture_atlas.as_ref();
+        atlas.and_then(|it| it.texture_rect(world.resource())) == Some(URect::new(0, 0, 32, 32))
+    });
+    editor.click_at(pixel(&editor, 8.0, 8.0));
+    let border = |editor: &Harness| match &editor.get::<Sprite>("fox").image_mode {
+        SpriteImageMode::Sliced(it) => it.border.min_inset.x,
+        _ => 0.0,
+    };
+    editor.fill("Border left", "4");
+    assert_eq!(border(&editor), 4.0);
+    editor.ctrl(KeyCode::KeyZ);
+    assert_eq!(border(&editor), 0.0);
+}
+
+#[test]
+fn the_panel_follows_a_renamed_sheet_and_one_that_is_made_again_is_new() {
+    let mut editor = with_fox();
+    own_trash(&mut editor);
+    editor.act(
+        "asset.rename",
+        json!({ "path": SHEET, "to": "wolf.sheet.ron" }),
+    );
+    editor.drag(pixel(&editor, 40.0, 4.0), pixel(&editor, 80.0, 28.0));
+    editor.act("scene.save", json!({}));
+    assert!(editor.read("wolf.sheet.ron").contains("(40, 4)"));
+
+    // That sheet is not this image's.
+    put(&editor, "wolf.png", picture());
+    for _ in 0..2 {
+        let opened = editor.act("sheet.open", json!({ "path": "wolf.png" }));
+        assert_eq!(opened["path"], "wolf 2.sheet.ron");
+    }
+
+    editor.act("sheet.open", json!({ "path": "fox.png" }));
+    editor.act(
+        "entity.spawn",
+        json!({ "components": { "Flipbook": { "sheet": SHEET } } }),
+    );
+    for _ in 0..2 {
+        assert_eq!(areas(&editor), []);
+        slice_in_six(&mut editor, SHEET);
+        editor.act("scene.save", json!({ "path": LEVEL_FILE }));
+        editor.act("scene.save", json!({}));
+        assert!(editor.read(SHEET).contains("fox 6"));
+        editor.act("asset.delete", json!({ "paths": [SHEET] }));
+        lose(&mut editor, "Sheet image");
+        editor.act("sheet.open", json!({ "path": "fox.png" }));
+    }
+}
+
+#[test]
+fn packed_frames_get_names_of_their_own() {
+    let mut editor = with_fox();
+    let images = ["walk.001.png", "walk.002.png", "a/idle.png", "b/idle.png"];
+    images.iter().for_each(|it| put(&editor, it, picture()));
+    editor.act("sheet.pack", json!({ "images": images }));
+    let frames = sheet(&editor, "atlas.sheet.ron").frames.into_iter();
+    assert_eq!(
+        Vec::from_iter(frames.map(|it| it.name)),
+        ["walk.001", "walk.002", "idle", "idle 2"]
+    );
+}
+
 #[test]
 fn the_version_1_sheet_means_what_it_always_did() {
     let mut game = shipped(VERSION_1, |_| {});

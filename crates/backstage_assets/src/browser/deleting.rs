@@ -20,7 +20,7 @@ pub(super) struct Question {
 
 pub(super) fn ask(world: &mut World, paths: Paths) -> Result<(), ActionError> {
     let paths = paths.find(world)?;
-    let users = References::find(world).users_of_all(&paths);
+    let users = References::find(world).users_of(&paths);
     world.resource_mut::<Browser>().deleting = Some(Question { paths, users });
     reveal_panel(world, PANEL);
     Ok(())

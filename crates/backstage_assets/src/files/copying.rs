@@ -39,7 +39,7 @@ pub(crate) fn free_name(world: &World, wanted: &str) -> Result<String, ActionErr
 }
 
 /// The file is there whole or not at all.
-pub(crate) fn write_new(file: &Path, mut contents: impl Read) -> io::Result<()> {
+pub(super) fn write_new(file: &Path, mut contents: impl Read) -> io::Result<()> {
     let folder = file.parent().ok_or(io::ErrorKind::InvalidInput)?;
     fs::create_dir_all(folder)?;
     let mut temporary = tempfile::Builder::new()
@@ -69,7 +69,7 @@ fn copy_tree(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 /// Copies a file with its `.meta`, or a folder, to a free path like `wanted`, and returns that.
-pub(super) fn copy(world: &World, from: &Path, wanted: &str) -> Result<String, ActionError> {
+pub(super) fn copy(world: &mut World, from: &Path, wanted: &str) -> Result<String, ActionError> {
     let (folder, path) = (world.resource::<AssetFolder>(), free_name(world, wanted)?);
     let (to, meta) = (folder.locate(&path), from.with_added_extension("meta"));
     let refuse =
@@ -91,12 +91,13 @@ pub(super) fn copy(world: &World, from: &Path, wanted: &str) -> Result<String, A
         .is_file()
         .then(|| copy_tree(&meta, &folder.locate(&meta_of(&path))));
     AssetIndex::touch(world, &path);
+    backstage_scene::SharedFiles::renew(world, &path);
     Ok(path)
 }
 
 /// Copies a file or a folder from anywhere into a folder. A glTF that needs files beside it gets a
 /// folder of its own with those.
-pub(super) fn import(world: &World, from: &Path, into: &str) -> Result<String, ActionError> {
+pub(super) fn import(world: &mut World, from: &Path, into: &str) -> Result<String, ActionError> {
     let name = from
         .file_name()
         .map(|it| it.to_string_lossy().replace(['#', ':'], "_"));

@@ -5,6 +5,7 @@ mod moving;
 mod references;
 
 use std::{
+    collections::HashSet,
     fs,
     path::{Path, PathBuf},
 };
@@ -22,14 +23,15 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-pub(crate) use copying::{free_name, write_new};
+pub(crate) use copying::free_name;
+use copying::write_new;
 use moving::Move;
 pub(crate) use moving::meta_of;
 pub(crate) use references::{References, named_file, resolve_uri};
 
 use crate::{
     index::AssetIndex,
-    kinds::{below, file_of, join, split_path},
+    kinds::{below, file_of, join, split_path, upwards},
 };
 
 /// Where deleted files go. It is the system's trash, unless a test puts another function here.
@@ -55,7 +57,7 @@ impl Paths {
     pub fn find(&self, world: &World) -> Result<Vec<String>, ActionError> {
         let folder = world.resource::<AssetFolder>();
         let selected = world.resource::<AssetSelection>();
-        let mut found: Vec<String> = Vec::new();
+        let (mut found, mut all) = (Vec::new(), HashSet::new());
         for typed in self.paths.as_deref().unwrap_or(selected) {
             if file_of(typed) != typed {
                 return Err(ActionError::failed(format!(
@@ -68,11 +70,9 @@ impl Paths {
                     "there is no `{path}` in the asset folder"
                 )));
             }
-            if found.iter().all(|it| below(it, &path).is_none()) {
-                found.retain(|it| below(&path, it).is_none());
-                found.push(path);
-            }
+            found.extend(all.insert(path.clone()).then_some(path));
         }
+        found.retain(|path| !upwards(path).skip(1).any(|it| all.contains(it)));
         match found.is_empty() {
             true => Err(ActionError::failed("no asset is selected")),
             false => Ok(found),
@@ -130,18 +130,14 @@ fn create(
     };
     made.map_err(|why| ActionError::failed(format!("cannot create `{path}`: {why}")))?;
     AssetIndex::touch(world, &path);
-    backstage_scene::SharedFiles::forget(world, &path);
+    backstage_scene::SharedFiles::renew(world, &path);
     Ok(json!({ "path": path }))
 }
 
 fn duplicate(world: &mut World, paths: Paths) -> Result<Value, ActionError> {
-    let copy =
-        |path: &String| copying::copy(world, &world.resource::<AssetFolder>().locate(path), path);
-    let copies = paths
-        .find(world)?
-        .iter()
-        .map(copy)
-        .collect::<Result<Vec<_>, _>>()?;
+    let (paths, folder) = (paths.find(world)?, world.resource::<AssetFolder>().clone());
+    let copy = |path: &String| copying::copy(world, &folder.locate(path), path);
+    let copies = paths.iter().map(copy).collect::<Result<Vec<_>, _>>()?;
     AssetSelection::set(world, copies.clone());
     Ok(json!({ "paths": copies }))
 }
@@ -248,7 +244,7 @@ fn relocate(
 
 fn delete(world: &mut World, paths: Paths) -> Result<Value, ActionError> {
     let paths = paths.find(world)?;
-    let users = References::find(world).users_of_all(&paths);
+    let users = References::find(world).users_of(&paths);
     let (Trash(trash), folder) = (
         *world.resource::<Trash>(),
         world.resource::<AssetFolder>().clone(),

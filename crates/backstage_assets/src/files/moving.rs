@@ -1,12 +1,17 @@
 //! Moving files, with every reference to them rewritten, all or nothing.
 
-use std::{collections::HashMap, fs, io, path::Path};
+use std::{
+    collections::{HashMap, HashSet},
+    fs, io,
+    path::Path,
+};
 
 use backstage_core::{
     action::ActionError,
     asset_folder::{AssetFolder, write_atomically},
 };
 use backstage_scene::SceneText;
+use backstage_ui::AssetKinds;
 use backstage_undo::{Documents, FileKind, FileWork, Rewritten};
 use bevy::prelude::*;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
@@ -14,7 +19,7 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use super::references::{is_ron, named_file, quoted, resolve_uri};
 use crate::{
     index::{AssetIndex, read_now},
-    kinds::{self, below, file_of, label_of, split_path},
+    kinds::{self, below, file_of, label_of, split_path, upwards},
     parts,
 };
 
@@ -45,10 +50,10 @@ impl FileWork for Move {
         (self.0).retain(|(from, _)| folder.locate(from).symlink_metadata().is_ok());
         self.check(world)?;
         let files: Vec<_> = read_now(world).files().map(|(path, _)| path).collect();
+        let goals: HashMap<_, _> = self.0.iter().map(|(from, to)| (&**from, to)).collect();
         let goal = |file: &String| {
-            self.0
-                .iter()
-                .find_map(|(from, to)| Some((file.clone(), format!("{to}{}", below(from, file)?))))
+            let (from, to) = upwards(file).find_map(|it| goals.get_key_value(it))?;
+            Some((file.clone(), format!("{to}{}", &file[from.len()..])))
         };
         let moved = Moved(files.iter().filter_map(goal).collect());
         let mut rewritten = Vec::new();
@@ -62,6 +67,10 @@ impl FileWork for Move {
         }
         self.carry_out(world.resource(), &rewritten)?;
         Documents::follow_move(world, |it| moved.rename(it), &rewritten);
+        let kinds = world.resource::<AssetKinds>().clone();
+        for (from, to) in &moved.0 {
+            kinds.of(to).inspect(|it| it.follow_move(world, from, to));
+        }
         for (from, to) in &mut self.0 {
             [&*from, &*to]
                 .into_iter()
@@ -76,7 +85,8 @@ impl FileWork for Move {
 impl Move {
     fn check(&self, world: &World) -> Result<(), ActionError> {
         let folder = world.resource::<AssetFolder>();
-        for (index, (from, to)) in self.0.iter().enumerate() {
+        let mut taken = HashSet::new();
+        for (from, to) in &self.0 {
             let refuse = |why: &str| {
                 Err(ActionError::failed(format!(
                     "cannot move `{from}` to `{to}`: {why}"
@@ -87,7 +97,7 @@ impl Move {
             let is_recasing = from.to_lowercase() == to.to_lowercase() && real(from) == real(to);
             if below(from, to).is_some() {
                 return refuse("a folder cannot go into itself");
-            } else if self.0[..index].iter().any(|(_, other)| other == to) {
+            } else if !taken.insert(to) {
                 return refuse("another of the files goes there");
             } else if !is_recasing
                 && (folder.locate(to).symlink_metadata().is_ok()

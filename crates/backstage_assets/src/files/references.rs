@@ -15,7 +15,7 @@ use percent_encoding::percent_decode_str;
 
 use crate::{
     index::{Listing, read_now},
-    kinds::{self, below, file_of, join, label_of, split_path},
+    kinds::{self, below, file_of, join, label_of, split_path, upwards},
     parts,
 };
 
@@ -89,23 +89,19 @@ impl References {
         }
     }
 
-    /// What names a file, or from outside anything in a folder.
-    pub fn users_of(&self, path: &str) -> BTreeSet<String> {
-        let named = self
-            .users
-            .iter()
-            .filter(|(named, _)| self.files.contains(*named) && below(path, named).is_some());
-        let users = named
-            .flat_map(|(_, users)| users)
-            .filter(|user| below(path, user).is_none());
-        users.cloned().chain(self.code_naming(path)).collect()
-    }
-
-    /// What names any of these, and is not among them.
-    pub fn users_of_all(&self, paths: &[String]) -> BTreeSet<String> {
-        let users = paths.iter().flat_map(|it| self.users_of(it));
-        users
-            .filter(|user| paths.iter().all(|it| below(it, user).is_none()))
+    /// What names any of these files, or anything in these folders, and is not among them.
+    pub fn users_of(&self, paths: &[String]) -> BTreeSet<String> {
+        let paths = BTreeSet::from_iter(paths.iter().map(String::as_str));
+        let is_among = |path: &str| upwards(path).any(|it| paths.contains(it));
+        let users_in = |all: &BTreeMap<String, BTreeSet<String>>, must_be_file: bool| {
+            let named = all.iter().filter(|(named, _)| {
+                is_among(named) && (!must_be_file || self.files.contains(*named))
+            });
+            Vec::from_iter(named.flat_map(|(_, users)| users).cloned())
+        };
+        let in_files = users_in(&self.users, true).into_iter();
+        (in_files.filter(|it| !is_among(it)))
+            .chain(users_in(&self.in_code, false))
             .collect()
     }
 
@@ -134,13 +130,12 @@ impl References {
     /// The files that no other names, no Rust file names, and the game has not loaded.
     pub fn unused(&self, server: &AssetServer) -> Vec<String> {
         let is_used = |path: &String| {
-            let mut itself_and_above = Path::new(path).ancestors().filter_map(Path::to_str);
             path == TWEAKS_FILE
                 || self
                     .users
                     .get(path)
                     .is_some_and(|users| users.iter().any(|it| it != path))
-                || itself_and_above.any(|it| self.in_code.contains_key(it))
+                || upwards(path).any(|it| self.in_code.contains_key(it))
                 || server.get_path_id(path.clone()).is_some()
         };
         self.files

@@ -2,7 +2,7 @@
 
 use std::{fs, io, ops::Range, sync::Arc};
 
-use backstage_core::asset_folder::AssetFolder;
+use backstage_core::{asset_folder::AssetFolder, loaders::loader_for};
 use backstage_format::Value;
 use bevy::{
     asset::ErasedAssetLoader,
@@ -14,12 +14,6 @@ use bevy::{
 use crate::files::meta_of;
 
 const MOST_BYTES: u64 = 1 << 20;
-
-/// The loader that Bevy takes for a file without a `.meta`, if its extension is in lower case.
-pub(crate) fn loader_for(world: &World, path: &str) -> Option<Arc<dyn ErasedAssetLoader>> {
-    let path = bevy::asset::AssetPath::from_path_buf(path.to_lowercase().into());
-    now_or_never(world.resource::<AssetServer>().get_path_asset_loader(path))?.ok()
-}
 
 /// The bytes of the `.meta` of a file, if it has one.
 pub(super) fn bytes_of(world: &World, path: &str) -> Result<Option<Vec<u8>>, String> {

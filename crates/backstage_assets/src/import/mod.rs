@@ -8,6 +8,7 @@ use std::{collections::BTreeMap, fs};
 use backstage_core::{
     action::{Action, ActionAppExt, ActionError},
     asset_folder::{AssetFolder, write_atomically},
+    loaders::needed_meta,
 };
 use backstage_ui::AssetSelection;
 use backstage_undo::{FileWork, commit_file_work};
@@ -17,11 +18,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use meta::Meta;
-pub(crate) use meta::loader_for;
 pub(crate) use panel::show;
 
 use crate::{
-    files::{Paths, meta_of, write_new},
+    files::{Paths, meta_of},
     index::read_now,
     kinds::{self, below, label_of, split_path},
     parts, thumbnails,
@@ -41,6 +41,9 @@ fn store(world: &World, path: &str, bytes: Option<&[u8]>) -> Result<(), ActionEr
 
 impl FileWork for Rewrite {
     fn flip(&mut self, world: &mut World) -> Result<(), ActionError> {
+        // What has been deleted since does not hold up the history.
+        let folder = world.resource::<AssetFolder>();
+        self.0.retain(|(path, _)| folder.locate(path).exists());
         for (path, [now, _]) in &self.0 {
             if meta::bytes_of(world, path).map_err(ActionError::failed)? != *now {
                 return Err(ActionError::failed(format!(
@@ -117,18 +120,13 @@ fn set(world: &mut World, SetParams { paths, settings }: SetParams) -> Result<()
     })
 }
 
-/// Bevy finds no loader for the parts of a `SHIP.GLB`, unless a `.meta` names one.
-pub(crate) fn name_loader(world: &World, path: &str) -> Result<(), String> {
-    if path
-        .rsplit('.')
-        .next()
-        .is_some_and(|it| it != it.to_lowercase())
-        && let Some(meta) = Meta::read(world, path)?.filter(|it| !it.is_stored)
-    {
-        let file = world.resource::<AssetFolder>().locate(&meta_of(path));
-        write_new(&file, meta.text.as_bytes()).map_err(|it| it.to_string())?;
-    }
-    Ok(())
+/// No `.meta`, unless a file has one that it cannot do without.
+fn defaults(world: &World, path: &str) -> Result<Option<Vec<u8>>, String> {
+    let has_one = world
+        .resource::<AssetFolder>()
+        .locate(&meta_of(path))
+        .exists();
+    Ok(needed_meta(world, path).filter(|_| has_one))
 }
 
 /// Has the game load a file again, if it has it.
@@ -170,7 +168,7 @@ fn reimport(world: &mut World, paths: Paths) -> Result<Value, ActionError> {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    let reset = |world: &mut World, paths: Paths| rewrite(world, "Reset", paths, |_, _| Ok(None));
+    let reset = |world: &mut World, paths: Paths| rewrite(world, "Reset", paths, defaults);
     app.add_plugins(panel::plugin)
         .add_action(
             Action::new("asset.set_import_settings", "Set import settings", set).description(

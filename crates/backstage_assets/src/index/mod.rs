@@ -34,6 +34,11 @@ impl AssetIndex {
         self.listing.as_ref()
     }
 
+    /// Whether the editor has ever been open.
+    pub(crate) fn is_started(&self) -> bool {
+        self.requests.is_some()
+    }
+
     /// Has a file or a folder read again now, also where the system does not tell of changes.
     pub(crate) fn touch(world: &World, path: &str) {
         if let Some(requests) = &world.resource::<Self>().requests {

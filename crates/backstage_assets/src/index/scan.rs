@@ -159,6 +159,9 @@ fn read_entry(
         .file_name()
         .into_string()
         .map_err(|_| "has a name that is not Unicode")?;
+    if name.contains('#') {
+        return Err("has a `#` in its name, so Bevy cannot load it".into());
+    }
     let mut about = item
         .metadata()
         .map_err(|error| format!("cannot be read: {error}"))?;

@@ -3,7 +3,7 @@
 mod font;
 mod image;
 mod rows;
-mod sound;
+pub(crate) mod sound;
 mod staged;
 mod text;
 
@@ -18,7 +18,6 @@ use bevy::prelude::*;
 use egui::Ui;
 
 pub(crate) use rows::{margin, row, section};
-pub(crate) use sound::player as sound_player;
 
 use crate::{
     browser::size_in_words,

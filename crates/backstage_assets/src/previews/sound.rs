@@ -77,7 +77,7 @@ pub(super) fn check(world: &World, path: &str) -> Result<(), String> {
     } else {
         &extension
     };
-    match crate::import::loader_for(world, path) {
+    match backstage_core::loaders::loader_for(world, path) {
         _ if !cfg!(feature = "audio") => {
             Err("switch on the feature `audio` of bevy_backstage".into())
         }
@@ -88,16 +88,15 @@ pub(super) fn check(world: &World, path: &str) -> Result<(), String> {
     }
 }
 
+pub(crate) fn decodes(bytes: Arc<[u8]>) -> bool {
+    contain(&mut World::new(), |_| engine::decode(bytes).is_some()).is_ok_and(|it| it)
+}
+
 /// The component that plays a file. Bevy would panic on one that it cannot decode, so that is tried first.
 pub(crate) fn player(world: &World, path: &str) -> Result<Component, String> {
     check(world, path)?;
     let bytes = read_whole(&world.resource::<AssetFolder>().locate(path), MOST_MIB)?;
-    let decodes = contain(&mut World::new(), |_| {
-        engine::decode(bytes.into()).is_some()
-    });
-    let player = decodes
-        .is_ok_and(|it| it)
-        .then(|| engine::player(world, path));
+    let player = decodes(bytes.into()).then(|| engine::player(world, path));
     player.flatten().ok_or_else(|| UNDECODABLE.into())
 }
 

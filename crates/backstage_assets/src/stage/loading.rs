@@ -5,14 +5,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use backstage_core::{asset_folder::AssetFolder, notices::Notices};
+use backstage_core::asset_folder::AssetFolder;
 use backstage_scene::Sketch;
 use backstage_ui::AssetKinds;
 use bevy::{
     asset::{AssetLoadError, AssetPath, LoadState, RenderAssetUsages, io::AssetReaderError},
     gltf::GltfLoaderSettings,
     prelude::*,
-    render::renderer::RenderDevice,
 };
 
 use super::{
@@ -191,28 +190,4 @@ fn load_models(world: &World, files: &[String]) -> Result<Vec<Handle<Gltf>>, Str
     };
     let load = |file: &String| server.load_with_settings(private(server, file), keep_data);
     Ok(files.iter().map(load).collect())
-}
-
-/// Bevy panics on a texture that the GPU refuses. One inside a glTF is not known until it has loaded.
-pub(super) fn replace_huge_images(
-    mut events: MessageReader<AssetEvent<Image>>,
-    mut images: ResMut<Assets<Image>>,
-    (server, device): (Res<AssetServer>, Res<RenderDevice>),
-    mut notices: ResMut<Notices>,
-) {
-    for event in events.read() {
-        if let AssetEvent::Added { id } | AssetEvent::Modified { id } = *event
-            && let Some(size) = images.get(id).map(Image::size)
-            && size.max_element() > device.limits().max_texture_dimension_2d
-            && let Some(path) = server.get_path(id)
-        {
-            let _ = images.insert(id, Image::default());
-            notices.warn(format!(
-                "`{}` has {} by {} pixels, which is more than this GPU takes. It shows as white.",
-                path.to_string().trim_start_matches("./"),
-                size.x,
-                size.y
-            ));
-        }
-    }
 }

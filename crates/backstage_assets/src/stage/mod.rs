@@ -21,12 +21,9 @@ use bevy::{
     core_pipeline::tonemapping::DebandDither,
     light::cluster::ClusterConfig,
     prelude::*,
-    render::{
-        render_resource::{
-            Extent3d, TextureDimension, TextureFormat, TextureUsages, TextureViewDescriptor,
-            TextureViewDimension,
-        },
-        renderer::RenderDevice,
+    render::render_resource::{
+        Extent3d, TextureDimension, TextureFormat, TextureUsages, TextureViewDescriptor,
+        TextureViewDimension,
     },
 };
 use bevy_egui::{EguiTextureHandle, EguiUserTextures};
@@ -36,9 +33,7 @@ use cast::material_component;
 pub(crate) use exhibit::{Exhibit, Statistics};
 pub(crate) use loading::Loading;
 pub(crate) use orbit::{Orbit, own_camera};
-pub(crate) use shutter::Shutter;
-
-use crate::index::AssetIndex;
+pub(crate) use shutter::{Shutter, plugin};
 
 /// Before the overlay that shows the pictures, and after the cameras of any game.
 const ORDER: isize = (1 << 19) + 16;
@@ -233,12 +228,4 @@ fn surroundings(world: &mut World) -> EnvironmentMapLight {
         intensity: 600.0,
         ..default()
     }
-}
-
-pub(crate) fn plugin(app: &mut App) {
-    let was_opened = |index: Res<AssetIndex>, device: Option<Res<RenderDevice>>| {
-        index.listing().is_some() && device.is_some()
-    };
-    app.add_plugins(shutter::plugin)
-        .add_systems(Last, loading::replace_huge_images.run_if(was_opened));
 }

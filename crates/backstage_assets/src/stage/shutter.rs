@@ -118,7 +118,7 @@ fn take_picture(
         });
 }
 
-pub(super) fn plugin(app: &mut App) {
+pub(crate) fn plugin(app: &mut App) {
     let shutter = Shutter::default();
     if let Some(render) = app.get_sub_app_mut(RenderApp) {
         render

@@ -10,7 +10,7 @@ use backstage_ui::{
     payloads::{DraggedAsset, DraggedEntities, paint_dragged},
     theme,
 };
-use backstage_undo::{Documents, Origin, Place, SCENE_EXTENSION, move_entities};
+use backstage_undo::{Documents, FileKind, Origin, Place, move_entities};
 use bevy::prelude::*;
 use egui::{DragAndDrop, Rect, Stroke, Ui};
 use serde_json::json;
@@ -135,8 +135,10 @@ impl Hierarchy {
             world.resource_mut::<Notices>().error(error);
         }
         match asset.as_ref().map(|it| &it.0) {
-            Some(path) if path.ends_with(SCENE_EXTENSION) => open_scene(world, path),
-            Some(path) if path.ends_with(".material.ron") || path.contains("#Material") => {
+            Some(path) if FileKind::of(path) == Some(FileKind::Scene) => open_scene(world, path),
+            Some(path)
+                if path.to_lowercase().ends_with(".material.ron") || path.contains("#Material") =>
+            {
                 let entities = Vec::from_iter(place.anchor().map(Entity::to_bits));
                 world.run_action_or_notify(
                     "material.assign",

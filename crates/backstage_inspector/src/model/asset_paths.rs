@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use backstage_core::asset_folder::AssetFolder;
+use backstage_core::{asset_folder::AssetFolder, loaders::name_loader};
 use bevy::{asset::ReflectAsset, prelude::*, reflect::Type, tasks::futures::now_or_never};
 
 fn is_model(file: &str) -> bool {
@@ -40,6 +40,9 @@ pub(crate) fn check(world: &World, asset: Type, typed: &str) -> Result<String, S
     let file = folder.clean(file).map_err(|it| it.to_string())?;
     if !folder.locate(&file).is_file() {
         return Err(format!("The asset folder has no file `{file}`"));
+    }
+    if !label.is_empty() || (asset.is::<Scene>() && is_model(&file)) {
+        name_loader(world, &file).map_err(|it| format!("`{file}` needs a `.meta`: {it}"))?;
     }
     match label {
         // A whole glTF file is no scene, but its first scene is what anyone means.

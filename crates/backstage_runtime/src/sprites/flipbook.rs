@@ -94,10 +94,16 @@ pub(super) fn advance(
 }
 
 pub(super) fn show(
+    mut events: MessageReader<AssetEvent<SpriteSheet>>,
     sheets: Res<Assets<SpriteSheet>>,
     mut flipbooks: Query<(&Flipbook, &mut Sprite, &mut Anchor)>,
 ) {
+    let events = Vec::from_iter(events.read());
     for (flipbook, mut sprite, mut anchor) in &mut flipbooks {
+        // Bevy works out bounds and slices again for a changed sprite, and not for a changed layout.
+        if events.iter().any(|it| it.is_modified(&flipbook.sheet)) {
+            sprite.set_changed();
+        }
         let Some(sheet) = sheets.get(&flipbook.sheet) else {
             continue;
         };
@@ -114,7 +120,8 @@ pub(super) fn show(
             .reborrow()
             .map_unchanged(|it| &mut it.texture_atlas)
             .set_if_neq(Some(sheet.atlas_at(index)));
-        if frame.border != UVec4::ZERO {
+        // Bevy goes on drawing the slices of a sprite that is no longer sliced, so it stays so.
+        if frame.border != UVec4::ZERO || matches!(sprite.image_mode, SpriteImageMode::Sliced(_)) {
             let border = BorderRect {
                 min_inset: frame.border.xy().as_vec2(),
                 max_inset: frame.border.zw().as_vec2(),

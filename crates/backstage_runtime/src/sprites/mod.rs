@@ -32,8 +32,7 @@ impl Plugin for SpritesPlugin {
             )
             .add_systems(
                 PostUpdate,
-                show.run_if(any_with_component::<Flipbook>)
-                    .before(VisibilitySystems::CalculateBounds),
+                show.chain().before(VisibilitySystems::CalculateBounds),
             );
     }
 

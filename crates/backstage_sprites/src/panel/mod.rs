@@ -62,8 +62,16 @@ pub(crate) fn open(world: &mut World, path: &str) -> Result<(), ActionError> {
     Ok(())
 }
 
+fn follow_move(world: &mut World, from: &str, to: &str) {
+    if let Some(editor) = (world.resource_mut::<Open>().0).take_if(|it| it.file.path == from) {
+        let moved = SheetFile::open(world, to).ok();
+        world.resource_mut::<Open>().0 = moved.map(|file| Editor { file, ..editor });
+    }
+}
+
 fn show(ui: &mut Ui, world: &mut World) {
-    let Some(mut editor) = world.resource_mut::<Open>().0.take() else {
+    let open = world.resource_mut::<Open>().0.take();
+    let Some(mut editor) = open.filter(|it| it.file.exists(world)) else {
         return widgets::empty_state(
             ui,
             icons::FILM_STRIP,
@@ -143,7 +151,8 @@ pub(crate) fn plugin(app: &mut App) {
         .add_asset_kind(
             AssetKind::new("Sprite sheet", [SHEET_EXTENSION])
                 .with_icon(icons::FILM_STRIP)
-                .on_open(open),
+                .on_open(open)
+                .on_move(follow_move),
         )
         .add_panel(
             Panel::new(PANEL, "Sprites", icons::FILM_STRIP, DockSlot::Centre, show)

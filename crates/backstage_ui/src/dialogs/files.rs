@@ -36,7 +36,7 @@ impl ChooseDialog {
         then: impl Fn(&mut World, &str) + Send + Sync + 'static,
     ) -> Self {
         let mut others = world.resource::<AssetFolder>().files();
-        others.retain(|it| it.ends_with(wording.extension) && !recent.contains(it));
+        others.retain(|it| it.to_lowercase().ends_with(wording.extension) && !recent.contains(it));
         others.sort();
         let count = recent.len();
         recent.append(&mut others);

@@ -193,6 +193,7 @@ fn assign(
             return Err(ActionError::failed(format!("`{path}` is no material")));
         }
         _ => {
+            backstage_core::loaders::name_loader(world, &file).map_err(ActionError::failed)?;
             let info = <Handle<StandardMaterial> as bevy::reflect::Typed>::type_info();
             let loaded = load_handle(world, info, &format!("{file}#{label}"))
                 .map_err(ActionError::failed)?;

@@ -22,10 +22,14 @@ pub enum FileKind {
 }
 
 impl FileKind {
-    /// The kind of the file with this name or path.
+    /// The kind of the file with this name or path, in any case.
     pub fn of(path: &str) -> Option<Self> {
         let all = [Self::Scene, Self::Prefab, Self::World, Self::Tweaks];
-        all.into_iter().find(|it| path.ends_with(it.extension()))
+        all.into_iter().find(|it| it.is_ending_of(path))
+    }
+
+    fn is_ending_of(self, path: &str) -> bool {
+        path.to_ascii_lowercase().ends_with(self.extension())
     }
 
     /// How the name of such a file ends.
@@ -46,7 +50,7 @@ impl FileKind {
             .clean(typed)
             .map_err(ActionError::failed)?;
         let noun = match self {
-            _ if path.ends_with(self.extension()) => return Ok(path),
+            _ if self.is_ending_of(&path) => return Ok(path),
             Self::Scene => "scene",
             Self::Prefab => "prefab",
             Self::World => "world file",

@@ -139,7 +139,9 @@ fn recover_scene(
         Ok(_) if path.is_some() && !open.is_empty() => "has other unsaved edits now".to_owned(),
         Ok(text) => {
             let id = documents::restore(world, file, text, scene.start.placement);
-            if Documents::live_root(world, id).is_none() && name.ends_with(SCENE_EXTENSION) {
+            if Documents::live_root(world, id).is_none()
+                && name.to_lowercase().ends_with(SCENE_EXTENSION)
+            {
                 world.resource_mut::<Notices>().info(format!(
                     "{name} will have its edits when the game spawns it, or when you open it"
                 ));
