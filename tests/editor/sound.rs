@@ -82,7 +82,10 @@ fn a_sound_that_would_make_bevy_panic_is_not_placed_and_stays_silent() {
     let refused = refusal(&mut editor, "asset.place", json!({ "path": "noise.ogg" }));
     assert!(refused.contains("cannot be decoded"), "{refused}");
     let components = json!({ "AudioPlayer<AudioSource>": ["noise.ogg"] });
-    editor.act("entity.spawn", json!({ "components": components }));
+    editor.act(
+        "entity.spawn",
+        json!({ "name": "Noise", "components": components }),
+    );
     editor.wait_for("the notice", |world| {
         let mut past = world.resource::<backstage_core::notices::Notices>().past();
         past.any(|it| it.notice.text.contains("stays silent"))

@@ -30,8 +30,8 @@ fn objection(world: &World, entity: Option<Entity>, value: &dyn Reflect) -> Opti
         || value.is::<DirectionalLight>()
         || value.is::<SpotLight>()
     {
-        let line = std::iter::once(entity?).chain(ancestors(world, entity?));
-        return when(line.map_while(|it| world.get(it)).any(is_flat), flattened);
+        let above = ancestors(world, entity?).map_while(|it| world.get(it));
+        return when(above.chain(world.get(entity?)).any(is_flat), flattened);
     }
     if let Some(transform) = value.downcast_ref::<Transform>() {
         let has_direction = |it: EntityRef| {

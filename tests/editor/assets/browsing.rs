@@ -44,7 +44,11 @@ fn clicks_and_keys_select_files_and_an_entity_takes_the_selection_away() {
         selected_assets(&editor),
         ["a/tile1.txt", "a/Tile2.txt", "a/tile10.txt"]
     );
-    assert!(editor.selected().is_empty() && !editor.shows(".hidden") && !editor.shows(".meta"));
+    assert!(
+        editor.selected().is_empty()
+            && !editor.shows(".hidden")
+            && editor.find_all("tile1.txt.meta").is_empty()
+    );
     editor.press(KeyCode::ArrowLeft);
     assert_eq!(selected_assets(&editor), ["a/Tile2.txt"]);
     editor.press(KeyCode::Backspace);

@@ -102,7 +102,7 @@ fn images_fonts_and_text_are_shown_and_a_bad_file_of_any_kind_says_why() {
         (
             "open.scene.ron",
             "(version: 1, entities: [".into(),
-            "line 1",
+            "open.scene.ron:1:24",
         ),
         ("torn.prefab.ron", prefab.into(), "it needs `cut.png`"),
         ("fake.ttf", picture(), "not a font"),
@@ -178,8 +178,12 @@ fn a_model_is_turned_wired_thinned_out_and_played_while_the_game_stands_still() 
 #[component(on_add = explode)]
 struct Mine;
 
-fn explode(_: DeferredWorld, _: HookContext) {
-    panic!("a preview has run a hook of the game");
+/// Every test's app has this type, and one adds all that there are.
+fn explode(world: DeferredWorld, _: HookContext) {
+    assert!(
+        !world.contains_resource::<MeshesSeen>(),
+        "a preview has run a hook of the game"
+    );
 }
 
 #[derive(Resource, Default)]
@@ -219,11 +223,11 @@ fn a_preview_takes_only_what_draws_and_the_game_notices_nothing() {
     editor.ctrl(KeyCode::KeyP);
     editor.frames(3);
     preview(&mut editor, "statue.gltf");
+    assert_eq!(editor.world().resource::<MeshesSeen>().0, 2);
     editor.ctrl(KeyCode::KeyP);
     assert!(!editor.shows("could not"));
     preview(&mut editor, "field.scene.ron");
     assert_eq!(staged::<Mesh3d>(&mut editor).len(), 2);
-    assert_eq!(editor.world().resource::<MeshesSeen>().0, 2);
     assert_same(&contents(editor.world_mut()), &world);
     assert_eq!(editor.text(), text);
 

@@ -353,7 +353,7 @@ fn the_panel_follows_a_renamed_sheet_and_one_that_is_made_again_is_new() {
     editor.act("sheet.open", json!({ "path": "fox.png" }));
     editor.act(
         "entity.spawn",
-        json!({ "components": { "Flipbook": { "sheet": SHEET } } }),
+        json!({ "name": "Fox", "components": { "Flipbook": { "sheet": SHEET } } }),
     );
     for _ in 0..2 {
         assert_eq!(areas(&editor), []);

@@ -40,6 +40,8 @@ fn the_colliders_only_view_shows_and_picks_colliders_and_not_meshes() {
     assert_eq!(editor.selected(), ["Ball", "Floor"]);
 
     editor.act("entity.lock", json!({ "entities": ["Ball"] }));
+    // The floor's handles would cover the ball.
+    editor.press(KeyCode::Escape);
     editor.click_at(ball);
     assert_eq!(editor.selected(), ["Floor"]);
     editor.press(KeyCode::KeyH);

@@ -60,6 +60,8 @@ struct Preview {
     was_drawn: bool,
     /// How the user had turned the version before.
     viewpoint: Option<staged::Viewpoint>,
+    /// It keeps this while a new version loads, so that the settings below stay under the pointer.
+    height: f32,
 }
 
 impl Preview {
@@ -86,6 +88,7 @@ impl Preview {
             checked,
             was_drawn: true,
             viewpoint: None,
+            height: 0.0,
         }
     }
 
@@ -122,8 +125,9 @@ impl Preview {
         if let Some(content) = arrived {
             self.content = content.unwrap_or_else(Content::Failed);
         }
+        let top = ui.cursor().top();
         match &mut self.content {
-            Content::Reading(_) | Content::Loading(_) => rows::waiting(ui),
+            Content::Reading(_) | Content::Loading(_) => rows::waiting(ui, self.height),
             Content::Failed(why) => rows::failure(ui, why),
             Content::Image(it) => it.show(ui),
             Content::Font(it) => it.show(ui),
@@ -131,6 +135,7 @@ impl Preview {
             Content::Sound(it) => it.show(ui, world),
             Content::Staged(it) => it.show(ui, world),
         }
+        self.height = ui.cursor().top() - top;
     }
 }
 
@@ -163,6 +168,8 @@ fn read_whole(file: &std::path::Path, most_mib: u64) -> Result<Vec<u8>, String> 
 
 fn show_subject(ui: &mut Ui, world: &mut World, subject: Subject) {
     let mut old = world.remove_resource::<Preview>();
+    let same = old.as_ref().filter(|it| it.subject == subject);
+    let height = same.map_or(0.0, |it| it.height);
     let viewpoint = old
         .take_if(|it| it.subject != subject || it.has_changed(world))
         .and_then(|it| {
@@ -171,12 +178,16 @@ fn show_subject(ui: &mut Ui, world: &mut World, subject: Subject) {
         });
     let mut preview = old.unwrap_or_else(|| Preview {
         viewpoint,
+        height,
         ..Preview::open(world, subject)
     });
     preview.was_drawn = true;
     world.insert_resource(preview);
-    // Which puts it back after a panic too, so that its entities are still removed.
-    world.resource_scope(|world, mut preview: Mut<Preview>| preview.show(ui, world));
+    // In a scope, so that the widgets below keep their ids, and a click, while it loads again.
+    ui.scope(|ui| {
+        // Which puts it back after a panic too, so that its entities are still removed.
+        world.resource_scope(|world, mut preview: Mut<Preview>| preview.show(ui, world));
+    });
 }
 
 fn show_files(ui: &mut Ui, world: &mut World, paths: &[String]) {

@@ -101,8 +101,22 @@ pub(super) fn canvas(ui: &mut Ui, most_height: f32, label: &str, sense: Sense) -
 
 pub(super) const CANVAS_HEIGHT: f32 = 280.0;
 
-pub(super) fn waiting(ui: &mut Ui) {
-    let area = canvas(ui, CANVAS_HEIGHT, "Loading the preview", Sense::hover()).rect;
+/// It takes `height` with its spacing, unless that is zero.
+pub(super) fn waiting(ui: &mut Ui, height: f32) {
+    let end = ui.cursor().top() + height;
+    let most = if height > 0.0 {
+        height - ui.spacing().item_spacing.y
+    } else {
+        CANVAS_HEIGHT
+    };
+    let area = canvas(
+        ui,
+        most.min(CANVAS_HEIGHT),
+        "Loading the preview",
+        Sense::hover(),
+    )
+    .rect;
+    ui.add_space((end - ui.cursor().top()).max(0.0));
     egui::Spinner::new().paint_at(ui, Rect::from_center_size(area.center(), vec2(20.0, 20.0)));
 }
 

@@ -250,6 +250,15 @@ fn bevys_usual_entities_round_trip_whole() {
         world.spawn((Mesh3d(mesh), MeshMaterial3d(metal))).id(),
     ];
     game.app.update();
+    // What Bevy has worked out from the window is not stored.
+    let world = game.app.world_mut();
+    for mut projection in world.query::<&mut Projection>().iter_mut(world) {
+        match &mut *projection {
+            Projection::Perspective(it) => it.aspect_ratio = 1.0,
+            Projection::Orthographic(it) => it.area = OrthographicProjection::default_2d().area,
+            Projection::Custom(_) => {}
+        }
+    }
 
     let mut types = ComponentType::all(game.world());
     types.retain(|ty| !ty.is_derived());
