@@ -10,6 +10,7 @@ mod sprites;
 
 use std::fs;
 
+use backstage_core::guest::EditorOnly;
 use backstage_testing::Harness;
 use bevy::prelude::*;
 use bevy_backstage::json;
@@ -70,18 +71,13 @@ fn selected_assets(editor: &Harness) -> Vec<String> {
 
 #[track_caller]
 fn wait_for_meshes(editor: &mut Harness, count: usize) {
-    editor.wait_for("the models", |world| {
-        world.query::<&Mesh3d>().iter(world).count() >= count
-    });
+    let of_game = |world: &mut World| {
+        let mut meshes = world.query_filtered::<&Mesh3d, Without<EditorOnly>>();
+        meshes.iter(world).count()
+    };
+    editor.wait_for("the models", |world| of_game(world) >= count);
     editor.frames(5);
-    assert_eq!(
-        editor
-            .world_mut()
-            .query::<&Mesh3d>()
-            .iter(editor.world())
-            .count(),
-        count
-    );
+    assert_eq!(of_game(editor.world_mut()), count);
 }
 
 #[test]

@@ -1,6 +1,5 @@
 //! What the inspector shows of a selected file.
 
-use backstage_core::guest::EditorOnly;
 use bevy::ecs::{entity_disabling::Disabled, lifecycle::HookContext, world::DeferredWorld};
 
 use super::*;
