@@ -63,7 +63,7 @@ pub(crate) fn draw(ui: &mut Ui, world: &World, group: &mut Group) -> bool {
         area.show(ui, |ui| {
             for index in order {
                 let mut is_member = group.contains(layer(index));
-                if ui.checkbox(&mut is_member, name(names, index)).changed() {
+                if widgets::checkbox(ui, &mut is_member, name(names, index)).changed() {
                     group.set(layer(index), is_member);
                 }
             }

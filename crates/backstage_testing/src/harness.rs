@@ -208,6 +208,9 @@ impl Harness {
             {
                 panic!("the editor has caught a panic: {panic}");
             }
+            if let Some(warning) = crate::clashes::take(self.app.world()) {
+                panic!("two widgets have one id: {warning}");
+            }
         }
     }
 

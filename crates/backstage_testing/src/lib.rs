@@ -18,6 +18,7 @@
 //!
 //! As a test should, its methods panic when they cannot do what is asked, and say what there is.
 
+mod clashes;
 mod harness;
 mod input;
 mod keys;

@@ -6,7 +6,7 @@ use backstage_core::{
     schedule::{EditorFrame, EditorSystems},
     state::Mode,
 };
-use backstage_ui::{AssetKinds, AssetSelection, GameInput, icons, menu_items, widgets};
+use backstage_ui::{AssetKinds, AssetSelection, GameInput, icons, menu_items, theme, widgets};
 use bevy::{ecs::message::MessageCursor, prelude::*};
 use egui::{Response, Ui};
 use serde_json::json;
@@ -22,7 +22,8 @@ pub(super) fn context_menu(response: &Response, world: &mut World) {
         let response = response.clone();
         later(world, move |world| {
             response.context_menu(|ui| {
-                ui.menu_button("New", |ui| create_menu(ui, world));
+                ui.spacing_mut().button_padding.x = theme::GAP;
+                widgets::submenu(ui, "New", |ui| create_menu(ui, world));
                 ui.separator();
                 menu_items(ui, world, "Assets");
             });

@@ -221,7 +221,7 @@ fn show_setting(ui: &mut Ui, name: &str, value: &str) -> Option<String> {
         _ => row(ui, &label, help, |ui| {
             match (value.parse::<bool>(), parsed.kind()) {
                 (Ok(mut is_on), _) => {
-                    let check = ui.checkbox(&mut is_on, "");
+                    let check = widgets::checkbox(ui, &mut is_on, "");
                     widgets::label_for_tools(&check, &format!("Import: {label}"));
                     check.changed().then(|| is_on.to_string())
                 }
@@ -246,9 +246,7 @@ fn choose<T: Clone + PartialEq>(
             .iter()
             .find(|it| it.1 == *now)
             .map_or("Other", |it| it.0);
-        let list = egui::ComboBox::from_id_salt(label)
-            .selected_text(shown)
-            .width(ui.available_width());
+        let list = widgets::combo_box(ui, label, shown);
         let list = list.show_ui(ui, |ui| {
             let clicked = choices
                 .iter()

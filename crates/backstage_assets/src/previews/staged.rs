@@ -157,9 +157,7 @@ impl Staged {
         let chosen = &mut self.view.look.clip;
         rows::row(ui, "Clip", "", |ui| {
             let name = before.map_or("At rest", |it| &clips[it].name);
-            let list = egui::ComboBox::from_id_salt("clip")
-                .selected_text(name)
-                .width(ui.available_width());
+            let list = widgets::combo_box(ui, "clip", name);
             let list = list.show_ui(ui, |ui| {
                 ui.selectable_value(chosen, None, "At rest");
                 for (index, clip) in clips.iter().enumerate() {

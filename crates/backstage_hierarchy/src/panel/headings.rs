@@ -51,6 +51,7 @@ impl Hierarchy {
                     FileKind::Prefab => icons::CUBE_FOCUS,
                     FileKind::World => icons::GLOBE_SIMPLE,
                     FileKind::Tweaks => icons::WRENCH,
+                    FileKind::Asset => icons::FILE,
                     _ => icons::FILM_SLATE,
                 };
                 ListRow::new(icon, document.title())

@@ -221,6 +221,25 @@ pub(super) fn paint_text(ui: &Ui, rect: Rect, text: &str, color: egui::Color32) 
     is_cut
 }
 
+/// The same for a field's name. One that is too long keeps its last word, which is often all that
+/// tells it from the next: "Base c… channel" and "Base c… texture".
+pub(super) fn paint_label(ui: &Ui, rect: Rect, text: &str, color: egui::Color32) -> bool {
+    let width = |text: &str| {
+        let galley = (ui.painter()).layout_no_wrap(text.to_owned(), theme::body_font(), color);
+        galley.size().x.ceil()
+    };
+    let words = text.rsplit_once(' ').filter(|(_, last)| {
+        text.len() < 200 && width(text) > rect.width() && width(last) < rect.width() / 2.0
+    });
+    let Some((first, last)) = words else {
+        return paint_text(ui, rect, text, color);
+    };
+    let cut = rect.right() - width(last) - 1.0;
+    paint_text(ui, rect.with_max_x(cut - 3.0), first, color);
+    paint_text(ui, rect.with_min_x(cut), last, color);
+    true
+}
+
 /// A row of dim text across both columns.
 pub(crate) fn note(ui: &mut Ui, text: &str) -> Response {
     let (rect, response) =

@@ -74,7 +74,7 @@ impl Grid<'_> {
             _ => theme::colors().text,
         };
         let is_cut =
-            ui.is_rect_visible(label) && layout::paint_text(ui, label, &place.label, color);
+            ui.is_rect_visible(label) && layout::paint_label(ui, label, &place.label, color);
         let response = match place.tooltip.is_some() || is_cut {
             true => response.on_hover_ui(|ui| explain(ui, place)),
             false => response,

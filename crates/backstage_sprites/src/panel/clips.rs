@@ -46,6 +46,7 @@ impl Clips {
             ui.vertical(|ui| {
                 ui.horizontal(|ui| self.show_fields(ui, work));
                 egui::ScrollArea::horizontal()
+                    .id_salt("steps")
                     .show(ui, |ui| ui.horizontal(|ui| self.show_steps(ui, work)));
             });
         });
@@ -87,6 +88,7 @@ impl Clips {
             }
         });
         egui::ScrollArea::vertical()
+            .id_salt("clips")
             .auto_shrink(false)
             .min_scrolled_height(0.0)
             .show(ui, |ui| {

@@ -26,6 +26,7 @@ struct Choices {
 
 pub(super) struct Slicer {
     choices: Choices,
+    has_guessed: bool,
     /// While the choices are open, what they would give.
     outcome: Option<(Choices, Result<Vec<URect>, String>)>,
 }
@@ -41,6 +42,7 @@ impl Default for Slicer {
         };
         Self {
             choices,
+            has_guessed: false,
             outcome: None,
         }
     }
@@ -111,7 +113,7 @@ impl Choices {
             );
         });
         if self.method != Method::Islands {
-            ui.checkbox(&mut self.grid.keep_empty, "Keep empty cells");
+            widgets::checkbox(ui, &mut self.grid.keep_empty, "Keep empty cells");
         }
     }
 }
@@ -126,6 +128,15 @@ impl Slicer {
     /// Returns the action that the user has asked for, with all of its parameters but the path.
     pub fn show(&mut self, ui: &mut Ui, picture: &Picture) -> Option<(&'static str, Value)> {
         let known = self.outcome.take();
+        let (short, long) = (picture.size().min_element(), picture.size().max_element());
+        // A strip most likely has square cells.
+        if !std::mem::replace(&mut self.has_guessed, true)
+            && long > short
+            && long.is_multiple_of(short)
+        {
+            self.choices.cell = [short; 2];
+            self.choices.count = (picture.size() / short).into();
+        }
         let popup = Popup::menu(&ui.button("Slice…"))
             .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
             .style(egui::style::StyleModifier::default());

@@ -61,7 +61,7 @@ impl RecoveryDialog {
         }
         if self.found.iter().any(|it| !it.play_edits.is_empty()) {
             let label = "Keep the edits made while playing";
-            ui.checkbox(&mut self.with_play_edits, label);
+            widgets::checkbox(ui, &mut self.with_play_edits, label);
         }
         let choice = buttons_or(ui, "Later", &["Discard", "Recover"]);
         let mut params = json!({ "journals": self.journals() });

@@ -31,6 +31,35 @@ pub fn primary_button(text: &str) -> egui::Button<'_> {
         .fill(theme::colors().selected)
 }
 
+/// A check box, which is filled while it is on.
+pub fn checkbox(ui: &mut Ui, is_on: &mut bool, text: impl Into<egui::WidgetText>) -> Response {
+    let shown = ui.scope(|ui| {
+        let looks = &mut ui.visuals_mut().widgets;
+        for look in [&mut looks.inactive, &mut looks.hovered]
+            .into_iter()
+            .filter(|_| *is_on)
+        {
+            look.bg_fill = theme::colors().selected;
+        }
+        ui.checkbox(is_on, text.into())
+    });
+    shown.inner
+}
+
+/// A box as wide as the room that is left, which opens a list.
+pub fn combo_box(ui: &Ui, id: &str, chosen: &str) -> egui::ComboBox {
+    egui::ComboBox::from_id_salt(id)
+        .selected_text(chosen)
+        .width(ui.available_width())
+        .truncate()
+        .icon(|ui, area, _, _| {
+            let (font, color) = (theme::body_font(), theme::colors().text_dim);
+            let middle = egui::Align2::CENTER_CENTER;
+            ui.painter()
+                .text(area.center(), middle, icons::CARET_DOWN, font, color);
+        })
+}
+
 /// An icon and a few words, in one colour.
 pub fn icon_label(ui: &mut Ui, icon: &str, text: &str, color: Color32) -> Response {
     let response = ui.colored_label(color, format!("{icon}  {text}"));
