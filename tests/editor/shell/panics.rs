@@ -133,3 +133,15 @@ fn closures_go_into_the_toolbar_and_into_new_menus_and_submenus() {
     editor.click("Retry");
     assert!(editor.shows("Hard"));
 }
+
+#[test]
+#[should_panic = "two widgets have one id"]
+fn the_harness_fails_on_a_clash_of_ids() {
+    let show = |ui: &mut egui::Ui, _: &mut World| {
+        for text in ["One", "Two"] {
+            egui::ScrollArea::horizontal().show(ui, |ui| ui.label(text));
+        }
+    };
+    let panel = Panel::new("twins", "Twins", icons::WAVES, DockSlot::Right, show);
+    open(|app| _ = app.add_panel(panel)).click("Twins tab");
+}
