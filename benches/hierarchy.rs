@@ -7,7 +7,7 @@ mod common;
 
 use std::time::Duration;
 
-use backstage_core::schedule::EditorFrame;
+use backstage_core::sleep::EditorSlot;
 use backstage_ui::Overlay;
 use bevy::{app::MainScheduleOrder, ecs::schedule::ScheduleLabel, prelude::*, window::WindowEvent};
 use bevy_backstage::ActionWorldExt;
@@ -40,7 +40,9 @@ impl Game {
         });
         // It is run by hand from here on, at the same point of the frame.
         let mut order = app.world_mut().resource_mut::<MainScheduleOrder>();
-        order.labels.retain(|it| *it != EditorFrame.intern());
+        order
+            .labels
+            .retain(|it| *it != EditorSlot::BeforeFrame.intern());
         let mut game = Self {
             app,
             units,
@@ -104,7 +106,7 @@ impl Game {
             world.despawn(std::mem::replace(&mut self.units[slot], new));
             self.spawned += 1;
         }
-        let (spent, ()) = time(|| world.run_schedule(EditorFrame));
+        let (spent, ()) = time(|| world.run_schedule(EditorSlot::BeforeFrame));
         self.app.update();
         spent
     }

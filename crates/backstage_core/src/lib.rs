@@ -21,6 +21,7 @@ pub mod selection;
 pub mod session;
 pub mod settings;
 pub mod settings_file;
+pub mod sleep;
 pub mod state;
 
 use bevy::{prelude::*, state::app::StatesPlugin};
@@ -46,6 +47,7 @@ impl Plugin for EditorCorePlugin {
             .init_resource::<notices::Notices>()
             .add_plugins((
                 schedule::plugin,
+                sleep::plugin,
                 settings::plugin,
                 preferences::plugin,
                 asset_folder::plugin,

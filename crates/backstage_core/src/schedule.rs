@@ -1,14 +1,14 @@
 //! Where the editor runs in the game's frame.
 //!
 //! ```text
-//! EditorFrame, First, PreUpdate, .., Update, SpawnScene, EditorReveal, PostUpdate, Last
+//! EditorFrame, First, PreUpdate, .., Update, SpawnScene, EditorReveal, PostUpdate, Last, EditorLate
 //! ```
 //!
 //! The editor works *between* two frames of the game, so an edit, a checkpoint or a restore never
-//! meets a half-run frame, and a command from a panel behaves as one from a test.
+//! meets a half-run frame, and a command from a panel behaves as one from a test. In most frames of
+//! a closed editor its three schedules do not run at all; see [`sleep`](crate::sleep).
 
 use bevy::{
-    app::MainScheduleOrder,
     ecs::schedule::{ExecutorKind, ScheduleLabel},
     prelude::*,
 };
@@ -22,6 +22,10 @@ pub struct EditorFrame;
 /// Runs just before `PostUpdate`, where the editor's cameras join the world to be rendered.
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct EditorReveal;
+
+/// Runs after each frame of the game, before the renderer takes it over.
+#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct EditorLate;
 
 /// Runs when a checkpoint has just been taken.
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -83,6 +87,7 @@ pub(crate) fn plugin(app: &mut App) {
     for label in [
         EditorFrame.intern(),
         EditorReveal.intern(),
+        EditorLate.intern(),
         OnCheckpoint.intern(),
         OnRestore.intern(),
         AfterRestore.intern(),
@@ -107,7 +112,4 @@ pub(crate) fn plugin(app: &mut App) {
         )
             .chain(),
     );
-    let mut order = app.world_mut().resource_mut::<MainScheduleOrder>();
-    order.labels.insert(0, EditorFrame.intern());
-    order.insert_before(PostUpdate, EditorReveal);
 }

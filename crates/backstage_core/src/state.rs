@@ -92,10 +92,20 @@ const DROWSY_FRAMES: u8 = 8;
 #[derive(Resource, Debug, Default)]
 pub struct Drowsy(u8);
 
+impl Drowsy {
+    fn is_awake_in(&self, mode: Mode) -> bool {
+        mode != Mode::default() || self.0 > 0
+    }
+}
+
 /// A run condition: false while the game runs as if there were no editor, which should then cost
 /// it next to nothing.
 pub fn editor_is_awake(mode: Res<Mode>, drowsy: Res<Drowsy>) -> bool {
-    *mode != Mode::default() || drowsy.0 > 0
+    drowsy.is_awake_in(*mode)
+}
+
+pub(crate) fn is_awake(world: &World) -> bool {
+    world.resource::<Drowsy>().is_awake_in(Mode::of(world))
 }
 
 fn doze(mut drowsy: ResMut<Drowsy>) {
@@ -132,6 +142,9 @@ pub(crate) fn plugin(app: &mut App) {
     // a closed editor 3% of a frame. `OnEnter` and `OnExit` keep their own executors.
     app.edit_schedule(StateTransition, |schedule| {
         schedule.set_executor_kind(ExecutorKind::SingleThreaded);
+    });
+    crate::sleep::wake_if(app, |world| {
+        requested::<EditorState>(world) != default() || requested::<PlayState>(world) != default()
     });
     app.init_resource::<Mode>()
         .init_resource::<Drowsy>()

@@ -2,23 +2,13 @@
 
 use backstage_core::{
     capture::Rewritten,
-    schedule::{EditorFrame, EditorReveal, EditorSystems},
+    schedule::{EditorFrame, EditorSystems},
+    sleep::{self, EditorSlot, SlotSystems},
     state::{Mode, PlayState},
 };
-use bevy::{
-    app::MainScheduleOrder,
-    ecs::{
-        change_detection::Tick,
-        schedule::{ExecutorKind, ScheduleLabel},
-    },
-    prelude::*,
-};
+use bevy::{ecs::change_detection::Tick, prelude::*};
 
 use crate::{assets, clock, exit, freeze, messages, settle::Settling};
-
-/// Runs after all of the game's schedules.
-#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct AfterFrame;
 
 /// What a frame is to the game.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -126,22 +116,18 @@ fn end_frame(world: &mut World, concealed: &mut freeze::Concealed) {
     freeze::end_frame(world, concealed);
 }
 
-/// Keeps the game's own schedules out of the spans in which the editor's entities are revealed.
-pub(crate) fn keep_places(app: &mut App) {
-    let mut order = app.world_mut().resource_mut::<MainScheduleOrder>();
-    let ours = [EditorReveal.intern(), AfterFrame.intern()];
-    order.labels.retain(|it| !ours.contains(it));
-    order.insert_before(PostUpdate, EditorReveal);
-    order.labels.push(AfterFrame.intern());
-}
-
 pub(crate) fn plugin(app: &mut App) {
-    let mut after_frame = Schedule::new(AfterFrame);
-    after_frame.set_executor_kind(ExecutorKind::SingleThreaded);
+    // A freeze has to know when the last messages were sent, so this never sleeps.
+    let begin_asleep = |world: &mut World| {
+        if sleep::is_asleep(world) {
+            begin_frame(world);
+        }
+    };
+    sleep::wake_if(app, |world| {
+        *world.resource::<clock::TimeScale>() != default()
+    });
     app.init_resource::<Transport>()
-        .add_schedule(after_frame)
         .add_systems(EditorFrame, begin_frame.in_set(EditorSystems::Freeze))
-        .add_systems(AfterFrame, end_frame);
-    let mut order = app.world_mut().resource_mut::<MainScheduleOrder>();
-    order.insert_after(Last, AfterFrame);
+        .add_systems(EditorSlot::BeforeFrame, begin_asleep.after(SlotSystems))
+        .add_systems(EditorSlot::AfterFrame, end_frame.before(SlotSystems));
 }

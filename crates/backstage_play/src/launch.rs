@@ -124,6 +124,7 @@ pub(crate) fn open_if_a_state_is_chosen(app: &mut App) {
 }
 
 pub(crate) fn plugin(app: &mut App) {
+    backstage_core::sleep::wake_if(app, World::contains_resource::<Launch>);
     app.init_resource::<Launch>().add_systems(
         EditorFrame,
         open_when_loaded

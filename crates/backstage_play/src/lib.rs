@@ -57,7 +57,7 @@ impl Plugin for PlayPlugin {
 
     fn finish(&self, app: &mut App) {
         launch::open_if_a_state_is_chosen(app);
-        frame::keep_places(app);
+        backstage_core::sleep::keep_places(app);
     }
 }
 

@@ -121,6 +121,7 @@ pub fn run_game() {
             EditorPlugins,
             WidgetTreePlugin,
         ))
+        .add_plugins(|app: &mut App| backstage_core::sleep::wake_if(app, |_| true))
         .add_systems(EditorFrame, answer.in_set(EditorSystems::Sync))
         .run();
     assert!(exit.is_success());

@@ -6,8 +6,6 @@
 //! under filters in which [`EditorOnly`] disables an entity. The [curtain](super::curtain) does the
 //! rest.
 
-use std::collections::HashMap;
-
 use backstage_core::{
     guest::EditorOnly,
     ownership::{Owner, Ownership},
@@ -32,18 +30,21 @@ const MISLED: &[&str] = &["bevy_ui::update::propagate_ui_target_cameras"];
 
 pub(super) fn hide_editor_entities(
     world: &mut World,
-    mut is_late: Local<HashMap<InternedScheduleLabel, bool>>,
+    mut late: Local<(usize, Vec<InternedScheduleLabel>)>,
 ) {
-    let waiting: Vec<_> = (world.resource::<Schedules>().iter())
-        .filter(|(_, schedule)| {
-            let graph = schedule.graph();
-            !(graph.systems.is_initialized() && graph.system_sets.is_initialized())
-        })
-        .filter(|(label, schedule)| {
-            *(is_late.entry(schedule.label())).or_insert_with(|| LATE.contains(&&*name_of(*label)))
-        })
-        .map(|(_, schedule)| schedule.label())
-        .collect();
+    let schedules = world.resource::<Schedules>();
+    let count = schedules.iter().count();
+    if late.0 != count {
+        let all = schedules
+            .iter()
+            .filter(|(label, _)| LATE.contains(&&*name_of(*label)));
+        *late = (count, all.map(|(_, it)| it.label()).collect());
+    }
+    let has_new = |label: &InternedScheduleLabel| {
+        let graph = schedules.get(*label).map(Schedule::graph);
+        graph.is_some_and(|it| !(it.systems.is_initialized() && it.system_sets.is_initialized()))
+    };
+    let waiting = Vec::from_iter(late.1.iter().copied().filter(has_new));
     for label in waiting {
         let mut filters = DefaultQueryFilters::empty();
         filters.register_disabling_component(world.register_component::<EditorOnly>());

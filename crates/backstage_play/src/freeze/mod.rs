@@ -19,7 +19,10 @@ use std::{
     },
 };
 
-use backstage_core::{schedule::EditorReveal, state::editor_is_awake};
+use backstage_core::{
+    sleep::{EditorSlot, SlotSystems},
+    state::editor_is_awake,
+};
 use bevy::{
     ecs::{
         component::ComponentId,
@@ -46,7 +49,10 @@ const NEVER_GATED: &[&str] = &[
     "OnTransition",
     "Main",
     "AfterFrame",
+    "BeforeFrame",
+    "BeforePostUpdate",
     "EditorFrame",
+    "EditorLate",
     "EditorReveal",
     "OnCheckpoint",
     "OnCheckpointDropped",
@@ -176,6 +182,8 @@ pub(crate) fn rewind_last_runs(world: &mut World) {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Gates>()
-        .add_systems(EditorReveal, hide::hide_editor_entities);
+    app.init_resource::<Gates>().add_systems(
+        EditorSlot::BeforePostUpdate,
+        hide::hide_editor_entities.before(SlotSystems),
+    );
 }

@@ -87,21 +87,20 @@ fn toggle_on_key(world: &mut World) {
 }
 
 /// Whether there is anything to read or to sift. In many frames of a running game there is not.
-fn has_work(
-    mode: Res<Mode>,
-    events: Res<Messages<WindowEvent>>,
-    keys: Res<Messages<KeyboardInput>>,
-    closes: Res<Messages<WindowCloseRequested>>,
-    pressed: Res<ButtonInput<KeyCode>>,
-) -> bool {
-    *mode != Mode::default()
-        || !events.is_empty()
-        || !keys.is_empty()
-        || !closes.is_empty()
-        || pressed.get_just_pressed().len() > 0
+fn has_work(world: &World) -> bool {
+    fn has_any<M: Message>(world: &World) -> bool {
+        (world.get_resource::<Messages<M>>()).is_some_and(|it| !it.is_empty())
+    }
+    let pressed = world.get_resource::<ButtonInput<KeyCode>>();
+    Mode::of(world) != Mode::default()
+        || has_any::<WindowEvent>(world)
+        || has_any::<KeyboardInput>(world)
+        || has_any::<WindowCloseRequested>(world)
+        || pressed.is_some_and(|it| it.get_just_pressed().len() > 0)
 }
 
 pub(crate) fn plugin(app: &mut App) {
+    backstage_core::sleep::wake_if(app, has_work);
     app.init_resource::<GameInput>()
         .init_resource::<events::Translator>()
         .add_plugins((gate::plugin, gamepads::plugin, cursor::plugin))

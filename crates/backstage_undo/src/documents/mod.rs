@@ -203,6 +203,11 @@ fn is_tracking(mode: Res<Mode>, documents: Res<Documents>) -> bool {
 }
 
 pub(crate) fn plugin(app: &mut App) {
+    // What it has spawned or hands out follows the game and the disk also while it is closed.
+    backstage_core::sleep::wake_if(app, |world| {
+        let mut all = world.resource::<Documents>().open.values();
+        all.any(|it| it.has_own_root() || it.was_edited)
+    });
     app.init_resource::<Documents>()
         .init_resource::<drift::Verdicts>()
         .add_plugins((carry::plugin, recent::plugin, stage::plugin, watch::plugin))

@@ -6,7 +6,7 @@
 
 use backstage_core::{
     guest::{EditorOnly, on_withdraw},
-    schedule::{EditorFrame, EditorSystems, OnCheckpoint, OnRestore},
+    schedule::{EditorFrame, EditorLate, EditorSystems, OnCheckpoint, OnRestore},
     state::{editor_is_awake, editor_is_open},
 };
 use backstage_play::game_runs_this_frame;
@@ -241,7 +241,7 @@ pub(super) fn plugin(app: &mut App) {
                 .run_if(editor_is_awake)
                 .after(EditorSystems::Freeze),
         )
-        .add_systems(Last, move_egui.run_if(editor_is_open))
+        .add_systems(EditorLate, move_egui.run_if(editor_is_open))
         .add_systems(OnCheckpoint, |mut it: ResMut<Pretence>| {
             it.told_at_checkpoint = it.told.clone()
         })

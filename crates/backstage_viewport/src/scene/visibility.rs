@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use backstage_core::{
     marks::Mark,
-    schedule::{EditorFrame, EditorSystems},
+    schedule::{EditorFrame, EditorLate, EditorSystems},
     selection::Selection,
     state::editor_is_open,
 };
@@ -17,10 +17,9 @@ use backstage_ui::GameInput;
 use bevy::{
     camera::visibility::{
         CascadesVisibleEntities, CubemapVisibleEntities, RenderLayers, VisibilityClass,
-        VisibilitySystems, VisibleEntities, VisibleMeshEntities,
+        VisibleEntities, VisibleMeshEntities,
     },
     ecs::entity::EntityHashSet,
-    light::SimulationLightSystems,
     prelude::*,
 };
 
@@ -125,13 +124,10 @@ fn show_selection_to_outline(
 }
 
 pub(super) fn plugin(app: &mut App) {
-    // Not exclusive systems, from which the editor's cameras are concealed.
     let filters = (leave_out, show_selection_to_outline)
         .chain()
-        .run_if(editor_is_open)
-        .after(VisibilitySystems::CheckVisibility)
-        .after(SimulationLightSystems::CheckLightVisibility);
+        .run_if(editor_is_open);
     app.init_resource::<Roots>()
         .add_systems(EditorFrame, gather.in_set(EditorSystems::Apply))
-        .add_systems(PostUpdate, filters);
+        .add_systems(EditorLate, filters);
 }
