@@ -255,7 +255,7 @@ fn bevys_usual_entities_round_trip_whole() {
     for mut projection in world.query::<&mut Projection>().iter_mut(world) {
         match &mut *projection {
             Projection::Perspective(it) => it.aspect_ratio = 1.0,
-            Projection::Orthographic(it) => it.area = OrthographicProjection::default_2d().area,
+            Projection::Orthographic(it) => it.area = Rect::default(),
             Projection::Custom(_) => {}
         }
     }
