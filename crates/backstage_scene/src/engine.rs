@@ -99,15 +99,14 @@ pub(crate) const DERIVED: &[(&str, &[&str])] = &[
 ];
 
 /// Whether Bevy works out a field of a struct from the size of the window.
-pub(crate) fn computes(owner: &TypeInfo, field: usize) -> bool {
-    let name = match owner.type_path() {
-        "bevy_camera::projection::PerspectiveProjection" => "aspect_ratio",
-        "bevy_camera::projection::OrthographicProjection" => "area",
-        _ => return false,
-    };
-    owner
-        .as_struct()
-        .is_ok_and(|it| it.index_of(name) == Some(field))
+pub(crate) fn computes(owner: &TypeInfo, field: &str) -> bool {
+    matches!(
+        (owner.type_path(), field),
+        (
+            "bevy_camera::projection::PerspectiveProjection",
+            "aspect_ratio"
+        ) | ("bevy_camera::projection::OrthographicProjection", "area")
+    )
 }
 
 fn crate_of(path: &str) -> &str {

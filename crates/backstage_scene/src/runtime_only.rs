@@ -40,8 +40,12 @@ pub(crate) fn is_marked(owner: &dyn PartialReflect, index: usize) -> bool {
         }
         _ => None,
     };
+    let is_computed = |info: &TypeInfo| {
+        let field = info.as_struct().ok().and_then(|it| it.field_at(index));
+        field.is_some_and(|it| engine::computes(info, it.name()))
+    };
     attributes().is_some_and(CustomAttributes::contains::<RuntimeOnly>)
-        || (owner.get_represented_type_info()).is_some_and(|it| engine::computes(it, index))
+        || owner.get_represented_type_info().is_some_and(is_computed)
 }
 
 fn part(owner: &dyn PartialReflect, index: usize) -> Option<&dyn PartialReflect> {

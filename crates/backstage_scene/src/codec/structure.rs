@@ -205,7 +205,7 @@ impl Decoder<'_> {
     /// The default of a field's type, for an owner that has none. A game that adds a field expects
     /// that of its old levels. In one of Bevy's types, such as a far plane, it is seldom what was meant.
     fn guess(&mut self, value: &Value, owner: &TypeInfo, field: &NamedField) -> Decoded {
-        if field.has_attribute::<RuntimeOnly>()
+        if (field.has_attribute::<RuntimeOnly>() || engine::computes(owner, field.name()))
             && let Some(any) = field
                 .type_info()
                 .and_then(|it| defaults::invent(it, self.registry))
