@@ -122,7 +122,8 @@ fn a_restart_keeps_the_state_unsaved_edits_selection_camera_and_layout() {
     let before = game.wait("the layout", |it| {
         it.widgets["Scene tab"].x > splitter.x + 100.0
     });
-    assert_eq!((before.things["Player"].position.x, before.steps), (1.5, 1));
+    // Selecting was a step too.
+    assert_eq!((before.things["Player"].position.x, before.steps), (1.5, 2));
 
     game.key("ctrl+shift+r");
     // The history is the one thing that does not come along.
@@ -148,6 +149,8 @@ fn a_restart_keeps_the_state_unsaved_edits_selection_camera_and_layout() {
         .unwrap()
         .map(|it| it.unwrap().file_name())
         .collect();
+    // Whether a thumbnail is done by now depends on the machine.
+    left.retain(|it| it != "thumbnails");
     left.sort();
     assert_eq!(left, [".gitignore", "journal", "layouts.ron"]);
     assert_eq!(state.join("journal").read_dir().unwrap().count(), 1);
@@ -158,7 +161,7 @@ fn a_restart_keeps_the_state_unsaved_edits_selection_camera_and_layout() {
 fn scene_game_and_panels_are_all_drawn_without_trails_with_any_camera() {
     let (folder, desktop) = (game_folder(), Desktop::start());
     let is_red = |[red, green, blue]: [u8; 3]| red > 150 && green < 100 && blue < 100;
-    // Where the View menu hangs over the views, clear of the grid, and an empty spot of a panel.
+    // Where the Assets menu hangs over the views, clear of the grid, and an empty spot of a panel.
     let (in_view, in_panel) = (Vec2::new(300.0, 125.0), Vec2::new(100.0, 450.0));
     let is_panel = |pixel: [u8; 3]| {
         pixel
@@ -173,7 +176,7 @@ fn scene_game_and_panels_are_all_drawn_without_trails_with_any_camera() {
             game.wait(&format!("the {tab} with {camera}"), |_| {
                 is_red(desktop.pixel(in_view)) && is_panel(desktop.pixel(in_panel))
             });
-            game.click("View");
+            game.click("Assets");
             game.wait("the menu", |_| !is_red(desktop.pixel(in_view)));
             game.key("Escape");
             game.wait("the menu to go", |_| is_red(desktop.pixel(in_view)));
