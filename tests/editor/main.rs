@@ -8,6 +8,7 @@ mod cameras;
 mod code_first;
 mod common;
 mod copy_as_rust;
+mod debugging;
 mod extension;
 mod files;
 mod gizmos;

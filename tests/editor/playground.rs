@@ -12,11 +12,11 @@ use crate::{
 pub const ASSETS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/assets");
 pub const FIRST_LEVEL: Screen = Screen::Level(Level::Meadow);
 
-fn is_in(world: &World, screen: Screen) -> bool {
+pub fn is_in(world: &World, screen: Screen) -> bool {
     *world.resource::<State<Screen>>() == screen
 }
 
-fn in_the_editor() -> Harness {
+pub fn in_the_editor() -> Harness {
     let mut editor = Harness::builder()
         .assets_from(ASSETS)
         .start_without_editor(|app| {
@@ -30,7 +30,7 @@ fn in_the_editor() -> Harness {
     editor
 }
 
-fn crate_heights(world: &mut World) -> Vec<f32> {
+pub fn crate_heights(world: &mut World) -> Vec<f32> {
     let mut named = world.query::<(&Name, &GlobalTransform)>();
     named
         .iter(world)

@@ -6,10 +6,11 @@
 use std::{
     any::Any,
     backtrace::{Backtrace, BacktraceStatus},
-    cell::{Cell, RefCell},
+    cell::Cell,
+    collections::VecDeque,
     fmt,
     panic::{self, AssertUnwindSafe},
-    sync::Once,
+    sync::{Arc, Mutex, Once, PoisonError},
 };
 
 use bevy::prelude::*;
@@ -25,6 +26,8 @@ pub struct Panic {
     pub message: String,
     /// The file, line and column that it came from, if that is known.
     pub location: Option<String>,
+    /// The calls that led to it, if they are known.
+    pub trace: Option<Trace>,
 }
 
 impl fmt::Display for Panic {
@@ -40,29 +43,80 @@ impl fmt::Display for Panic {
 #[derive(Resource, Clone, Debug)]
 pub struct LastPanic(pub Panic);
 
-thread_local! {
-    static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
-    static LOCATION: RefCell<Option<String>> = const { RefCell::new(None) };
+/// The calls that led to a panic. Their names are looked up when it is first shown. All are equal.
+#[derive(Clone, Debug)]
+pub struct Trace(Arc<Backtrace>);
+
+impl PartialEq for Trace {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
+
+impl Eq for Trace {}
+
+/// Leaves out the making of the panic, and the executor that called the system.
+impl fmt::Display for Trace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = self.0.to_string();
+        let lines: Vec<_> = text.lines().collect();
+        let start = (lines.iter()).position(|it| it.contains("__rust_end_short_backtrace"));
+        let is_machinery = |line: &&&str| {
+            let parts = ["rust_begin_unwind", "core::panicking::", "std::panicking::"];
+            line.trim_start().starts_with("at ") || parts.iter().any(|it| line.contains(it))
+        };
+        (lines[start.map_or(0, |it| it + 1)..]
+            .iter()
+            .skip_while(is_machinery))
+        .take_while(|it| !it.contains("__rust_begin_short_backtrace"))
+        .try_for_each(|it| writeln!(f, "{it}"))
+    }
+}
+
+/// What the hook does about a panic on this thread.
+#[derive(Clone, Copy)]
+enum Watch {
+    PassOn,
+    Print,
+    KeepQuiet,
+}
+
+thread_local! {
+    static WATCH: Cell<Watch> = const { Cell::new(Watch::PassOn) };
+}
+
+/// The latest panics of all threads, since one may be caught on another thread than it began on.
+static RECENT: Mutex<VecDeque<Panic>> = Mutex::new(VecDeque::new());
+const MOST_RECENT: usize = 32;
 
 /// Only a hook learns where a panic came from. The hook that was there before, which may be a
 /// crash reporter that ends the process, hears of every panic but those that will be caught.
 fn install_hook() {
     static HOOK: Once = Once::new();
-    if cfg!(panic = "abort") || std::thread::panicking() {
+    if cfg!(panic = "abort") || HOOK.is_completed() || std::thread::panicking() {
         return;
     }
     HOOK.call_once(|| {
         let earlier = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
-            if !IS_GUARDED.get() {
-                return earlier(info);
-            }
-            LOCATION.set(info.location().map(ToString::to_string));
-            eprintln!("In the editor, code {info}");
-            let trace = Backtrace::capture();
-            if trace.status() == BacktraceStatus::Captured {
-                eprintln!("{trace}");
+            let mut recent = RECENT.lock().unwrap_or_else(PoisonError::into_inner);
+            recent.truncate(MOST_RECENT);
+            recent.push_front(Panic {
+                message: message(info.payload()),
+                location: info.location().map(ToString::to_string),
+                trace: Some(Trace(Arc::new(Backtrace::force_capture()))),
+            });
+            drop(recent);
+            match WATCH.get() {
+                Watch::PassOn => earlier(info),
+                Watch::Print => {
+                    eprintln!("In the editor, code {info}");
+                    let trace = Backtrace::capture();
+                    if trace.status() == BacktraceStatus::Captured {
+                        eprintln!("{trace}");
+                    }
+                }
+                Watch::KeepQuiet => {}
             }
         }));
     });
@@ -75,19 +129,32 @@ fn message(payload: &(dyn Any + Send)) -> String {
         .to_owned()
 }
 
-/// Does some work, and returns its panic instead of passing it on.
-pub fn contain<R>(world: &mut World, work: impl FnOnce(&mut World) -> R) -> Result<R, Panic> {
+fn watching<R>(watch: Watch, work: impl FnOnce() -> R) -> Result<R, Panic> {
     install_hook();
-    let was_guarded = IS_GUARDED.replace(true);
-    let result = panic::catch_unwind(AssertUnwindSafe(|| work(world)));
-    IS_GUARDED.set(was_guarded);
-    let location = LOCATION.take();
+    let outer = WATCH.replace(watch);
+    let result = panic::catch_unwind(AssertUnwindSafe(work));
+    WATCH.set(outer);
     result.map_err(|payload| {
         let message = message(&*payload);
-        let panic = Panic { message, location };
-        world.insert_resource(LastPanic(panic.clone()));
-        panic
+        let recent = RECENT.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = recent.iter().find(|it| it.message == message).cloned();
+        known.unwrap_or(Panic {
+            message,
+            location: None,
+            trace: None,
+        })
     })
+}
+
+/// Does some work, and returns its panic instead of passing it on. Telling anyone is up to the caller.
+pub fn catch<R>(work: impl FnOnce() -> R) -> Result<R, Panic> {
+    watching(Watch::KeepQuiet, work)
+}
+
+/// Does some work, and returns its panic instead of passing it on.
+pub fn contain<R>(world: &mut World, work: impl FnOnce(&mut World) -> R) -> Result<R, Panic> {
+    let result = watching(Watch::Print, || work(world));
+    result.inspect_err(|panic| world.insert_resource(LastPanic(panic.clone())))
 }
 
 #[derive(Resource, Default)]

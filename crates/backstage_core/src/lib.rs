@@ -12,6 +12,7 @@ pub mod guard;
 pub mod guest;
 pub mod ids;
 pub mod loaders;
+pub mod logs;
 pub mod marks;
 pub mod notices;
 pub mod ownership;
@@ -46,6 +47,7 @@ impl Plugin for EditorCorePlugin {
             .init_resource::<marks::Marks>()
             .init_resource::<notices::Notices>()
             .add_plugins((
+                logs::plugin,
                 schedule::plugin,
                 sleep::plugin,
                 settings::plugin,

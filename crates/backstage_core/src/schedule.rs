@@ -39,6 +39,10 @@ pub struct OnRestore;
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct AfterRestore;
 
+/// Runs when a rewind has just taken the world to another frame of the Play.
+#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct OnRewind;
+
 /// Runs when the checkpoint has been dropped and the world stays as it is.
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct OnCheckpointDropped;
@@ -91,6 +95,7 @@ pub(crate) fn plugin(app: &mut App) {
         OnCheckpoint.intern(),
         OnRestore.intern(),
         AfterRestore.intern(),
+        OnRewind.intern(),
         OnLaunched.intern(),
         OnCheckpointDropped.intern(),
     ] {

@@ -141,6 +141,10 @@ impl Section<'_> {
                 json!({ "entities": subject.bits(world) }),
             );
         }
+        if ui.button("Watch").clicked() {
+            let target = Target::Component(self.kind.clone(), [subject.primary].into());
+            editor::watch(world, &target, "");
+        }
         ui.separator();
         if ui.button("Remove component").clicked() {
             chosen = Some("entity.remove_component");

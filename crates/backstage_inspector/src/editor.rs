@@ -3,6 +3,7 @@
 use backstage_core::{action::ActionWorldExt, notices::Notices};
 use bevy::prelude::*;
 use egui::Ui;
+use serde_json::json;
 
 use crate::{
     clipboard,
@@ -23,6 +24,8 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World, target: &Target, look: Look) 
             return Vec::new();
         }
     };
+    let can_watch = matches!(target, Target::Component(..) | Target::Resource(_));
+    let look = Look { can_watch, ..look };
     let mut outcome = grid::show(ui, world, look, target.entities(), &mut *value);
     // A colour picker, or a widget of the game's, does not say that its drag was called off.
     if ui.input(|it| it.pointer.primary_down() && it.key_pressed(egui::Key::Escape)) {
@@ -71,11 +74,26 @@ fn fulfil(
             };
             target.submit(world, vec![change], Some(Ending::Confirmed), false);
         }
+        Request::Watch { path } => watch(world, target, &path),
         Request::Action(id, params) => {
             _ = world.run_action(&id, params).map_err(|it| it.to_string())?
         }
     }
     Ok(())
+}
+
+/// Pins a field of the entity that is shown, or of a resource.
+pub(crate) fn watch(world: &mut World, target: &Target, path: &str) {
+    let params = match (target, target.entities().last()) {
+        (Target::Component(kind, _), Some(entity)) => {
+            json!({ "entity": entity.to_bits(), "component": kind.full_name(), "path": path })
+        }
+        (Target::Resource(kind), _) => json!({ "resource": kind.full_name(), "path": path }),
+        _ => return,
+    };
+    if world.run_action_or_notify("watch.add", params).is_some() {
+        backstage_ui::reveal_panel(world, "watches");
+    }
 }
 
 /// The look for a section under a search, or none if that finds neither its title nor a field.

@@ -1,10 +1,11 @@
-//! Builds the simulation anew from the components that Stop has put back.
+//! Builds the simulation anew from the components that Stop or a rewind has put back.
 
 use backstage_core::{
     capture::CaptureAppExt,
     ids::RuntimeId,
-    schedule::{OnCheckpoint, OnRestore},
+    schedule::{OnCheckpoint, OnRestore, OnRewind},
 };
+use backstage_play::rewind::keep_with_frames;
 use bevy::{
     ecs::{
         entity::{ComponentCloneCtx, SourceComponent},
@@ -28,35 +29,38 @@ type HasHandle = Or<(
     With<RapierMultibodyJointHandle>,
 )>;
 
-/// How the bodies were moving at the checkpoint that have no `Velocity` to say so.
-#[derive(Resource, Default)]
-struct Momenta(Vec<(RuntimeId, Velocity)>);
+/// How a body was moving that has no `Velocity` to say so.
+type Momentum = (RuntimeId, Velocity);
 
-fn remember_momenta(
-    world: &mut World,
-    bodies: &mut QueryState<
-        (Entity, &RapierRigidBodyHandle, &RapierContextEntityLink),
-        Without<Velocity>,
-    >,
-) {
-    let moving: Vec<_> = (bodies.iter(world))
+#[derive(Resource, Default)]
+struct Momenta {
+    at_checkpoint: Vec<Momentum>,
+    /// For the simulation that is built next.
+    due: Vec<Momentum>,
+}
+
+fn moving_bodies(
+    bodies: Query<(Entity, &RapierRigidBodyHandle, &RapierContextEntityLink), Without<Velocity>>,
+    sets: Query<&RapierRigidBodySet>,
+) -> Vec<(Entity, Velocity)> {
+    (bodies.iter())
         .filter_map(|(entity, handle, link)| {
-            let body = world
-                .get::<RapierRigidBodySet>(link.0)?
-                .bodies
-                .get(handle.0)?;
+            let body = sets.get(link.0).ok()?.bodies.get(handle.0)?;
             let (linear, angular) = (body.linvel(), body.angvel());
             (body.is_dynamic() && body.is_moving())
                 .then_some((entity, Velocity { linear, angular }))
         })
-        .collect();
+        .collect()
+}
+
+fn momenta(world: &mut World) -> Vec<Momentum> {
+    let moving = world.run_system_cached(moving_bodies).unwrap_or_default();
     let identify = |(entity, velocity)| (RuntimeId::of(world, entity), velocity);
-    let momenta = Momenta(moving.into_iter().map(identify).collect());
-    world.insert_resource(momenta);
+    moving.into_iter().map(identify).collect()
 }
 
 fn return_momenta(world: &mut World) {
-    for (id, velocity) in std::mem::take(&mut world.resource_mut::<Momenta>().0) {
+    for (id, velocity) in std::mem::take(&mut world.resource_mut::<Momenta>().due) {
         if let Some(entity) = id.entity(world)
             && let Some(&RapierRigidBodyHandle(handle)) = world.get(entity)
             && let Some(&RapierContextEntityLink(context)) = world.get(entity)
@@ -116,6 +120,19 @@ macro_rules! copy_joint {
 }
 
 pub(crate) fn plugin(app: &mut App) {
+    let from_checkpoint = |mut it: ResMut<Momenta>| it.due = std::mem::take(&mut it.at_checkpoint);
+    let rebuild = || {
+        (
+            clear_simulation,
+            clear_messages,
+            systems::init_rigid_bodies,
+            systems::init_colliders,
+            systems::init_joints,
+            return_momenta,
+            crate::follow::update_queries,
+        )
+            .chain()
+    };
     app.treat_as_derived::<RapierRigidBodyHandle>()
         .treat_as_derived::<RapierColliderHandle>()
         .treat_as_derived::<RapierImpulseJointHandle>()
@@ -128,18 +145,12 @@ pub(crate) fn plugin(app: &mut App) {
         .copy_component_with::<MultibodyJoint>(copy_joint!(MultibodyJoint))
         .restore_by_clone::<TimestepMode>()
         .init_resource::<Momenta>()
-        .add_systems(OnCheckpoint, remember_momenta)
-        .add_systems(
-            OnRestore,
-            (
-                clear_simulation,
-                clear_messages,
-                systems::init_rigid_bodies,
-                systems::init_colliders,
-                systems::init_joints,
-                return_momenta,
-                crate::follow::update_queries,
-            )
-                .chain(),
-        );
+        .add_systems(OnCheckpoint, |world: &mut World| {
+            world.resource_mut::<Momenta>().at_checkpoint = momenta(world);
+        })
+        .add_systems(OnRestore, (from_checkpoint, rebuild()).chain())
+        .add_systems(OnRewind, rebuild());
+    keep_with_frames(app, momenta, |world, kept| {
+        world.resource_mut::<Momenta>().due = kept.to_vec();
+    });
 }

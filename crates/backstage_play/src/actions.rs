@@ -36,7 +36,7 @@ struct ScaleParams {
     scale: f32,
 }
 
-fn set_play_state(world: &mut World, play: PlayState) {
+pub(crate) fn set_play_state(world: &mut World, play: PlayState) {
     world.resource_mut::<Transport>().steps = 0;
     Mode::change(world, |mode| mode.play = play);
 }
@@ -82,7 +82,7 @@ fn scale_time(world: &mut World, ScaleParams { scale }: ScaleParams) -> Result<(
     Ok(())
 }
 
-fn require(condition: bool, otherwise: &'static str) -> Availability {
+pub(crate) fn require(condition: bool, otherwise: &'static str) -> Availability {
     if condition { Ok(()) } else { Err(otherwise) }
 }
 

@@ -4,6 +4,7 @@
 //! meshes are copied within a budget, and the rest of them are only watched.
 
 use std::{
+    any::TypeId,
     collections::{HashMap, HashSet},
     fs,
     time::SystemTime,
@@ -35,17 +36,18 @@ pub(crate) struct KeptAssets(pub Vec<fn(&World, UntypedAssetId) -> bool>);
 pub(crate) struct SavedAssets {
     tick: Tick,
     time: SystemTime,
-    types: Vec<SavedType>,
+    pub types: Vec<SavedType>,
     /// The assets that were not copied, and whether each has changed since.
     watched: HashMap<UntypedAssetId, bool>,
     images: MessageCursor<AssetEvent<Image>>,
     meshes: MessageCursor<AssetEvent<Mesh>>,
 }
 
-struct SavedType {
-    name: &'static str,
-    access: ReflectAsset,
-    copies: Vec<(UntypedAssetId, Box<dyn Reflect>)>,
+pub(crate) struct SavedType {
+    pub name: &'static str,
+    pub type_id: TypeId,
+    pub access: ReflectAsset,
+    pub copies: HashMap<UntypedAssetId, Box<dyn Reflect>>,
 }
 
 /// The bytes that a copy would take, or none if the data is the GPU's alone.
@@ -75,7 +77,7 @@ fn is_equal(a: &dyn Reflect, b: &dyn Reflect) -> Option<bool> {
         .or_else(|| a.reflect_partial_eq(b.as_partial_reflect()))
 }
 
-fn cursor<A: Asset>(world: &World) -> MessageCursor<AssetEvent<A>> {
+pub(crate) fn cursor<A: Asset>(world: &World) -> MessageCursor<AssetEvent<A>> {
     (world.get_resource()).map_or_else(default, Messages::get_cursor_current)
 }
 
@@ -99,25 +101,31 @@ impl SavedAssets {
             {
                 continue;
             }
-            let mut copies = Vec::new();
+            let mut copies = HashMap::new();
             for (id, asset) in
                 (access.ids(world)).filter_map(|id| Some((id, access.get(world, id)?)))
             {
                 let size = size_of_copy(asset).filter(|it| *it <= MAX_ASSET_BYTES.min(budget));
                 budget -= size.unwrap_or(0);
                 match size.and_then(|_| asset.reflect_clone().ok()) {
-                    Some(copy) => copies.push((id, copy)),
+                    Some(copy) => _ = copies.insert(id, copy),
                     None => _ = saved.watched.insert(id, false),
                 }
             }
             let access = access.clone();
             saved.types.push(SavedType {
                 name,
+                type_id: registration.type_id(),
                 access,
                 copies,
             });
         }
         saved
+    }
+
+    /// Whether an asset is left as it is.
+    pub fn stays(&self, world: &World, id: UntypedAssetId) -> bool {
+        font_atlases(world).contains(&id) || stays(world, id, self.time)
     }
 
     pub fn restore(self, world: &mut World) -> Vec<Loss> {
@@ -148,14 +156,18 @@ impl SavedAssets {
                 losses.push(Loss::new(LossKind::LargeAsset, &describe(world, id)));
             }
         }
-        let ownership = world.resource::<Ownership>();
-        let uncopied = (eventful.iter()).filter(|it| ownership.of_name(it) == Owner::Game);
+        let uncopied = eventful.iter().filter(|it| is_the_games(world, it));
         losses.extend(uncopied.map(|name| Loss::new(LossKind::Asset, name)));
         losses
     }
 }
 
-fn write(world: &mut World, access: &ReflectAsset, id: UntypedAssetId, copy: Box<dyn Reflect>) {
+pub(crate) fn write(
+    world: &mut World,
+    access: &ReflectAsset,
+    id: UntypedAssetId,
+    copy: Box<dyn Reflect>,
+) {
     // If it cannot be inserted, its last handle is gone and nobody will miss it.
     if access.get(world, id).is_some()
         || access.insert(world, id, copy.as_partial_reflect()).is_ok()
@@ -193,7 +205,7 @@ fn font_atlases(world: &World) -> HashSet<UntypedAssetId> {
 }
 
 /// The full names of the asset types that have had any event since `tick`.
-fn types_with_events(world: &World, tick: Tick) -> HashSet<String> {
+pub(crate) fn types_with_events(world: &World, tick: Tick) -> HashSet<String> {
     let now = world.read_change_tick();
     let has_changed =
         |id| (world.get_resource_change_ticks_by_id(id)).is_some_and(|it| it.is_changed(tick, now));
@@ -203,7 +215,7 @@ fn types_with_events(world: &World, tick: Tick) -> HashSet<String> {
         .collect()
 }
 
-fn describe(world: &World, id: UntypedAssetId) -> String {
+pub(crate) fn describe(world: &World, id: UntypedAssetId) -> String {
     match world.resource::<AssetServer>().get_path(id) {
         Some(path) => path.to_string(),
         None if id.try_typed::<Image>().is_ok() => "Image".into(),
@@ -211,25 +223,28 @@ fn describe(world: &World, id: UntypedAssetId) -> String {
     }
 }
 
+pub(crate) fn is_the_games(world: &World, type_name: &str) -> bool {
+    world.resource::<Ownership>().of_name(type_name) == Owner::Game
+}
+
+/// The assets that have been changed since the cursor last read.
+pub(crate) fn modified<A: Asset>(
+    world: &World,
+    cursor: &mut MessageCursor<AssetEvent<A>>,
+) -> Vec<UntypedAssetId> {
+    let id_of = |event: &AssetEvent<A>| match event {
+        AssetEvent::Modified { id } => Some(id.untyped()),
+        _ => None,
+    };
+    (world.get_resource()).map_or(Vec::new(), |it| cursor.read(it).filter_map(id_of).collect())
+}
+
 /// Notes which of the watched assets have changed in this frame.
 pub(crate) fn note_changes(world: &mut World) {
-    fn note<A: Asset>(
-        world: &World,
-        cursor: &mut MessageCursor<AssetEvent<A>>,
-        watched: &mut HashMap<UntypedAssetId, bool>,
-    ) {
-        let Some(events) = world.get_resource() else {
-            return;
-        };
-        for event in cursor.read(events) {
-            if let AssetEvent::Modified { id } = event {
-                watched.entry(id.untyped()).and_modify(|it| *it = true);
-            }
+    world.try_resource_scope(|world, mut saved: Mut<SavedAssets>| {
+        let images = modified(world, &mut saved.images);
+        for id in images.into_iter().chain(modified(world, &mut saved.meshes)) {
+            saved.watched.entry(id).and_modify(|it| *it = true);
         }
-    }
-    world.try_resource_scope(|world, saved: Mut<SavedAssets>| {
-        let saved = saved.into_inner();
-        note(world, &mut saved.images, &mut saved.watched);
-        note(world, &mut saved.meshes, &mut saved.watched);
     });
 }

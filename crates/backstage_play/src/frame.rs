@@ -1,6 +1,7 @@
 //! Decides, before each frame, whether the game takes part in it.
 
 use backstage_core::{
+    action::ActionWorldExt,
     capture::Rewritten,
     schedule::{EditorFrame, EditorSystems},
     sleep::{self, EditorSlot, SlotSystems},
@@ -8,7 +9,7 @@ use backstage_core::{
 };
 use bevy::{ecs::change_detection::Tick, prelude::*};
 
-use crate::{assets, clock, exit, freeze, messages, settle::Settling};
+use crate::{assets, clock, exit, freeze, messages, probe, rewind, settle::Settling};
 
 /// What a frame is to the game.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,6 +42,13 @@ impl Transport {
         world.resource_mut::<Self>().settling = Some(settling);
     }
 
+    /// Gives what a rewind wrote its old ticks, if the engine has had its frame.
+    pub fn finish_settling(world: &mut World) {
+        let settling = world.resource_mut::<Self>().settling.take();
+        let settling = settling.and_then(|it| it.finish(world));
+        world.resource_mut::<Self>().settling = settling;
+    }
+
     /// Runs `look` on the world as the game will next see it.
     pub fn as_if_settled<R>(world: &mut World, look: impl FnOnce(&mut World) -> R) -> R {
         let Some(settling) = world.resource_mut::<Self>().settling.take() else {
@@ -71,6 +79,18 @@ pub fn speed_this_frame(world: &World) -> f32 {
     }
 }
 
+/// Freezes the game where it is, and shows the editor. Returns whether it was running.
+pub fn interrupt(world: &mut World) -> bool {
+    let steps = std::mem::take(&mut world.resource_mut::<Transport>().steps);
+    let mode = Mode::of(world);
+    if !mode.is_open() {
+        world.run_action_or_notify("editor.toggle", serde_json::Value::Null);
+    } else if mode.play == PlayState::Playing {
+        Mode::change(world, |mode| mode.play = PlayState::Paused);
+    }
+    mode.play == PlayState::Playing || steps > 0
+}
+
 fn begin_frame(world: &mut World) {
     let mode = Mode::of(world);
     let is_playing = mode.play == PlayState::Playing;
@@ -96,7 +116,17 @@ fn begin_frame(world: &mut World) {
 
     let is_frozen = transport.frame == Frame::Frozen;
     let needs_gates = is_frozen || !is_playing || mode.is_open() || mode.has_checkpoint;
+    if !is_frozen && mode.has_checkpoint {
+        rewind::resume(world);
+    }
+    let is_awake = !sleep::is_asleep(world);
+    if is_awake {
+        probe::begin_frame(world, needs_gates);
+    }
     freeze::set(world, needs_gates, is_frozen);
+    if is_awake {
+        probe::plan_the_rest(world);
+    }
     messages::begin_frame(world, is_frozen);
     clock::begin_frame(world);
     exit::begin_frame(world);
@@ -111,6 +141,9 @@ fn end_frame(world: &mut World, concealed: &mut freeze::Concealed) {
     }
     if Mode::of(world).has_checkpoint {
         assets::note_changes(world);
+        if game_runs_this_frame(world) {
+            rewind::end_played_frame(world);
+        }
         exit::end_frame(world);
     }
     freeze::end_frame(world, concealed);

@@ -5,6 +5,9 @@
 //! are told from the engine's [by name](backstage_core::ownership), and its values are copied by
 //! the [capture layer](backstage_core::capture). What Stop cannot put back is in the
 //! [`StopReport`].
+//!
+//! It also tells why a game did what it did: [`rewind`] records a Play, [`probe`] catches panics and
+//! times systems, and [`watch`] follows single fields.
 
 mod actions;
 mod assets;
@@ -16,17 +19,20 @@ mod freeze;
 mod launch;
 mod messages;
 mod observers;
+pub mod probe;
 mod report;
 mod restart;
+pub mod rewind;
 mod settle;
 #[cfg(feature = "audio")]
 mod sound;
 mod states;
+pub mod watch;
 
 use bevy::{asset::UntypedAssetId, prelude::*, state::state::FreelyMutableState};
 
 pub use clock::TimeScale;
-pub use frame::{game_runs_this_frame, speed_this_frame};
+pub use frame::{game_runs_this_frame, interrupt, speed_this_frame};
 pub use report::StopReport;
 pub use states::{GameState, game_states, state_to_json};
 
@@ -48,8 +54,11 @@ impl Plugin for PlayPlugin {
                 freeze::plugin,
                 launch::plugin,
                 messages::plugin,
+                probe::plugin,
                 restart::plugin,
+                rewind::plugin,
                 states::plugin,
+                watch::plugin,
             ));
         #[cfg(feature = "audio")]
         app.add_plugins(sound::plugin);

@@ -1,4 +1,4 @@
-//! The one frame after Stop, which only the engine takes part in.
+//! The one frame after Stop or a rewind, which only the engine takes part in.
 //!
 //! In it the restored values look changed, so they are propagated, laid out and drawn. After it
 //! they get their old ticks back, and the game finds no trace of the Play.
@@ -48,6 +48,14 @@ impl Settling {
             world.clear_trackers();
         }
         None
+    }
+
+    /// Returns itself if the engine's frame is still to come.
+    pub fn finish(self, world: &mut World) -> Option<Self> {
+        match self.stage {
+            Stage::FrameEnded(_) => self.begin_frame(world, false),
+            Stage::Stopped(_) | Stage::InFrame => Some(self),
+        }
     }
 
     pub fn end_frame(&mut self, tick: Tick) {

@@ -19,7 +19,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeSeed};
 use serde_json::Value;
 
-use crate::launch::Launch;
+use crate::{launch::Launch, probe::Probes};
 
 pub(crate) const STATES: &str = "bevy_state::state::resources::State<";
 
@@ -129,6 +129,7 @@ fn set(world: &mut World, SetParams { state, value }: SetParams) -> Result<(), A
         &*value.ok_or_else(|| refuse("it is incomplete".into()))?,
         &types,
     );
+    world.resource::<Probes>().hold_transitions(false);
     Ok(())
 }
 

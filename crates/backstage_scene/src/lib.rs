@@ -27,6 +27,7 @@ mod adapter;
 mod ahead;
 mod assets;
 mod codec;
+mod compare;
 mod component_type;
 mod document;
 mod edit;

@@ -5,6 +5,7 @@ use bevy::{
     reflect::{TypeInfo, TypeRegistry},
 };
 
+pub use crate::compare::{FieldPair, is_finite, is_same, paired_fields, visit_leaves};
 pub use crate::runtime_only::{
     clear_runtime_only, differ_only_at_run_time, is_runtime_only, type_attributes,
 };

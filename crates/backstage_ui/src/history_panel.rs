@@ -47,13 +47,6 @@ fn rows<'a>(world: &'a World, view: &View) -> Vec<Row<'a>> {
     std::iter::once(start).chain(steps).collect()
 }
 
-fn size(bytes: usize) -> String {
-    match bytes {
-        0..0x10_0000 => format!("{} KiB", bytes.div_ceil(1 << 10)),
-        _ => format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20)),
-    }
-}
-
 #[derive(Default)]
 struct View {
     search: String,
@@ -79,7 +72,7 @@ impl View {
         let chosen = self.show_rows(ui, &rows(world, self), history.position(), room);
         ui.horizontal(|ui| {
             ui.add_space(10.0);
-            let text = format!("{} of {} MiB", size(history.bytes()), history.limit_bytes() >> 20);
+            let text = format!("{} of {} MiB", widgets::memory(history.bytes()), history.limit_bytes() >> 20);
             let label = egui::Label::new(egui::RichText::new(text).small().weak()).truncate();
             ui.add(label).on_hover_text(
                 "The memory that the steps take. Beyond the limit in Preferences, the oldest are dropped",
@@ -113,7 +106,7 @@ impl View {
             for (index, row) in rows.iter().enumerate().take(range.end).skip(range.start) {
                 let note = Some(row.bytes)
                     .filter(|it| *it >= 1 << 20)
-                    .map(size)
+                    .map(widgets::memory)
                     .unwrap_or_default();
                 let (response, _) = ListRow::new(row.icon, row.label)
                     .dim(index > current)

@@ -3,7 +3,7 @@
 use backstage_core::{
     action::{Action, ActionAppExt, ActionError, Availability, NoParams},
     notices::Notices,
-    schedule::{OnCheckpoint, OnCheckpointDropped, OnRestore},
+    schedule::{OnCheckpoint, OnCheckpointDropped, OnRestore, OnRewind},
     state::Mode,
 };
 use bevy::prelude::*;
@@ -81,10 +81,39 @@ fn stop(world: &mut World) {
     let edits: Vec<_> = edits.collect();
     world.resource_mut::<PlayEdits>().0.extend(edits);
     world.resource_mut::<Documents>().end_play(true);
+    follow_entities(world);
+    journal::note(world);
+}
+
+/// Finds the documents' entities again, some of which have been respawned.
+fn follow_entities(world: &mut World) {
     documents::sync(world);
     documents::rebind_all(world);
     documents::show_all(world);
-    journal::note(world);
+}
+
+/// A number that is less than that of every step still to come, for [`repeat_play_edits`].
+pub fn latest_step(world: &World) -> u64 {
+    world.resource::<History>().last_number()
+}
+
+/// Sets again the values that were edited in this Play after a step, as a rewind has taken them
+/// back. Their steps are in the history already. One whose entity is gone is passed over.
+pub fn repeat_play_edits(world: &mut World, after_step: u64) {
+    let steps = world.resource::<History>().temporary();
+    let sets: Vec<_> = (steps.filter(|it| it.0 > after_step))
+        .flat_map(|it| &it.1.edits)
+        .filter(|it| {
+            matches!(
+                it,
+                Edit::Set { .. } | Edit::SetResource { .. } | Edit::SetAsset { .. }
+            )
+        })
+        .cloned()
+        .collect();
+    for edit in sets {
+        let _ = Applied::default().all(world, &[edit]);
+    }
 }
 
 fn edit_here(world: &mut World) {
@@ -168,6 +197,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<PlayEdits>()
         .add_systems(OnCheckpoint, begin)
         .add_systems(OnRestore, stop)
+        .add_systems(OnRewind, follow_entities)
         .add_systems(OnCheckpointDropped, edit_here)
         .add_action(
             Action::new("play.keep_edits", "Keep play edits", keep)

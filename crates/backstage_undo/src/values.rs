@@ -8,6 +8,8 @@ use bevy::{
 
 pub use backstage_scene::reflection::copy;
 
+pub(crate) use backstage_scene::reflection::{is_finite, visit_leaves};
+
 use crate::EditError;
 
 pub(crate) fn copy_or_refuse(
@@ -158,35 +160,6 @@ fn assign(target: &mut dyn PartialReflect, value: Box<dyn Reflect>, types: &Type
             assign(slot, field, types);
         }
     }
-}
-
-/// Visits the parts of a value that reflection cannot look into.
-pub(crate) fn visit_leaves(value: &dyn PartialReflect, visit: &mut dyn FnMut(&dyn PartialReflect)) {
-    let below = |part| visit_leaves(part, visit);
-    match value.reflect_ref() {
-        ReflectRef::Struct(it) => it.iter_fields().for_each(below),
-        ReflectRef::TupleStruct(it) => it.iter_fields().for_each(below),
-        ReflectRef::Tuple(it) => it.iter_fields().for_each(below),
-        ReflectRef::List(it) => it.iter().for_each(below),
-        ReflectRef::Array(it) => it.iter().for_each(below),
-        ReflectRef::Map(it) => it.iter().map(|(_, value)| value).for_each(below),
-        ReflectRef::Enum(it) => it.iter_fields().map(|field| field.value()).for_each(below),
-        _ => visit(value),
-    }
-}
-
-/// Whether every number in a value is finite.
-pub(crate) fn is_finite(value: &dyn PartialReflect) -> bool {
-    let mut is_finite = true;
-    visit_leaves(value, &mut |leaf| {
-        is_finite &= leaf
-            .try_downcast_ref::<f32>()
-            .is_none_or(|it| it.is_finite())
-            && leaf
-                .try_downcast_ref::<f64>()
-                .is_none_or(|it| it.is_finite());
-    });
-    is_finite
 }
 
 /// Mends what setting one field of an engine type can break. Returns the path that now differs,

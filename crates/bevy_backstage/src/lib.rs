@@ -51,11 +51,12 @@ pub mod extend;
 pub use backstage_core::{
     action::{ActionError, ActionWorldExt},
     capture::CaptureAppExt,
+    logs::log_layer,
     ownership::{Owner, OwnershipAppExt},
     settings::EditorSettings,
     state::{EditorState, PlayState},
 };
-pub use backstage_play::PlayAppExt;
+pub use backstage_play::{PlayAppExt, probe::CountingAllocator};
 pub use backstage_runtime::{self as runtime, RuntimePlugins};
 pub use serde_json::json;
 
@@ -73,6 +74,7 @@ pub mod prelude {
 pub mod plugins {
     pub use backstage_assets::AssetBrowserPlugin;
     pub use backstage_changes::PlayChangesPlugin;
+    pub use backstage_console::ConsolePlugin;
     pub use backstage_core::EditorCorePlugin;
     pub use backstage_gizmos::GizmosPlugin;
     pub use backstage_hierarchy::HierarchyPlugin;
@@ -80,6 +82,8 @@ pub mod plugins {
     #[cfg(feature = "rapier")]
     pub use backstage_physics::RapierEditorPlugin;
     pub use backstage_play::PlayPlugin;
+    pub use backstage_profiler::{ProfilerPlugin, SystemsPanelPlugin};
+    pub use backstage_rewind::{RewindPanelPlugin, WatchesPanelPlugin};
     pub use backstage_sprites::SpriteEditorPlugin;
     pub use backstage_ui::OverlayPlugin;
     pub use backstage_undo::UndoPlugin;
@@ -106,7 +110,12 @@ impl PluginGroup for EditorPlugins {
             .add(InspectorPlugin)
             .add(AssetBrowserPlugin)
             .add(SpriteEditorPlugin)
-            .add(PlayChangesPlugin);
+            .add(PlayChangesPlugin)
+            .add(ConsolePlugin)
+            .add(RewindPanelPlugin)
+            .add(WatchesPanelPlugin)
+            .add(ProfilerPlugin)
+            .add(SystemsPanelPlugin);
         #[cfg(feature = "rapier")]
         let group = group.add(RapierEditorPlugin);
         group

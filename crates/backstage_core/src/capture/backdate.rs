@@ -53,9 +53,16 @@ impl Rewritten {
         self.0.push(Entry { entity, id, ticks });
     }
 
+    pub(super) fn components(&self) -> impl Iterator<Item = (Entity, ComponentId)> {
+        self.0.iter().filter_map(|it| Some((it.entity?, it.id)))
+    }
+
     /// Adds the values of a later restoration.
     pub fn append(&mut self, mut later: Self) {
-        self.0.append(&mut later.0);
+        match self.0.is_empty() {
+            true => *self = later,
+            false => self.0.append(&mut later.0),
+        }
     }
 
     /// Gives the values their old ticks. One that was changed during one of the `edits` only gets

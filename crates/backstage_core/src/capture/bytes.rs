@@ -96,16 +96,46 @@ impl ByteColumn {
         expected: usize,
     ) -> Self {
         plain.check(world);
-        let size = plain.layout.size();
-        let mut bytes = Vec::with_capacity(size * expected);
-        let mut rows = 0;
-        for value in values {
-            // SAFETY: the value was looked up by `plain.id`, so it spans `size` bytes.
-            let value = unsafe { std::slice::from_raw_parts(value.as_ptr().cast(), size) };
-            bytes.extend_from_slice(value);
-            rows += 1;
+        let bytes = Vec::with_capacity(plain.layout.size() * expected);
+        let mut column = Self {
+            plain,
+            bytes,
+            rows: 0,
+        };
+        values.for_each(|value| column.put(column.rows, value));
+        column
+    }
+
+    /// Copies the entity's component over a row, or into the next one.
+    pub fn write(&mut self, row: usize, world: &World, entity: Entity) {
+        self.plain.check(world);
+        if let Ok(value) = world.entity(entity).get_by_id(self.plain.id) {
+            self.put(row, value);
         }
-        Self { plain, bytes, rows }
+    }
+
+    /// `value` must have been looked up by this column's id, in a world that has been checked.
+    fn put(&mut self, row: usize, value: Ptr) {
+        let size = self.plain.layout.size();
+        // SAFETY: both callers look the value up by `plain.id`, so it spans `size` bytes.
+        let value = unsafe { std::slice::from_raw_parts(value.as_ptr().cast(), size) };
+        if row < self.rows {
+            self.bytes[row * size..][..size].copy_from_slice(value);
+        } else {
+            self.bytes.extend_from_slice(value);
+            self.rows += 1;
+        }
+    }
+
+    /// A column with a copy of one row.
+    pub fn one_row(&self, row: usize) -> Self {
+        assert!(row < self.rows);
+        let size = self.plain.layout.size();
+        Self {
+            plain: self.plain,
+            bytes: self.bytes[row * size..][..size].to_vec(),
+            rows: 1,
+        }
     }
 
     /// The entity at the other end, if the type is a relationship.

@@ -15,15 +15,19 @@ use bevy::{
 };
 
 use super::{
-    Differences, Restored, Saved, WorldSnapshot, reflected,
+    Differences, Restored, Saved, WorldSnapshot,
+    column::Values,
+    recording::Recording,
+    reflected,
     rules::{Role, role},
-    snapshot::{Group, Values},
+    snapshot::Group,
 };
 
 /// The world as it was at Play. This resource exists until Stop or Edit here.
 #[derive(Resource)]
 pub struct Checkpoint {
     pub(super) snapshot: WorldSnapshot,
+    pub(super) recording: Option<Recording>,
     /// Where typed copies are put for a moment, to be read by reflection.
     scratch: Mutex<Option<World>>,
 }
@@ -43,6 +47,7 @@ impl Checkpoint {
     pub fn new(snapshot: WorldSnapshot) -> Self {
         Self {
             snapshot,
+            recording: None,
             scratch: default(),
         }
     }
@@ -58,7 +63,9 @@ impl Checkpoint {
                 self.snapshot.entities.written = Some(differences.written);
             }
         }
-        self.snapshot.restore(world)
+        let start = &self.snapshot.entities;
+        let successors = self.recording.map(|it| it.into_successors(world, start));
+        (self.snapshot).restore_with(world, successors.unwrap_or_default())
     }
 
     /// Whether a checkpoint takes note of this component: it is neither derived nor left alone.

@@ -5,8 +5,9 @@ use std::{fmt, sync::Arc};
 use bevy::{ecs::component::ComponentId, prelude::*};
 
 use super::{
+    column::{Column, Values},
     restore::{Repair, Restoration, Scope},
-    snapshot::{Column, Identities, Snapshot, Values},
+    snapshot::{Identities, Snapshot},
 };
 
 /// Exact copies of chosen components. A clone is cheap.

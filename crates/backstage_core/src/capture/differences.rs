@@ -9,8 +9,9 @@ use bevy::{
 
 use super::{
     Checkpoint,
+    column::{Column, Values},
     instances::root_components,
-    snapshot::{Column, Snapshot, Values},
+    snapshot::Snapshot,
 };
 use crate::entities::{Machinery, Shelved};
 

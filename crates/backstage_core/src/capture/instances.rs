@@ -17,6 +17,7 @@ use super::{
 };
 
 /// An entity with a `SceneRoot` or a `DynamicSceneRoot`, as the snapshot found it.
+#[derive(Clone)]
 pub(super) struct Instance {
     root: Entity,
     component: ComponentId,
@@ -35,6 +36,12 @@ pub(super) fn root_components(world: &World) -> impl Iterator<Item = ComponentId
     ids.into_iter().flatten()
 }
 
+/// The component that makes an entity the root of a scene, and when it was last written.
+fn scene_of(world: &World, root: Entity) -> Option<(ComponentId, Tick)> {
+    let root = world.get_entity(root).ok()?;
+    root_components(world).find_map(|id| Some((id, root.get_change_ticks_by_id(id)?.changed)))
+}
+
 fn spawned_below(world: &World, root: Entity) -> Option<(InstanceId, Vec<Entity>)> {
     let id = **world.get::<SceneInstance>(root)?;
     let spawner = world.get_resource::<SceneSpawner>()?;
@@ -43,24 +50,67 @@ fn spawned_below(world: &World, root: Entity) -> Option<(InstanceId, Vec<Entity>
 
 impl Instance {
     pub fn all_in(world: &World, group: &Group) -> Vec<Self> {
-        let Some(column) = root_components(world).find_map(|id| group.column(id)) else {
+        if root_components(world).all(|id| group.column(id).is_none()) {
             return Vec::new();
-        };
-        let now = world.read_change_tick();
-        let instance = |(row, &root): (usize, &Entity)| {
-            let changed = column.ticks[row].changed;
-            // The spawner writes `SceneInstance` when it has seen the root change.
-            let seen = world.entity(root).get_change_ticks::<SceneInstance>();
-            let is_current = seen.is_some_and(|seen| !changed.is_newer_than(seen.changed, now));
-            Self {
-                root,
-                component: column.id,
-                changed,
+        }
+        let instance = |(row, root): (usize, &Entity)| {
+            Some(Self {
                 row,
-                spawned: spawned_below(world, root).filter(|_| is_current),
-            }
+                ..Self::of(world, *root)?
+            })
         };
-        group.entities.iter().enumerate().map(instance).collect()
+        group
+            .entities
+            .iter()
+            .enumerate()
+            .filter_map(instance)
+            .collect()
+    }
+
+    pub fn of(world: &World, root: Entity) -> Option<Self> {
+        let (component, changed) = scene_of(world, root)?;
+        Some(Self {
+            root,
+            component,
+            changed,
+            row: 0,
+            spawned: Self::current_id(world, root).and_then(|_| spawned_below(world, root)),
+        })
+    }
+
+    /// The instance of the scene that a root has now, unless that is still to be spawned.
+    pub fn current_id(world: &World, root: Entity) -> Option<InstanceId> {
+        let (_, changed) = scene_of(world, root)?;
+        // The spawner writes `SceneInstance` when it has seen the root change.
+        let seen = world.entity(root).get_ref::<SceneInstance>()?;
+        let is_current = !changed.is_newer_than(seen.last_changed(), world.read_change_tick());
+        let is_ready = (world.get_resource::<SceneSpawner>()?).instance_is_ready(**seen);
+        (is_current && is_ready).then(|| **seen)
+    }
+
+    pub fn root(&self) -> Entity {
+        self.root
+    }
+
+    pub fn id(&self) -> Option<InstanceId> {
+        self.spawned.as_ref().map(|it| it.0)
+    }
+
+    pub fn mapped(mut self, map: impl Fn(Entity) -> Entity) -> Self {
+        let members = self.spawned.iter_mut().flat_map(|it| &mut it.1);
+        members
+            .chain([&mut self.root])
+            .for_each(|it| *it = map(*it));
+        self
+    }
+
+    /// A copy for a group that holds nothing but the root, if that has its scene there.
+    pub fn alone_in(&self, group: &Group) -> Option<Self> {
+        Some(Self {
+            row: 0,
+            changed: group.column(self.component)?.ticks[0].changed,
+            ..self.clone()
+        })
     }
 
     pub fn members(&self) -> &[Entity] {
@@ -101,7 +151,8 @@ pub(super) fn adopt_reloaded(restoration: &mut Restoration, world: &World) {
         if let Some((id, members)) = &instance.spawned
             && let Some((live_id, live)) = spawned_below(world, instance.root)
             && live_id == *id
-            && live != *members
+            && !(live.iter().map(|it| restoration.mapped(*it)))
+                .eq(members.iter().map(|it| restoration.mapped(*it)))
         {
             instance.adopt(restoration, instance.root, live);
         }

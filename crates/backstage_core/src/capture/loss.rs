@@ -15,7 +15,7 @@ pub struct Loss {
 }
 
 /// Why a value could not be put back.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum LossKind {
     /// A component changed, and there is no way to copy it.

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | return the whole world to an earlier moment | [`WorldSnapshot`] |
 //! | see what a Play has changed | [`Checkpoint`] |
+//! | record a Play, and return to any moment of it | [`Checkpoint::record`] |
 //! | delete a tree of entities so that it can come back | [`Shelf`] |
 //! | copy a tree | [`duplicate`] |
 //! | keep some components of one entity | [`ComponentsSnapshot`] |
@@ -21,11 +22,13 @@
 mod backdate;
 mod bytes;
 mod checkpoint;
+mod column;
 mod components;
 mod differences;
 mod duplicate;
 mod instances;
 mod loss;
+mod recording;
 mod reflected;
 mod resources;
 mod restore;
@@ -46,10 +49,11 @@ pub use components::ComponentsSnapshot;
 pub use differences::{Differences, Saved};
 pub use duplicate::{Duplicate, duplicate};
 pub use loss::{Loss, LossKind};
+pub use recording::{Kept, Moment, Versions};
 pub use reflected::map_entities;
 pub use rules::CaptureAppExt;
 pub use shelf::Shelf;
-pub use weight::bytes_of;
+pub use weight::{bytes_of, bytes_of_bulk};
 pub use world::{Restored, WorldSnapshot};
 
 pub(crate) fn plugin(app: &mut App) {

@@ -71,7 +71,7 @@ enum Value {
     None,
 }
 
-struct Saved {
+pub(super) struct Saved {
     id: ComponentId,
     ticks: ComponentTicks,
     value: Value,
@@ -81,7 +81,7 @@ struct Saved {
 pub(super) struct ResourcesSnapshot(Vec<Saved>);
 
 /// Whose state a resource is, or nobody's if it is never restored.
-fn owner(world: &World, info: &ComponentInfo) -> Option<Owner> {
+pub(super) fn owner(world: &World, info: &ComponentInfo) -> Option<Owner> {
     let (ownership, name) = (world.resource::<Ownership>(), info.name());
     // Our runtime keeps track of files in its resources, and files outlive a Play.
     let is_ours = ["backstage_scene::", "backstage_runtime::"].map(|it| name.starts_with(it));
@@ -124,21 +124,83 @@ fn copy(world: &World, info: &ComponentInfo, owner: Owner) -> Value {
     })
 }
 
+impl Saved {
+    pub fn take(world: &World, id: ComponentId, owner: Owner) -> Option<Self> {
+        let ticks = world.get_resource_change_ticks_by_id(id)?;
+        let info = world.components().get_info(id)?;
+        let value = copy(world, info, owner);
+        Some(Self {
+            id,
+            ticks,
+            is_opaque: owner == Owner::Game
+                && matches!(value, Value::Bytes(_) | Value::Cloned(..) | Value::None)
+                && !bytes::is_pointer_free(info),
+            value,
+        })
+    }
+
+    /// An estimate of the memory that it takes.
+    pub fn bytes(&self, world: &World) -> usize {
+        let size = (world.components().get_info(self.id)).map_or(0, |it| it.layout().size());
+        2 * size_of::<Self>()
+            + match &self.value {
+                Value::Reflected(value, _) | Value::ReflectedFields(value, _) => {
+                    super::bytes_of(world, value.as_partial_reflect())
+                }
+                Value::Cloned(..) | Value::Bytes(_) => size,
+                Value::None => 0,
+            }
+    }
+
+    /// Puts it back if it `has_changed`, or refers to a respawned entity.
+    pub fn restore(
+        &self,
+        world: &mut World,
+        has_changed: bool,
+        successors: &EntityHashMap<Entity>,
+        rewritten: &mut Rewritten,
+        losses: &mut BTreeSet<Loss>,
+    ) {
+        if self.is_opaque && !successors.is_empty() {
+            losses.insert(Loss::of(LossKind::StaleEntity, world, self.id));
+        }
+        if !has_changed && successors.is_empty() {
+            return;
+        }
+        match &self.value {
+            Value::Reflected(value, access) | Value::ReflectedFields(value, access) => {
+                let is_exact = matches!(self.value, Value::Reflected(..));
+                match remapped(world, &**value, successors) {
+                    Some((value, was_mapped)) if has_changed || was_mapped => {
+                        write_reflected(world, access, value, is_exact);
+                    }
+                    _ => return,
+                }
+                if !is_exact {
+                    losses.insert(Loss::of(LossKind::IgnoredFields, world, self.id));
+                }
+            }
+            _ if !has_changed => return,
+            Value::Cloned(value, route) => (route.insert)(world, value),
+            Value::Bytes(bytes) => bytes.insert_resource(world),
+            Value::None => return losses.extend(uncopyable(world, self.id)),
+        }
+        rewritten.push(None, self.id, self.ticks);
+    }
+}
+
 impl ResourcesSnapshot {
     pub fn take(world: &World) -> Self {
-        let save = |info: &ComponentInfo| {
-            let owner = owner(world, info)?;
-            let value = copy(world, info, owner);
-            Some(Saved {
-                id: info.id(),
-                ticks: world.get_resource_change_ticks_by_id(info.id())?,
-                is_opaque: owner == Owner::Game
-                    && matches!(value, Value::Bytes(_) | Value::Cloned(..) | Value::None)
-                    && !bytes::is_pointer_free(info),
-                value,
-            })
-        };
+        let save = |info: &ComponentInfo| Saved::take(world, info.id(), owner(world, info)?);
         Self(world.iter_resources().filter_map(|it| save(it.0)).collect())
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = ComponentId> {
+        self.0.iter().map(|it| it.id)
+    }
+
+    pub fn get(&self, id: ComponentId) -> Option<&Saved> {
+        self.0.iter().find(|it| it.id == id)
     }
 
     /// Puts back the resources that have changed since `since`, or refer to a respawned entity.
@@ -154,41 +216,14 @@ impl ResourcesSnapshot {
         for saved in &self.0 {
             let live = world.get_resource_change_ticks_by_id(saved.id);
             let has_changed = live.is_none_or(|ticks| ticks.is_changed(since, now));
-            if saved.is_opaque && !successors.is_empty() {
-                losses.insert(Loss::of(LossKind::StaleEntity, world, saved.id));
-            }
-            if !has_changed && successors.is_empty() {
-                continue;
-            }
-            match &saved.value {
-                Value::Reflected(value, access) | Value::ReflectedFields(value, access) => {
-                    let is_exact = matches!(saved.value, Value::Reflected(..));
-                    match remapped(world, &**value, successors) {
-                        Some((value, was_mapped)) if has_changed || was_mapped => {
-                            write_reflected(world, access, value, is_exact);
-                        }
-                        _ => continue,
-                    }
-                    if !is_exact {
-                        losses.insert(Loss::of(LossKind::IgnoredFields, world, saved.id));
-                    }
-                }
-                _ if !has_changed => continue,
-                Value::Cloned(value, route) => (route.insert)(world, value),
-                Value::Bytes(bytes) => bytes.insert_resource(world),
-                Value::None => {
-                    losses.extend(uncopyable(world, saved.id));
-                    continue;
-                }
-            }
-            rewritten.push(None, saved.id, saved.ticks);
+            saved.restore(world, has_changed, successors, rewritten, losses);
         }
     }
 
     /// Removes the resources that the game has inserted since.
     pub fn remove_others(&self, world: &mut World) {
         let others: Vec<_> = (world.iter_resources())
-            .filter(|(info, _)| self.0.iter().all(|saved| saved.id != info.id()))
+            .filter(|(info, _)| self.get(info.id()).is_none())
             .filter(|(info, _)| owner(world, info).is_some_and(Owner::is_gameplay))
             .map(|(info, _)| info.id())
             .collect();

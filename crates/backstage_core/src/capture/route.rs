@@ -9,13 +9,13 @@ use bevy::{
 use super::{
     bytes::{self, Plain},
     rules::Rules,
-    typed::NewColumn,
+    typed::TypedRoute,
 };
 use crate::ownership::{Owner, Ownership};
 
 #[derive(Clone, Copy)]
 pub(super) enum Route {
-    Typed(NewColumn),
+    Typed(TypedRoute),
     Reflect,
     Clone(ComponentCloneFn),
     Bytes(Plain),
@@ -28,8 +28,8 @@ impl Route {
     /// The best route for a component, which all of these entities have.
     pub fn of(world: &World, info: &ComponentInfo, holders: &[EntityRef]) -> Self {
         let rules = world.resource::<Rules>();
-        if let Some(new) = (info.type_id()).and_then(|it| rules.typed_components.get(&it)) {
-            return Self::Typed(*new);
+        if let Some(typed) = (info.type_id()).and_then(|it| rules.typed_components.get(&it)) {
+            return Self::Typed(*typed);
         }
         if let Some(clone) = (info.type_id()).and_then(|it| rules.clone_functions.get(&it)) {
             return Self::Clone(*clone);

@@ -13,7 +13,7 @@ use bevy::{
 
 use super::{
     resources::CloneResource,
-    typed::{self, NewColumn},
+    typed::{self, TypedRoute},
 };
 use crate::ownership::{Owner, Ownership};
 
@@ -65,7 +65,7 @@ pub(super) enum Role {
 #[derive(Resource)]
 pub(super) struct Rules {
     roles: TypeIdMap<Role>,
-    pub typed_components: TypeIdMap<NewColumn>,
+    pub typed_components: TypeIdMap<TypedRoute>,
     pub clone_functions: TypeIdMap<ComponentCloneFn>,
     pub cloned_resources: TypeIdMap<CloneResource>,
     pub allows_bytes: bool,

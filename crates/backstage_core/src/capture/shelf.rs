@@ -11,10 +11,11 @@ use bevy::{
 };
 
 use super::{
+    column::Values,
     instances,
     restore::{Restoration, Scope},
     rules::{Role, role},
-    snapshot::{Group, Identities, Snapshot, Values},
+    snapshot::{Group, Identities, Snapshot},
 };
 use crate::entities::{self, Shelved};
 

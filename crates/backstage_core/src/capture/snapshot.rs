@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use backstage_scene::SceneFileInstance;
 use bevy::{
     ecs::{
         archetype::ArchetypeId,
-        change_detection::{ComponentTicks, Tick},
+        change_detection::Tick,
         component::{ComponentId, ComponentInfo},
         entity::EntityHashMap,
     },
@@ -14,17 +13,14 @@ use bevy::{
 };
 
 use super::{
-    bytes::{self, ByteColumn},
+    column::{Column, Values},
     instances::Instance,
-    route::Route,
     rules::{Role, role},
-    typed::TypedColumn,
     vault::Vault,
 };
 use crate::{
     entities,
     ids::{RuntimeId, RuntimeIds},
-    ownership::{Owner, Ownership},
 };
 
 pub(super) struct Snapshot {
@@ -50,29 +46,6 @@ pub(super) struct Group {
     pub columns: Vec<Column>,
 }
 
-pub(super) struct Column {
-    pub id: ComponentId,
-    pub route: Route,
-    pub values: Values,
-    pub ticks: Vec<ComponentTicks>,
-    /// Whether a value can be written over the live one, which runs no hook.
-    pub is_overwritable: bool,
-    /// Whether the user should hear if it cannot be put back. The engine looks after its own.
-    pub is_reported: bool,
-    /// Whether it is the game's, and could hold an `Entity` where none can be looked for.
-    pub is_opaque: bool,
-}
-
-pub(super) enum Values {
-    Typed(Box<dyn TypedColumn>),
-    Bytes(ByteColumn),
-    Parents(Vec<Entity>),
-    /// Only their order is ever put back: Bevy derives the rest from `ChildOf`.
-    Children(Vec<Vec<Entity>>),
-    InVault,
-    None,
-}
-
 /// An `Entity` found in a component.
 #[derive(Clone, Copy)]
 pub(super) struct Reference {
@@ -82,6 +55,18 @@ pub(super) struct Reference {
 }
 
 impl Snapshot {
+    pub fn empty(vault: Vault, tick: Tick) -> Self {
+        Self {
+            groups: Vec::new(),
+            vault,
+            tick,
+            seen: tick,
+            references: Vec::new(),
+            instances: Vec::new(),
+            written: None,
+        }
+    }
+
     /// Copies those components of these entities that `wanted` accepts.
     pub fn of_entities(
         world: &mut World,
@@ -107,15 +92,7 @@ impl Snapshot {
     ) -> Self {
         let vault = Vault::of(world);
         let tick = world.increment_change_tick();
-        let mut snapshot = Self {
-            groups: Vec::new(),
-            vault,
-            tick,
-            seen: tick,
-            references: Vec::new(),
-            instances: Vec::new(),
-            written: None,
-        };
+        let mut snapshot = Self::empty(vault, tick);
         for (archetype, entities) in groups.into_iter().filter(|it| !it.1.is_empty()) {
             let mut group = Group::new(world, archetype, entities, wanted);
             snapshot.fill_vault(world, &mut group);
@@ -226,7 +203,7 @@ impl Group {
         }
     }
 
-    fn plain_relationships(&self) -> Vec<Reference> {
+    pub fn plain_relationships(&self) -> Vec<Reference> {
         let mut found = Vec::new();
         for column in &self.columns {
             if let Values::Bytes(values) = &column.values {
@@ -244,59 +221,5 @@ impl Group {
 
     pub fn column(&self, id: ComponentId) -> Option<&Column> {
         self.columns.iter().find(|column| column.id == id)
-    }
-}
-
-impl Column {
-    fn new(world: &World, info: &ComponentInfo, live: &[EntityRef]) -> Self {
-        let id = info.id();
-        let route = Route::of(world, info, live);
-        let with_ticks = |values| {
-            let ticks = live.iter().filter_map(|it| it.get_change_ticks_by_id(id));
-            (values, ticks.collect())
-        };
-        let (values, ticks) = match route {
-            _ if world.component_id::<ChildOf>() == Some(id) => {
-                let all = live.iter().filter_map(EntityRef::get::<ChildOf>);
-                with_ticks(Values::Parents(all.map(ChildOf::parent).collect()))
-            }
-            _ if world.component_id::<Children>() == Some(id) => {
-                let all = live.iter().filter_map(EntityRef::get::<Children>);
-                with_ticks(Values::Children(all.map(|it| it.to_vec()).collect()))
-            }
-            Route::Typed(new) => {
-                let (values, ticks) = new(live);
-                (Values::Typed(values), ticks)
-            }
-            Route::Bytes(plain) => {
-                with_ticks(Values::Bytes(ByteColumn::of_components(plain, world, live)))
-            }
-            Route::Reflect | Route::Clone(_) | Route::ReflectedFields => {
-                with_ticks(Values::InVault)
-            }
-            Route::None => with_ticks(Values::None),
-        };
-        let owner = world.resource::<Ownership>().of_name(&info.name());
-        // Its insert hook ties it to its entity, and an overwrite would undo that.
-        let needs_its_hook = world.component_id::<SceneFileInstance>() == Some(id);
-        Self {
-            id,
-            route,
-            is_overwritable: info.mutable()
-                && !needs_its_hook
-                && !matches!((&values, route), (Values::InVault, Route::Clone(_))),
-            is_reported: owner.is_gameplay(),
-            is_opaque: owner == Owner::Game
-                && matches!(route, Route::Bytes(_) | Route::Clone(_) | Route::None)
-                && !bytes::is_pointer_free(info)
-                && info.relationship_accessor().is_none(),
-            values,
-            ticks,
-        }
-    }
-
-    /// Whether putting it back gives exactly the value that was copied.
-    pub fn is_exact(&self) -> bool {
-        !matches!(self.route, Route::None | Route::ReflectedFields)
     }
 }

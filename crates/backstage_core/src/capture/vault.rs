@@ -173,6 +173,21 @@ impl Vault {
         crossing.carry(carrier, row, entity, remap);
     }
 
+    /// Copies one component from the first of two rows to the second.
+    pub fn copy_within(
+        &self,
+        (id, route): (ComponentId, Route),
+        rows: (Entity, Entity),
+        remap: Remap,
+    ) {
+        let mut vault = lock(&self.0.other_world);
+        let mut cloner = cloner(&mut vault, [(id, handler(route))].into_iter());
+        let outer = IN_USE.replace(Some(self.clone()));
+        MUST_CROSS.set(false);
+        cloner.clone_entity_mapped(&mut vault, rows.0, &mut Mapper(Some(rows.1), remap));
+        IN_USE.set(outer);
+    }
+
     /// A copy of one reflected component in a row.
     pub fn peek(&self, row: Entity, id: ComponentId, remap: Remap) -> Option<Box<dyn Reflect>> {
         let mut vault = lock(&self.0.other_world);

@@ -4,14 +4,18 @@ use std::{borrow::Cow, path::PathBuf, sync::Arc};
 
 use backstage_scene::reflection::as_handle;
 use bevy::{
-    ecs::{change_detection::ComponentTicks, component::ComponentId},
+    asset::UntypedAssetId,
+    ecs::{
+        change_detection::ComponentTicks,
+        component::{ComponentId, ComponentInfo},
+    },
     mesh::Indices,
     prelude::*,
     reflect::ReflectRef,
 };
 
 /// An entity's place in the world's tables, in the vault's, and in the table of ids.
-const BYTES_PER_ENTITY: usize = 128;
+pub(super) const BYTES_PER_ENTITY: usize = 128;
 
 /// The bytes of a value, with its lists and strings, and its share of the meshes and images that
 /// its handles keep loaded. What reflection cannot see behind a pointer is left out.
@@ -55,18 +59,20 @@ fn share_of_asset(world: &World, handle: &UntypedHandle) -> Option<usize> {
     let UntypedHandle::Strong(shared) = handle else {
         return None;
     };
-    let bytes = if let Ok(id) = handle.id().try_typed::<Image>() {
-        let image = world.get_resource::<Assets<Image>>()?.get(id)?;
-        image.data.as_ref()?.len()
-    } else {
-        let id = handle.id().try_typed::<Mesh>().ok()?;
-        let mesh = world.get_resource::<Assets<Mesh>>()?.get(id)?;
-        let attributes = mesh.try_attributes().ok()?;
-        let vertices: usize = attributes.map(|(_, it)| it.get_bytes().len()).sum();
-        vertices + mesh.try_indices().map_or(0, Indices::len) * size_of::<u32>()
-    };
     // `handle` is a clone, made to look at it.
-    Some(bytes / (Arc::strong_count(shared) - 1).max(1))
+    Some(bytes_of_bulk(world, handle.id())? / (Arc::strong_count(shared) - 1).max(1))
+}
+
+/// The bytes of an image's pixels or a mesh's vertices, if they are in main memory.
+pub fn bytes_of_bulk(world: &World, id: UntypedAssetId) -> Option<usize> {
+    if let Ok(id) = id.try_typed::<Image>() {
+        let image = world.get_resource::<Assets<Image>>()?.get(id)?;
+        return Some(image.data.as_ref()?.len());
+    }
+    let mesh = (world.get_resource::<Assets<Mesh>>()?).get(id.try_typed::<Mesh>().ok()?)?;
+    let attributes = mesh.try_attributes().ok()?;
+    let vertices: usize = attributes.map(|(_, it)| it.get_bytes().len()).sum();
+    Some(vertices + mesh.try_indices().map_or(0, Indices::len) * size_of::<u32>())
 }
 
 /// The bytes that a copy of the `wanted` components of these entities would hold.
@@ -79,14 +85,15 @@ pub(super) fn bytes_of_entities(
     for &entity in entities {
         let components = world.inspect_entity(entity).into_iter().flatten();
         for info in components.filter(|it| wanted(it.id())) {
-            bytes += info.layout().size() + size_of::<ComponentTicks>();
-            // Without drop glue it owns nothing beyond itself.
-            if let Some(type_id) = info.type_id().filter(|_| info.drop().is_some())
-                && let Ok(value) = world.get_reflect(entity, type_id)
-            {
-                bytes += bytes_behind(world, value.as_partial_reflect());
-            }
+            bytes += size_of::<ComponentTicks>() + bytes_of_component(world, entity, info);
         }
     }
     bytes
+}
+
+pub(super) fn bytes_of_component(world: &World, entity: Entity, info: &ComponentInfo) -> usize {
+    // Without drop glue it owns nothing beyond itself.
+    let type_id = info.type_id().filter(|_| info.drop().is_some());
+    let value = type_id.and_then(|it| world.get_reflect(entity, it).ok());
+    info.layout().size() + value.map_or(0, |it| bytes_behind(world, it.as_partial_reflect()))
 }

@@ -11,7 +11,7 @@ use super::{
     backdate::Rewritten,
     loss::Loss,
     resources::{self, ResourcesSnapshot},
-    restore::{Restoration, Scope},
+    restore::{Restoration, Scope, flattened},
     snapshot::Snapshot,
 };
 use crate::{entities::Machinery, ids::RuntimeIds};
@@ -22,7 +22,7 @@ use crate::{entities::Machinery, ids::RuntimeIds};
 /// real time and the renderer.
 pub struct WorldSnapshot {
     pub(super) entities: Snapshot,
-    resources: ResourcesSnapshot,
+    pub(super) resources: ResourcesSnapshot,
 }
 
 /// What [`WorldSnapshot::restore`] did.
@@ -66,12 +66,21 @@ impl WorldSnapshot {
     ///
     /// Run-time ids pass to the entities that have to be respawned.
     pub fn restore(self, world: &mut World) -> Restored {
+        self.restore_with(world, EntityHashMap::new())
+    }
+
+    /// The same, where some entities have `successors` already.
+    pub(super) fn restore_with(
+        self,
+        world: &mut World,
+        successors: EntityHashMap<Entity>,
+    ) -> Restored {
         let since = self.tick();
-        let mut restoration =
-            Restoration::new(world, &self.entities, Scope::World, EntityHashMap::new());
+        let earlier = successors.clone();
+        let mut restoration = Restoration::new(world, &self.entities, Scope::World, successors);
         let restore_resources = |world: &mut World, it: &mut Restoration| {
             let (rewritten, losses) = (&mut it.rewritten, &mut it.losses);
-            (self.resources).restore(world, since, &it.successors, rewritten, losses);
+            (self.resources).restore(world, since, &flattened(&it.successors), rewritten, losses);
         };
         // Before the entities, whose hooks may need a resource that the game has removed, and
         // after them, to undo what those hooks have counted and to follow respawned entities.
@@ -81,13 +90,20 @@ impl WorldSnapshot {
         self.resources.remove_others(world);
 
         let Restoration {
-            successors: mut respawned,
+            successors,
             abandoned,
             rewritten,
             mut losses,
             ..
         } = restoration;
         losses.extend(resources::changed_non_send(world, since));
+        let mut respawned = flattened(&successors);
+        // A scene that is spawned again replaces the successors that its entities had.
+        for (first, successor) in earlier {
+            if let Some(&last) = respawned.get(&first).filter(|it| **it != successor) {
+                respawned.insert(successor, last);
+            }
+        }
         respawned.retain(|old, _| !abandoned.contains(old));
         let mut ids = world.resource_mut::<RuntimeIds>();
         for (old, new) in &respawned {
@@ -119,7 +135,7 @@ fn reclaim_ids(world: &mut World, snapshot: &Snapshot) {
 
 /// A camera remembers the size of its window, which may be another by now. The engine only looks
 /// again when the projection changes.
-fn refresh_cameras(world: &mut World, since: Tick) {
+pub(super) fn refresh_cameras(world: &mut World, since: Tick) {
     let now = world.change_tick();
     let mut cameras = world.query::<(Ref<Camera>, &mut Projection)>();
     for (camera, mut projection) in cameras.iter_mut(world) {

@@ -59,6 +59,8 @@ pub(crate) struct Look<'a> {
     pub overridden: Option<&'a [&'a str]>,
     /// The paths at which the selected entities differ.
     pub mixed: Option<&'a BTreeSet<String>>,
+    /// Whether its fields can be pinned in the Watches panel.
+    pub can_watch: bool,
     /// Only the fields that match this show.
     pub search: &'a str,
 }
@@ -73,6 +75,7 @@ impl<'a> Look<'a> {
             default: None,
             overridden: None,
             mixed: None,
+            can_watch: false,
             search: "",
         }
     }
@@ -101,6 +104,7 @@ pub(crate) struct Mark {
 pub(crate) enum Request {
     Copy { path: String },
     Paste { path: String, label: String },
+    Watch { path: String },
     Action(String, serde_json::Value),
 }
 

@@ -135,6 +135,8 @@ impl Grid<'_> {
         {
             let label = place.full_label.clone();
             self.outcome.requests.push(Request::Paste { path, label });
+        } else if self.look.can_watch && ui.button("Watch").clicked() {
+            self.outcome.requests.push(Request::Watch { path });
         }
     }
 }

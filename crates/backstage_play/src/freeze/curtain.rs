@@ -20,7 +20,8 @@ use bevy::{
     ecs::{
         entity_disabling::Disabled,
         schedule::{
-            NodeId, ScheduleBuildError, ScheduleBuildPass, ScheduleGraph, SystemKey, SystemSetKey,
+            InternedScheduleLabel, NodeId, ScheduleBuildError, ScheduleBuildPass, ScheduleGraph,
+            SystemKey, SystemSetKey,
             graph::{Dag, DiGraph},
         },
     },
@@ -30,12 +31,14 @@ use bevy::{
 use indexmap::IndexSet;
 
 use super::{gate::Rebuild, graph::is_sync_point};
+use crate::probe::Probes;
 
 /// Switches the pass of one schedule. Off, it leaves nothing in that schedule.
 pub(super) struct Curtain(Arc<AtomicBool>);
 
 #[derive(Debug)]
 struct Pass {
+    label: InternedScheduleLabel,
     is_wanted: Arc<AtomicBool>,
     /// Bevy cannot take a system out again, but runs only those that a build has ordered.
     concealers: Vec<SystemKey>,
@@ -45,7 +48,9 @@ struct Pass {
 impl Curtain {
     pub fn new(schedule: &mut Schedule) -> Self {
         let is_wanted = Arc::<AtomicBool>::default();
+        let label = schedule.label();
         schedule.add_build_pass(Pass {
+            label,
             is_wanted: is_wanted.clone(),
             concealers: Vec::new(),
             revealers: Vec::new(),
@@ -78,9 +83,18 @@ pub(super) fn reveal(world: &mut World, concealed: &mut Concealed) {
     }
 }
 
-fn needs_curtain(graph: &ScheduleGraph, ownership: &Ownership, key: SystemKey) -> bool {
+fn needs_curtain(
+    world: &World,
+    graph: &ScheduleGraph,
+    label: InternedScheduleLabel,
+    key: SystemKey,
+) -> bool {
     let it = &graph.systems[key];
-    match ownership.of_system(&it.system) {
+    let known = world
+        .resource::<Probes>()
+        .info(label, key)
+        .map(|it| it.owner);
+    match known.unwrap_or_else(|| world.resource::<Ownership>().of_system(&it.system)) {
         _ if is_sync_point(graph, key) => true,
         Owner::Engine => false,
         // With a `&World` or a `DeferredWorld` it can make queries too.
@@ -113,10 +127,9 @@ impl ScheduleBuildPass for Pass {
         if !self.is_wanted.load(Ordering::Relaxed) {
             return Ok(());
         }
-        let ownership = world.resource::<Ownership>();
         let sorted = (order.toposort()).map_err(ScheduleBuildError::FlatDependencySort)?;
         let sorted: Vec<_> = (sorted.iter())
-            .map(|key| (needs_curtain(graph, ownership, *key), *key))
+            .map(|key| (needs_curtain(world, graph, self.label, *key), *key))
             .collect();
         let stretches = sorted.chunk_by(|a, b| a.0 == b.0).map(|it| (it[0].0, it));
         let (mut used, mut before) = ([0, 0], Vec::new());

@@ -14,15 +14,15 @@ use std::{
     },
 };
 
-use backstage_core::ownership::{Owner, Ownership};
+use backstage_core::ownership::Ownership;
 use bevy::{
     ecs::{
         change_detection::Tick,
         component::ComponentId,
         query::Access,
         schedule::{
-            BoxedCondition, ConditionWithAccess, NodeId, ScheduleBuildError, ScheduleBuildPass,
-            ScheduleGraph, SystemKey, SystemSetKey,
+            BoxedCondition, ConditionWithAccess, InternedScheduleLabel, NodeId, ScheduleBuildError,
+            ScheduleBuildPass, ScheduleGraph, SystemKey, SystemSetKey,
             graph::{Dag, DiGraph},
         },
     },
@@ -36,13 +36,14 @@ use super::{
     graph::{access_of, is_sync_point},
     mixed::Account,
 };
+use crate::probe::Probes;
 
 #[derive(Clone)]
 pub(super) struct Gate(Arc<Mutex<State>>);
 
 struct State {
     is_frozen: Arc<AtomicBool>,
-    stops_libraries: bool,
+    label: InternedScheduleLabel,
     is_wanted: bool,
     is_on: bool,
     /// The systems in each set, as the build in progress has found them.
@@ -57,10 +58,14 @@ struct State {
     access: Access,
     last_runs: HashMap<Runner, Tick>,
     errand: Option<Errand>,
+    /// What to rewind to, if not the last runs that were remembered.
+    goal: Option<Runs>,
 }
 
 /// A system, or the condition at some index of a system or set.
 type Runner = (NodeId, Option<usize>);
+
+pub(super) type Runs = Arc<[(Runner, Tick)]>;
 
 /// What the next build is to do about the last runs.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -77,13 +82,13 @@ struct Parked {
 
 /// Configuring any set is the one way to have Bevy build a schedule again.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Rebuild;
+pub(crate) struct Rebuild;
 
 impl Gate {
-    pub fn new(schedule: &mut Schedule, is_frozen: Arc<AtomicBool>, stops_libraries: bool) -> Self {
+    pub fn new(schedule: &mut Schedule, is_frozen: Arc<AtomicBool>) -> Self {
         let gate = Self(Arc::new(Mutex::new(State {
             is_frozen,
-            stops_libraries,
+            label: schedule.label(),
             is_wanted: false,
             is_on: false,
             members: Vec::new(),
@@ -94,6 +99,7 @@ impl Gate {
             access: Access::new(),
             last_runs: HashMap::new(),
             errand: None,
+            goal: None,
         })));
         schedule.add_build_pass(gate.clone());
         gate
@@ -128,27 +134,41 @@ impl Gate {
         !state.is_on || state.access.has_resource_read(resource)
     }
 
+    /// None where they are those that were remembered, or are still to be.
+    pub fn last_runs(&self, schedule: &Schedule) -> Option<Runs> {
+        let state = lock(&self.0);
+        if state.errand.is_some() {
+            return state.goal.clone();
+        }
+        let systems = schedule
+            .systems()
+            .ok()
+            .filter(|_| state.is_on && !state.stopped.is_empty())?;
+        let stopped = systems.filter(|(key, _)| state.stopped.contains(key));
+        let runs = stopped.map(|(key, it)| ((key.into(), None), it.get_last_run()));
+        Some(
+            runs.chain(state.parked.iter().map(Parked::last_run))
+                .collect(),
+        )
+    }
+
     pub fn remember_last_runs(&self, schedule: &Schedule) {
+        let runs = self.last_runs(schedule);
         let state = &mut *lock(&self.0);
-        match schedule.systems() {
+        match runs {
+            Some(runs) => state.last_runs = runs.iter().copied().collect(),
             // Nothing has run since Stop, so what was remembered before still holds.
-            _ if state.errand == Some(Errand::Rewind) => {}
-            Ok(systems) if state.is_on => {
-                let systems = systems.filter(|(key, _)| state.stopped.contains(key));
-                state.last_runs = (systems
-                    .map(|(key, it)| ((key.into(), None), it.get_last_run())))
-                .chain(state.parked.iter().map(Parked::last_run))
-                .collect();
-            }
-            _ => state.errand = Some(Errand::Remember),
+            None if state.errand == Some(Errand::Rewind) => {}
+            None if state.is_on && schedule.systems().is_ok() => state.last_runs.clear(),
+            None => state.errand = Some(Errand::Remember),
         }
     }
 
-    pub fn rewind_last_runs(&self, schedule: &mut Schedule) {
+    pub fn rewind_last_runs(&self, schedule: &mut Schedule, goal: Option<Runs>) {
         let mut state = lock(&self.0);
         // If the errand to remember is still open, the schedule has not run since.
-        if state.errand.take() != Some(Errand::Remember) && !state.stopped.is_empty() {
-            state.errand = Some(Errand::Rewind);
+        if state.errand != Some(Errand::Remember) && !state.stopped.is_empty() {
+            (state.errand, state.goal) = (Some(Errand::Rewind), goal);
             schedule.configure_sets(Rebuild);
         }
     }
@@ -199,13 +219,14 @@ impl ScheduleBuildPass for Gate {
 
 impl State {
     fn put_on(&mut self, world: &mut World, graph: &mut ScheduleGraph) {
-        let ownership = world.resource::<Ownership>();
+        let (ownership, probes) = (world.resource::<Ownership>(), world.resource::<Probes>());
         self.stopped = (graph.systems.iter())
-            .filter(|(_, system, _)| match ownership.of_system(system) {
-                _ if ownership.runs_while_editing(system) => false,
-                Owner::Game => true,
-                Owner::Library => self.stops_libraries,
-                Owner::Engine | Owner::Editor => false,
+            .filter(|(key, system, _)| match probes.info(self.label, *key) {
+                Some(info) => info.can_freeze && !info.runs_while_editing(),
+                None => {
+                    !ownership.runs_while_editing(system)
+                        && super::stops(&*self.label, ownership.of_system(system))
+                }
             })
             .map(|(key, ..)| key)
             .collect();
@@ -304,10 +325,14 @@ impl State {
             Errand::Remember => self.last_runs.clear(),
             Errand::Rewind => self.accounts.values().for_each(Account::close),
         }
+        let goal: Option<HashMap<_, _>> = self.goal.take().map(|it| it.iter().copied().collect());
         let never = Tick::new(world.change_tick().get().wrapping_sub(Tick::MAX.get()));
         let mut exchange = |runner: Runner, last_run: Tick| match errand {
             Errand::Remember => *self.last_runs.entry(runner).or_insert(last_run),
-            Errand::Rewind => self.last_runs.get(&runner).copied().unwrap_or(never),
+            Errand::Rewind => {
+                let runs = goal.as_ref().unwrap_or(&self.last_runs);
+                runs.get(&runner).copied().unwrap_or(never)
+            }
         };
         for &key in &self.stopped {
             let system = &mut graph.systems[key];

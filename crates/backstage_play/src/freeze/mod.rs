@@ -20,6 +20,7 @@ use std::{
 };
 
 use backstage_core::{
+    ownership::Owner,
     sleep::{EditorSlot, SlotSystems},
     state::editor_is_awake,
 };
@@ -32,14 +33,17 @@ use bevy::{
     prelude::*,
 };
 
+pub(crate) use conditions::lock;
 pub(crate) use curtain::Concealed;
 use curtain::Curtain;
-use gate::Gate;
-use graph::is_sync_point;
+pub(crate) use gate::Rebuild;
+use gate::{Gate, Runs};
+pub(crate) use graph::is_sync_point;
 
-/// Schedules that run once for a cause, so that a system skipped there would never run. The others
-/// here are the editor's own, and the one that runs them all.
-const NEVER_GATED: &[&str] = &[
+use crate::probe::Probes;
+
+/// Schedules that run once for a cause, so that a system skipped there would never run.
+const ONCE: &[&str] = &[
     "PreStartup",
     "Startup",
     "PostStartup",
@@ -47,8 +51,14 @@ const NEVER_GATED: &[&str] = &[
     "OnEnter",
     "OnExit",
     "OnTransition",
+];
+
+/// The editor's own schedules, and those that only run others.
+const SCAFFOLDING: &[&str] = &[
     "Main",
+    "FixedMain",
     "AfterFrame",
+    "AfterRestore",
     "BeforeFrame",
     "BeforePostUpdate",
     "EditorFrame",
@@ -58,6 +68,7 @@ const NEVER_GATED: &[&str] = &[
     "OnCheckpointDropped",
     "OnLaunched",
     "OnRestore",
+    "OnRewind",
 ];
 
 /// The schedules in which libraries stop as well as the game.
@@ -86,16 +97,36 @@ fn name_of(label: &dyn ScheduleLabel) -> String {
     name
 }
 
+pub(crate) fn is_scaffolding(label: &dyn ScheduleLabel) -> bool {
+    SCAFFOLDING.contains(&&*name_of(label))
+}
+
+/// Whether a freeze stops an owner's systems in a schedule.
+pub(crate) fn stops(label: &dyn ScheduleLabel, owner: Owner) -> bool {
+    let is_among = |names: &[&str]| names.contains(&&*name_of(label));
+    match owner {
+        Owner::Game => is_among(&["FixedMain"]) || !(is_among(ONCE) || is_among(SCAFFOLDING)),
+        Owner::Library => is_among(GAMEPLAY),
+        Owner::Engine | Owner::Editor => false,
+    }
+}
+
+/// Has a schedule's gate look again at which systems stop.
+pub(crate) fn regate(world: &mut World, label: InternedScheduleLabel) {
+    if let Some(schedule) = world.resource_mut::<Schedules>().get_mut(label) {
+        schedule.configure_sets(Rebuild);
+    }
+}
+
 /// Visits the gate of each schedule, including schedules that are new since the last visit.
 fn for_each_gate(world: &mut World, mut visit: impl FnMut(&Gate, &mut Schedule)) {
+    let probes = world.resource::<Probes>().clone();
     world.resource_scope(|world, mut gates: Mut<Gates>| {
         let gates = &mut *gates;
         for (label, schedule) in world.resource_mut::<Schedules>().iter_mut() {
             let gate = (gates.by_schedule.entry(schedule.label())).or_insert_with(|| {
-                let name = name_of(label);
-                let stops_libraries = GAMEPLAY.contains(&&*name);
-                (!NEVER_GATED.contains(&&*name))
-                    .then(|| Gate::new(schedule, gates.is_frozen.clone(), stops_libraries))
+                probes.meet(schedule, false);
+                stops(label, Owner::Game).then(|| Gate::new(schedule, gates.is_frozen.clone()))
             });
             if let Some(gate) = gate {
                 visit(gate, schedule);
@@ -161,11 +192,11 @@ pub(crate) fn is_read_in_ticks(world: &World, resource: ComponentId) -> bool {
 
 /// Whether a schedule has been built before, and has no new systems that might not be ready to be
 /// initialised.
-fn is_only_regated(schedule: &Schedule) -> bool {
+pub(crate) fn is_only_regated(schedule: &Schedule) -> bool {
     let graph = schedule.graph();
     schedule.systems().is_ok()
-        // The others are lent to the executor. Bevy leaves its own sync points uninitialised.
-        && (graph.systems.iter()).all(|(key, ..)| is_sync_point(graph, key))
+        // The others are lent to the executor. Build passes leave some of their own behind.
+        && (graph.systems.iter()).all(|(key, ..)| graph::is_added_by_pass(graph, key))
         && graph.system_sets.is_initialized()
 }
 
@@ -177,8 +208,44 @@ pub(crate) fn remember_last_runs(world: &mut World) {
 /// Has them see the same changes again. If Stop came from the game itself, the rest of its frame
 /// is skipped.
 pub(crate) fn rewind_last_runs(world: &mut World) {
+    skip_rest_of_frame(world);
+    for_each_gate(world, |gate, schedule| {
+        gate.rewind_last_runs(schedule, None)
+    });
+}
+
+pub(crate) fn skip_rest_of_frame(world: &World) {
     (world.resource::<Gates>().is_frozen).store(true, Ordering::Relaxed);
-    for_each_gate(world, Gate::rewind_last_runs);
+}
+
+/// Up to which change each of the game's systems had seen the world in one frame. A schedule that
+/// is missing had not run since the checkpoint.
+#[derive(Clone, Default)]
+pub(crate) struct LastRuns(Vec<(InternedScheduleLabel, Runs)>);
+
+impl LastRuns {
+    pub fn bytes(&self) -> usize {
+        self.0
+            .iter()
+            .map(|it| size_of_val(it) + size_of_val(&*it.1))
+            .sum()
+    }
+}
+
+pub(crate) fn last_runs(world: &mut World) -> LastRuns {
+    let mut all = LastRuns::default();
+    for_each_gate(world, |gate, schedule| {
+        (all.0).extend(gate.last_runs(schedule).map(|it| (schedule.label(), it)));
+    });
+    all
+}
+
+/// Has the game's systems see the changes that they had yet to see in that frame.
+pub(crate) fn return_to(world: &mut World, runs: &LastRuns) {
+    for_each_gate(world, |gate, schedule| {
+        let own = runs.0.iter().find(|it| it.0 == schedule.label());
+        gate.rewind_last_runs(schedule, own.map(|it| it.1.clone()));
+    });
 }
 
 pub(crate) fn plugin(app: &mut App) {

@@ -3,6 +3,7 @@
 
 mod assets;
 mod capture;
+mod faults;
 mod freeze;
 mod guest;
 mod launch;
@@ -10,9 +11,12 @@ mod messages;
 mod mixed_sets;
 mod random_games;
 mod replay;
+mod rewind;
 mod scenes;
 mod stop;
+mod timing;
 mod transitions;
+mod watches;
 
 use std::{
     any::type_name,
@@ -27,9 +31,10 @@ use backstage_core::{
     EditorCorePlugin,
     action::{ActionError, ActionWorldExt},
     capture::LossKind,
+    guard::LastPanic,
     state::Mode,
 };
-use backstage_play::{PlayPlugin, StopReport};
+use backstage_play::{PlayPlugin, StopReport, probe::CountingAllocator};
 use bevy::{
     log::LogPlugin,
     prelude::*,
@@ -39,7 +44,10 @@ use bevy::{
     time::TimeUpdateStrategy,
     winit::WinitPlugin,
 };
-use serde_json::Value;
+use serde_json::{Value, json};
+
+#[global_allocator]
+static ALLOCATOR: CountingAllocator = CountingAllocator::system();
 
 /// Bevy's default fixed timestep, so that each frame has one fixed tick.
 const FRAME: Duration = Duration::from_micros(15_625);
@@ -85,6 +93,7 @@ trait Drive {
     fn frames(&mut self, count: u32) -> &mut Self;
     fn attempt(&mut self, action: &str, params: Value) -> Result<Value, ActionError>;
     fn act(&mut self, action: &str) -> &mut Self;
+    fn seek(&mut self, frame: u32) -> &mut Self;
     fn mode(&self) -> Mode;
     fn get<R: Resource>(&self) -> &R;
     fn all<C: Component>(&mut self) -> Vec<Entity>;
@@ -94,7 +103,12 @@ trait Drive {
 
 impl Drive for App {
     fn frames(&mut self, count: u32) -> &mut Self {
-        (0..count).for_each(|_| self.update());
+        for _ in 0..count {
+            self.update();
+            if let Some(LastPanic(panic)) = self.world().get_resource() {
+                panic!("the editor has caught a panic: {panic}");
+            }
+        }
         self
     }
 
@@ -105,6 +119,13 @@ impl Drive for App {
     #[track_caller]
     fn act(&mut self, action: &str) -> &mut Self {
         self.attempt(action, Value::Null).unwrap();
+        self
+    }
+
+    #[track_caller]
+    fn seek(&mut self, frame: u32) -> &mut Self {
+        self.attempt("rewind.seek", json!({ "frame": frame }))
+            .unwrap();
         self
     }
 

@@ -1,4 +1,4 @@
-//! Plays random games over every kind of type, and finds the world equal after Stop.
+//! Plays random games over every kind of type, and finds the world equal after Stop or a rewind.
 
 use std::collections::BTreeMap;
 
@@ -6,6 +6,7 @@ use backstage_core::{
     capture::{CaptureAppExt, Shelf},
     entities,
 };
+use backstage_play::rewind::{Rewind, record_frame};
 use bevy::{ecs::entity_disabling::Disabled, platform::collections::HashMap};
 use fastrand::Rng;
 
@@ -174,7 +175,9 @@ impl Player {
     }
 }
 
-fn describe(world: &World) -> (BTreeMap<Serial, String>, String) {
+type Description = (BTreeMap<Serial, String>, String);
+
+fn describe(world: &World) -> Description {
     let name = |entity: &Entity| world.get::<Serial>(*entity).copied();
     let names = |all: &[Entity]| all.iter().map(name).collect::<Vec<_>>();
     let line = |it: EntityRef| {
@@ -231,7 +234,7 @@ fn describe(world: &World) -> (BTreeMap<Serial, String>, String) {
 }
 
 #[track_caller]
-fn assert_same(world: &World, expected: &(BTreeMap<Serial, String>, String), seed: u64) {
+fn assert_same(world: &World, expected: &Description, seed: u64) {
     let found = describe(world);
     for (serial, line) in &expected.0 {
         assert_eq!(
@@ -296,5 +299,61 @@ fn deletes_are_undone_exactly_even_after_a_play() {
             shelf.put_back(app.world_mut());
         }
         assert_same(app.world(), &before, seed);
+    }
+}
+
+/// Plays frames of a few moves each, and notes what the world was after each.
+fn record(app: &mut App, player: &mut Player, frames: u32, history: &mut Vec<Description>) {
+    for _ in 0..frames {
+        app.act("play.step");
+        while app.get::<Rewind>().position() < history.len() as u32 {
+            app.frames(1);
+        }
+        for _ in 0..player.random.u8(0..6) {
+            player.act(app.world_mut());
+        }
+        // Shelves are the editor's, and its history does not go back with a rewind.
+        player.shelves.clear();
+        record_frame(app.world_mut());
+        history.push(describe(app.world()));
+    }
+}
+
+#[test]
+fn every_frame_is_equal_after_a_rewind() {
+    for seed in 0..60 {
+        let (mut app, mut player) = random_game(seed);
+        player.shelves.clear();
+        let start = describe(app.frames(1).world());
+        let mut history = vec![start.clone()];
+        let mut marked = None;
+        for round in 0..4 {
+            record(&mut app, &mut player, 12, &mut history);
+            if round == 1 {
+                app.act("rewind.set_checkpoint");
+                marked = Some(history.clone());
+            }
+            let mut frame = 0;
+            for _ in 0..6 {
+                frame = player.random.usize(..history.len());
+                assert_same(app.seek(frame as u32).world(), &history[frame], seed);
+                assert_same(
+                    app.frames(player.random.u32(0..3)).world(),
+                    &history[frame],
+                    seed,
+                );
+            }
+            history.truncate(frame + 1);
+        }
+        history = marked.unwrap();
+        let world = app.act("rewind.retry").act("play.pause").world();
+        assert_same(world, &history[history.len() - 1], seed);
+        record(&mut app, &mut player, 3, &mut history);
+        let frame = history.len() - 3;
+        assert_same(app.seek(frame as u32).world(), &history[frame], seed);
+        let losses = app.get::<Rewind>().losses();
+        assert!(losses.iter().all(|it| it.kind == LossKind::StaleEntity));
+        assert_same(app.act("play.stop").world(), &start, seed);
+        assert_same(app.frames(2).world(), &start, seed);
     }
 }

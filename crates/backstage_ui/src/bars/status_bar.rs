@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use backstage_core::{
+    action::Actions,
     entities::content_archetypes,
+    logs::Log,
     selection::Selection,
     state::{Mode, PlayState},
 };
@@ -66,6 +68,7 @@ pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
 
     ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
         crate::notices::status_button(ui, world);
+        log_button(ui, world);
         let readings = world.resource::<Readings>();
         if let Some(bytes) = readings.memory_bytes {
             ui.weak(format!("{} MiB", bytes >> 20))
@@ -77,4 +80,18 @@ pub(super) fn show(ui: &mut egui::Ui, world: &mut World) {
         let entities: usize = content_archetypes(world).map(|it| it.len() as usize).sum();
         ui.weak(widgets::count(entities, "entity", "entities"));
     });
+}
+
+/// Says that the game has logged errors, also while the console is out of sight.
+fn log_button(ui: &mut egui::Ui, world: &mut World) {
+    let [errors, ..] = world.resource::<Log>().counts();
+    if errors > 0 && world.resource::<Actions>().get("panel.console").is_some() {
+        let count = widgets::count(errors as usize, "error", "errors");
+        let text = egui::RichText::new(format!("{}  {count}", icons::X_CIRCLE));
+        let response = ui.add(egui::Button::new(text.color(theme::colors().error)).frame(false));
+        widgets::label_for_tools(&response, "Errors in the log");
+        if response.on_hover_text("Show the console").clicked() {
+            crate::reveal_panel(world, "console");
+        }
+    }
 }

@@ -39,6 +39,11 @@ pub fn strong_font() -> FontId {
     FontId::new(TEXT_SIZE, FontFamily::Name("strong".into()))
 }
 
+/// The font of numbers and logs.
+pub fn mono_font() -> FontId {
+    FontId::monospace(11.5)
+}
+
 /// A colour of the theme, for Bevy's renderer.
 pub fn to_bevy(color: Color32) -> bevy::color::Color {
     let [red, green, blue, alpha] = color.to_srgba_unmultiplied();
@@ -52,7 +57,7 @@ pub(crate) fn install(context: &egui::Context) {
             (TextStyle::Body, body_font()),
             (TextStyle::Button, body_font()),
             (TextStyle::Small, FontId::proportional(11.0)),
-            (TextStyle::Monospace, FontId::monospace(11.5)),
+            (TextStyle::Monospace, mono_font()),
             (TextStyle::Heading, FontId::new(15.0, strong_font().family)),
         ]
         .into();

@@ -3,6 +3,8 @@
 mod icon_button;
 mod list_row;
 mod menus;
+mod plot;
+mod table;
 pub mod words;
 
 use egui::{Color32, Response, RichText, Ui, WidgetInfo, WidgetType};
@@ -10,6 +12,8 @@ use egui::{Color32, Response, RichText, Ui, WidgetInfo, WidgetType};
 pub use icon_button::IconButton;
 pub use list_row::ListRow;
 pub use menus::{menu_button, menu_scroll, submenu};
+pub use plot::Plot;
+pub use table::{Column, Sort, Table, TableRow};
 
 use crate::{icons, theme};
 
@@ -131,6 +135,102 @@ pub fn empty_state(ui: &Ui, icon: &str, advice: &str) {
 /// A number with its noun, as in "1 entity" and "3 entities".
 pub fn count(number: usize, one: &str, several: &str) -> String {
     format!("{number} {}", if number == 1 { one } else { several })
+}
+
+/// An amount of memory, as in "12 KiB" and "3.5 MiB".
+pub fn memory(bytes: usize) -> String {
+    match bytes {
+        0..0x10_0000 => format!("{} KiB", bytes.div_ceil(1 << 10)),
+        _ => format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20)),
+    }
+}
+
+/// Paints one line of text at the left or the right of an area, cut to fit. Returns where it is.
+pub fn paint_line(
+    painter: &egui::Painter,
+    (area, side): (egui::Rect, egui::Align2),
+    text: &str,
+    font: egui::FontId,
+    color: Color32,
+) -> egui::Rect {
+    let mut job = egui::text::LayoutJob::simple_singleline(shorten(text, 400), font, color);
+    job.wrap = egui::text::TextWrapping::truncate_at_width(area.width().max(1.0));
+    let galley = painter.layout_job(job);
+    let place = side.align_size_within_rect(galley.size(), area);
+    if area.width() > theme::GAP {
+        painter.galley(place.min, galley, color);
+    }
+    place
+}
+
+/// A flat button with words, which is filled while it is on.
+pub fn toggle(ui: &mut Ui, is_on: bool, text: impl Into<egui::WidgetText>) -> Response {
+    let button = egui::Button::new(text.into()).frame_when_inactive(is_on);
+    ui.add(
+        button
+            .fill(theme::colors().control)
+            .sense(egui::Sense::CLICK),
+    )
+}
+
+/// Buttons of which one is on. Returns whether another has been chosen.
+pub fn tabs<T: Copy + PartialEq>(ui: &mut Ui, chosen: &mut T, all: &[(T, &str)]) -> bool {
+    let before = *chosen;
+    for &(value, title) in all {
+        let text = if value == before {
+            strong(title)
+        } else {
+            RichText::new(title)
+        };
+        if toggle(ui, value == before, text).clicked() {
+            *chosen = value;
+        }
+    }
+    *chosen != before
+}
+
+/// Divides the room that is left. The second part is on the right if there is `width` for it
+/// twice over, and else below.
+pub fn split(ui: &mut Ui, width: f32, height: f32) -> [Ui; 2] {
+    let room = ui.available_rect_before_wrap();
+    let (first, second) = match room.width() > 2.0 * width {
+        true => room.split_left_right_at_x(room.right() - width),
+        false => room.split_top_bottom_at_y(room.bottom() - height.min(room.height() / 2.0)),
+    };
+    let edge = [second.left_top(), first.right_bottom()];
+    ui.painter()
+        .line_segment(edge, (1.0, theme::colors().chrome));
+    [("first", first), ("second", second)].map(|(name, area)| part(ui, name, area))
+}
+
+/// A part of a panel that nothing is drawn outside of.
+pub fn part(ui: &mut Ui, name: &str, area: egui::Rect) -> Ui {
+    let builder = egui::UiBuilder::new().id_salt(name).max_rect(area);
+    let mut part = ui.new_child(builder.layout(egui::Layout::top_down(egui::Align::Min)));
+    part.shrink_clip_rect(area);
+    part
+}
+
+/// A pane of details that scrolls, whose text can be selected.
+pub fn details(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    let area = egui::ScrollArea::vertical().auto_shrink(false);
+    area.min_scrolled_height(0.0).show(ui, |ui| {
+        ui.style_mut().interaction.selectable_labels = true;
+        ui.spacing_mut().interact_size.y = theme::FIELD - 4.0;
+        egui::Frame::NONE
+            .inner_margin(theme::GAP)
+            .show(ui, contents);
+    });
+}
+
+/// A dim name and a value that wraps, in a pane of [`details`].
+pub fn fact(ui: &mut Ui, name: &str, value: impl Into<egui::WidgetText>) {
+    ui.horizontal_top(|ui| {
+        let (_, area) = ui.allocate_space(egui::vec2(72.0, 15.0));
+        let (place, color) = ((area, egui::Align2::LEFT_CENTER), theme::colors().text_dim);
+        paint_line(ui.painter(), place, name, theme::body_font(), color);
+        ui.add(egui::Label::new(value).wrap());
+    });
 }
 
 /// At most `most` characters of a text, with an ellipsis for the rest.

@@ -191,6 +191,10 @@ impl History {
         self.last_number
     }
 
+    pub(crate) fn last_number(&self) -> u64 {
+        self.last_number
+    }
+
     /// The steps made in this Play, oldest first, each with its number.
     pub(crate) fn temporary(&self) -> impl Iterator<Item = (u64, &Transaction)> {
         let played = self.before_play.iter().flat_map(|_| self.current.done());

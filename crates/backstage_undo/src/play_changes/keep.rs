@@ -8,11 +8,12 @@ use backstage_core::{
     notices::Notices,
 };
 use backstage_scene::ComponentType;
+use backstage_scene::reflection::is_same;
 use bevy::prelude::*;
 use serde::Serialize;
 
 use super::{
-    ChangeList, StandIns, is_same,
+    ChangeList, StandIns,
     jobs::{self, Job, Work},
     played::Fate,
     target, was_kept_already,

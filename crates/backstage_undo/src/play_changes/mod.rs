@@ -23,10 +23,10 @@ use backstage_core::{
 };
 use bevy::prelude::*;
 
+pub(crate) use list::target;
 pub use list::{Change, ChangeKind, ChangeList};
 use played::Played;
 pub(crate) use references::{StandIns, stand_ins_for, was_kept_already};
-pub(crate) use {fields::is_same, list::target};
 
 /// What the last Play changed, and what is to be kept of the one that is under way.
 #[derive(Resource, Default)]

@@ -5,7 +5,7 @@ use std::{any::TypeId, collections::HashMap};
 
 use backstage_core::{
     capture::{Checkpoint, Differences},
-    entities::is_scene_holder,
+    entities::{is_present, is_scene_holder},
 };
 use backstage_scene::{ComponentType, RecordLink, SceneFile};
 use bevy::{
@@ -65,8 +65,12 @@ impl Pairs {
                 .iter()
                 .filter_map(|(key, old)| Some((*old, *new.get(key)?)));
             pairs.successors.extend(both);
-            pairs.paired.extend(pairs.successors.values().copied());
         }
+        // A rewind knows which entity it has brought back.
+        let gone = differences.despawned.iter().map(|it| it.entity);
+        let rewound = gone.filter_map(|it| Some((it, checkpoint.successor(world, it)?)));
+        (pairs.successors).extend(rewound.filter(|it| is_present(world, it.1)));
+        pairs.paired.extend(pairs.successors.values().copied());
         pairs.other_scenes.extend(
             spawned
                 .filter(|it| world.get::<SceneFile>(*it).is_some() && !pairs.paired.contains(it)),

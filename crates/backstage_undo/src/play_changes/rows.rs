@@ -261,7 +261,7 @@ impl Builder<'_> {
         });
         found.retain(|(path, _, new)| {
             let live = live.and_then(|it| it.reflect_path(path.as_str()).ok());
-            live.is_none_or(|it| !fields::is_same(it, *new))
+            live.is_none_or(|it| !backstage_scene::reflection::is_same(it, *new))
         });
         let types = self.world.resource::<AppTypeRegistry>().clone();
         let copy = |value| values::copy(value, &types.read()).map(Value::from);

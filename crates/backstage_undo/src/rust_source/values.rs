@@ -4,6 +4,7 @@ use std::{borrow::Cow, path::PathBuf};
 
 use backstage_core::entities::describe;
 use backstage_scene::reflection::as_handle;
+use backstage_scene::reflection::is_same;
 use bevy::{
     prelude::*,
     reflect::{Enum, ReflectRef, TypeRegistry, VariantType},
@@ -13,7 +14,7 @@ use super::{
     engine,
     layout::{Item, call, fitted},
 };
-use crate::{play_changes::is_same, values::type_name};
+use crate::values::type_name;
 
 /// An expression, or why there is none.
 pub(super) type Source = Result<String, String>;

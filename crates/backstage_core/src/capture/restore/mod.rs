@@ -20,16 +20,17 @@ use bevy::{
 
 use super::{
     backdate::Rewritten,
+    column::Column,
     instances,
     loss::{Loss, LossKind},
-    snapshot::{Column, Snapshot},
+    snapshot::Snapshot,
 };
 use crate::entities::{self, Machinery};
 
 pub(super) use structure::Repair;
 
 /// Hooks that undo each repair would otherwise keep a restoration going for ever.
-const MAX_ROUNDS: usize = 4;
+pub(super) const MAX_ROUNDS: usize = 4;
 
 /// What a snapshot stands for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,7 +46,7 @@ pub(super) enum Scope {
 pub(super) struct Restoration<'a> {
     pub snapshot: &'a Snapshot,
     pub scope: Scope,
-    /// The entity that stands for each one that could not keep its id.
+    /// The entity that stands for each one that could not keep its id. That may have one in turn.
     pub successors: EntityHashMap<Entity>,
     /// Saved entities that are not to come back.
     pub abandoned: EntityHashSet,
@@ -109,14 +110,14 @@ impl<'a> Restoration<'a> {
 
     /// The id that a reference to `saved` should hold.
     pub fn mapped(&self, saved: Entity) -> Entity {
-        self.successors.get(&saved).copied().unwrap_or(saved)
+        last_successor(&self.successors, saved)
     }
 
     /// The live entity that stands for a saved one, if there is one yet.
     pub fn live(&self, world: &World, saved: Entity) -> Option<Entity> {
         let entity = match self.successors.get(&saved) {
             _ if self.abandoned.contains(&saved) => return None,
-            Some(successor) => *successor,
+            Some(_) => self.mapped(saved),
             None if self.scope == Scope::Copy => return None,
             None => saved,
         };
@@ -201,6 +202,17 @@ impl<'a> Restoration<'a> {
         ticks.is_changed(if column.is_exact() { seen } else { tick }, now)
             || (!self.outdated.is_empty() && self.outdated.contains(&(saved, column.id)))
     }
+}
+
+fn last_successor(successors: &EntityHashMap<Entity>, entity: Entity) -> Entity {
+    let line = std::iter::successors(Some(entity), |it| successors.get(it).copied());
+    line.take(MAX_ROUNDS).last().unwrap_or(entity)
+}
+
+/// Has each entity lead straight to its last successor.
+pub(super) fn flattened(successors: &EntityHashMap<Entity>) -> EntityHashMap<Entity> {
+    let last = |old: &Entity| (*old, last_successor(successors, *old));
+    successors.keys().map(last).collect()
 }
 
 /// Despawns `entities`, after detaching those of their children that are not `doomed` too.

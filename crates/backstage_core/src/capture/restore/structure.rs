@@ -10,10 +10,11 @@ use bevy::{
 use super::Restoration;
 use crate::{
     capture::{
+        column::{Column, Values},
         loss::LossKind,
         route::Route,
         rules::{Role, role},
-        snapshot::{Column, Group, Values},
+        snapshot::Group,
     },
     entities,
 };
@@ -92,7 +93,13 @@ impl<'a> Restoration<'a> {
         }
     }
 
-    fn can_insert(&mut self, world: &World, column: &Column, row: usize, live: EntityRef) -> bool {
+    pub(super) fn can_insert(
+        &mut self,
+        world: &World,
+        column: &Column,
+        row: usize,
+        live: EntityRef,
+    ) -> bool {
         match (&column.values, column.route) {
             (Values::Parents(parents), _) => {
                 let parent = self.mapped(parents[row]);

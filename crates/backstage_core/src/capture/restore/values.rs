@@ -2,13 +2,15 @@
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
-use super::Restoration;
+use super::{Repair, Restoration};
 use crate::capture::{
+    column::{Column, Values},
     instances,
     loss::LossKind,
+    recording::Source,
     reflected,
     route::Route,
-    snapshot::{Column, Group, Values},
+    snapshot::Group,
 };
 
 impl Restoration<'_> {
@@ -47,6 +49,33 @@ impl Restoration<'_> {
             }
         }
         instances::settle(self, world);
+    }
+
+    /// Writes single values to live entities, and returns whether any had to be inserted.
+    pub(in crate::capture) fn write(
+        &mut self,
+        world: &mut World,
+        values: &[(Entity, Source)],
+    ) -> bool {
+        let mut repairs = Vec::new();
+        for &(entity, Source { group, column, row }) in values {
+            if column.is_overwritable {
+                if self.overwrite(world, group, column, row, entity) {
+                    (self.rewritten).push(Some(entity), column.id, column.ticks[row]);
+                }
+            } else if self.can_insert(world, column, row, world.entity(entity)) {
+                repairs.push(Repair {
+                    group,
+                    row,
+                    entity,
+                    insert: vec![column],
+                    remove: Vec::new(),
+                });
+            }
+        }
+        let has_repairs = !repairs.is_empty();
+        self.carry_out(world, repairs);
+        has_repairs
     }
 
     fn overwrite(
