@@ -6,11 +6,10 @@
 use std::{
     any::Any,
     backtrace::{Backtrace, BacktraceStatus},
-    cell::Cell,
-    collections::VecDeque,
+    cell::{Cell, RefCell},
     fmt,
     panic::{self, AssertUnwindSafe},
-    sync::{Arc, Mutex, Once, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, Once, PoisonError},
 };
 
 use bevy::prelude::*;
@@ -73,21 +72,17 @@ impl fmt::Display for Trace {
     }
 }
 
-/// What the hook does about a panic on this thread.
-#[derive(Clone, Copy)]
-enum Watch {
-    PassOn,
-    Print,
-    KeepQuiet,
-}
-
 thread_local! {
-    static WATCH: Cell<Watch> = const { Cell::new(Watch::PassOn) };
+    static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
+    static LATEST: RefCell<Option<Panic>> = const { RefCell::new(None) };
 }
 
-/// The latest panics of all threads, since one may be caught on another thread than it began on.
-static RECENT: Mutex<VecDeque<Panic>> = Mutex::new(VecDeque::new());
-const MOST_RECENT: usize = 32;
+/// The latest panic of any thread, since one may be caught on another thread than it began on.
+static LATEST_OF_ALL: Mutex<Option<Panic>> = Mutex::new(None);
+
+fn latest_of_all() -> MutexGuard<'static, Option<Panic>> {
+    LATEST_OF_ALL.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// Only a hook learns where a panic came from. The hook that was there before, which may be a
 /// crash reporter that ends the process, hears of every panic but those that will be caught.
@@ -99,24 +94,23 @@ fn install_hook() {
     HOOK.call_once(|| {
         let earlier = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
-            let mut recent = RECENT.lock().unwrap_or_else(PoisonError::into_inner);
-            recent.truncate(MOST_RECENT);
-            recent.push_front(Panic {
+            let panic = Panic {
                 message: message(info.payload()),
                 location: info.location().map(ToString::to_string),
                 trace: Some(Trace(Arc::new(Backtrace::force_capture()))),
-            });
-            drop(recent);
-            match WATCH.get() {
-                Watch::PassOn => earlier(info),
-                Watch::Print => {
-                    eprintln!("In the editor, code {info}");
-                    let trace = Backtrace::capture();
-                    if trace.status() == BacktraceStatus::Captured {
-                        eprintln!("{trace}");
-                    }
+            };
+            let is_repeat = latest_of_all().replace(panic.clone()).as_ref() == Some(&panic);
+            if !IS_GUARDED.get() {
+                return earlier(info);
+            }
+            let _ = LATEST.try_with(|it| it.replace(Some(panic)));
+            // The same one may come in every frame.
+            if !is_repeat {
+                eprintln!("Under the editor, code {info}");
+                let trace = Backtrace::capture();
+                if trace.status() == BacktraceStatus::Captured {
+                    eprintln!("{trace}");
                 }
-                Watch::KeepQuiet => {}
             }
         }));
     });
@@ -129,16 +123,16 @@ fn message(payload: &(dyn Any + Send)) -> String {
         .to_owned()
 }
 
-fn watching<R>(watch: Watch, work: impl FnOnce() -> R) -> Result<R, Panic> {
+/// Does some work, and returns its panic instead of passing it on.
+pub fn catch<R>(work: impl FnOnce() -> R) -> Result<R, Panic> {
     install_hook();
-    let outer = WATCH.replace(watch);
+    let was_guarded = IS_GUARDED.replace(true);
     let result = panic::catch_unwind(AssertUnwindSafe(work));
-    WATCH.set(outer);
+    IS_GUARDED.set(was_guarded);
     result.map_err(|payload| {
         let message = message(&*payload);
-        let recent = RECENT.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = recent.iter().find(|it| it.message == message).cloned();
-        known.unwrap_or(Panic {
+        let mut known = LATEST.take().into_iter().chain(latest_of_all().clone());
+        known.find(|it| it.message == message).unwrap_or(Panic {
             message,
             location: None,
             trace: None,
@@ -146,15 +140,9 @@ fn watching<R>(watch: Watch, work: impl FnOnce() -> R) -> Result<R, Panic> {
     })
 }
 
-/// Does some work, and returns its panic instead of passing it on. Telling anyone is up to the caller.
-pub fn catch<R>(work: impl FnOnce() -> R) -> Result<R, Panic> {
-    watching(Watch::KeepQuiet, work)
-}
-
-/// Does some work, and returns its panic instead of passing it on.
+/// [The same](catch) for work on the world, which then also has the [`LastPanic`].
 pub fn contain<R>(world: &mut World, work: impl FnOnce(&mut World) -> R) -> Result<R, Panic> {
-    let result = watching(Watch::Print, || work(world));
-    result.inspect_err(|panic| world.insert_resource(LastPanic(panic.clone())))
+    catch(|| work(world)).inspect_err(|panic| world.insert_resource(LastPanic(panic.clone())))
 }
 
 #[derive(Resource, Default)]

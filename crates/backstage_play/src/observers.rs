@@ -3,8 +3,6 @@
 //! An observer cannot be copied, and goes with the entity that it watches. So during a Play each
 //! one is taken aside just before that, and Stop or a rewind attaches it to the entity's successor.
 
-use std::collections::VecDeque;
-
 use backstage_core::{
     capture::{Loss, LossKind},
     ownership::{Owner, Ownership},
@@ -23,10 +21,12 @@ struct Watch {
     rescuer: Entity,
     /// The game's observers at the checkpoint.
     known: EntityHashMap<Known>,
-    /// Those that came in the Play and went with their entity, the earliest to go first.
-    later: VecDeque<Later>,
+    /// Those that came in the Play and went with their entity.
+    later: Vec<Later>,
     /// For the observers that a rewind has spawned again, when they first came.
     births: EntityHashMap<Tick>,
+    /// Those that went with frames that were left: each name, when it came, and when it went.
+    dismissed: Vec<(String, Tick, Tick)>,
 }
 
 struct Later {
@@ -65,8 +65,9 @@ pub(crate) fn watch(world: &mut World, since: Tick) {
         since,
         rescuer,
         known,
-        later: VecDeque::new(),
+        later: Vec::new(),
         births: EntityHashMap::new(),
+        dismissed: Vec::new(),
     });
     world.flush();
 }
@@ -126,46 +127,80 @@ impl Watch {
         }
     }
 
-    /// Despawns the game's observers that have come since a tick.
-    fn despawn_later_than(&self, world: &mut World, tick: Tick) {
-        let now = world.change_tick();
-        for (observer, _) in observers_of(world, |owner| owner == Owner::Game) {
-            if !self.known.contains_key(&observer)
-                && (world.get_entity(observer))
-                    .is_ok_and(|it| self.birth(it).is_newer_than(tick, now))
+    /// Despawns the game's observers that have come since a tick. Returns their names and births.
+    fn despawn_later_than(&self, world: &mut World, tick: Tick) -> Vec<(String, Tick)> {
+        let (now, mut despawned) = (world.change_tick(), Vec::new());
+        for (observer, known) in observers_of(world, |owner| owner == Owner::Game) {
+            if let Ok(born) = world.get_entity(observer).map(|it| self.birth(it))
+                && born.is_newer_than(tick, now)
+                && !self.known.contains_key(&observer)
             {
                 world.despawn(observer);
+                despawned.push((known.name, born));
             }
         }
+        despawned
     }
 }
 
+fn is_within(tick: Tick, (born, lost): (Tick, Tick), now: Tick) -> bool {
+    !born.is_newer_than(tick, now) && lost.is_newer_than(tick, now)
+}
+
 /// For a game that goes on from an earlier frame, in which it will add them again.
-pub(crate) fn despawn_later_than(world: &mut World, tick: Tick) {
-    world.try_resource_scope(|world, watch: Mut<Watch>| watch.despawn_later_than(world, tick));
+pub(crate) fn dismiss_later_than(world: &mut World, tick: Tick) {
+    world.try_resource_scope(|world, mut watch: Mut<Watch>| {
+        let (despawned, now) = (watch.despawn_later_than(world, tick), world.change_tick());
+        (watch.dismissed).extend(despawned.into_iter().map(|(name, born)| (name, born, now)));
+    });
     world.flush();
 }
 
-/// Drops the observers that went before any of the frames with these ticks.
-pub(crate) fn forget_before(world: &mut World, frames: &[Tick]) {
+/// Names the observers that a frame had, and that are gone for good.
+pub(crate) fn missing_at(world: &World, frame: Tick) -> Vec<Loss> {
+    let Some(watch) = world.get_resource::<Watch>() else {
+        return Vec::new();
+    };
+    let now = world.read_change_tick();
+    let dismissed = (watch.dismissed.iter()).filter(|it| is_within(frame, (it.1, it.2), now));
+    let despawned = (watch.known.iter()).filter(|(entity, known)| {
+        let went = world.entities().entity_get_spawn_or_despawn_tick(**entity);
+        known.rescued.is_none()
+            && world.get::<Observer>(**entity).is_none()
+            && went.is_none_or(|it| it.is_newer_than(frame, now))
+    });
+    let names = dismissed
+        .map(|it| &it.0)
+        .chain(despawned.map(|it| &it.1.name));
+    names.map(|it| Loss::new(LossKind::Observer, it)).collect()
+}
+
+/// Drops the observers that neither a frame from the `first` on has, nor one of the `marks`.
+pub(crate) fn forget_unneeded(world: &mut World, first: Option<Tick>, marks: &[Tick]) {
     let now = world.change_tick();
-    if let Some(mut watch) = world.get_resource_mut::<Watch>() {
-        let is_needed = |it: &Later| {
-            frames
-                .iter()
-                .any(|frame| it.lost.is_newer_than(*frame, now))
-        };
-        while watch.later.pop_front_if(|it| !is_needed(it)).is_some() {}
+    if let Some(watch) = world.get_resource_mut::<Watch>().map(Mut::into_inner) {
+        let is_marked = |life| marks.iter().any(|it| is_within(*it, life, now));
+        watch.later.retain(|it| {
+            first.is_some_and(|first| it.lost.is_newer_than(first, now))
+                || is_marked((it.born, it.lost))
+        });
+        watch.dismissed.retain(|it| is_marked((it.1, it.2)));
     }
 }
 
 /// Gives the entities that a rewind has respawned their observers, and names those that it cannot.
-pub(crate) fn reattach(world: &mut World, respawned: &EntityHashMap<Entity>) -> Vec<Loss> {
+pub(crate) fn reattach(
+    world: &mut World,
+    respawned: &EntityHashMap<Entity>,
+    began: Tick,
+) -> Vec<Loss> {
     let mut losses = Vec::new();
     if respawned.is_empty() {
         return losses;
     }
     world.try_resource_scope(|world, mut watch: Mut<Watch>| {
+        // Hooks have added them again for those entities.
+        watch.despawn_later_than(world, began);
         let mut known: Vec<_> = watch.known.drain().collect();
         known.sort_by_key(|(entity, _)| entity.index_u32());
         for (mut entity, mut known) in known {
@@ -187,7 +222,7 @@ pub(crate) fn reattach(world: &mut World, respawned: &EntityHashMap<Entity>) -> 
                     let entity = world.spawn(later.observer.with_entity(*successor)).id();
                     watch.births.insert(entity, later.born);
                 }
-                None => watch.later.push_back(later),
+                None => watch.later.push(later),
             }
         }
     });

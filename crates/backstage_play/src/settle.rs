@@ -39,6 +39,8 @@ impl Settling {
     pub fn begin_frame(mut self, world: &mut World, game_is_waiting: bool) -> Option<Self> {
         self.edits = self.edits_until_now(world);
         if let Stage::Stopped(_) = self.stage {
+            // The engine's own writes in its frame would hide them.
+            self.rewritten.keep_edits(world, &self.edits);
             self.stage = Stage::InFrame;
             return Some(self);
         }

@@ -2,7 +2,7 @@
 
 use backstage_core::ownership::Owner;
 use backstage_ui::{theme, widgets};
-use egui::{Color32, Ui, text::LayoutJob};
+use egui::{Color32, RichText, Ui};
 
 const ALL: [Owner; 4] = [Owner::Game, Owner::Library, Owner::Engine, Owner::Editor];
 
@@ -41,28 +41,25 @@ impl Owners {
     /// A button for each, which is also the key to its colour.
     pub fn show(&mut self, ui: &mut Ui) {
         for owner in ALL {
-            let (is_on, colors, mut text) =
-                (self.has(owner), theme::colors(), LayoutJob::default());
-            let format = |color| egui::TextFormat::simple(theme::body_font(), color);
-            text.append(
-                "●",
-                0.0,
-                format(if is_on {
+            let (is_on, colors) = (self.has(owner), theme::colors());
+            let text = RichText::new(format!("    {}", name(owner)));
+            let response = widgets::toggle(
+                ui,
+                is_on,
+                text.color(if is_on { colors.text } else { colors.text_dim }),
+            );
+            let dot = response.rect.left_center() + egui::vec2(11.0, 0.0);
+            (ui.painter()).circle_filled(
+                dot,
+                3.5,
+                if is_on {
                     color(owner)
                 } else {
                     colors.control_hovered
-                }),
+                },
             );
-            text.append(
-                name(owner),
-                4.0,
-                format(if is_on { colors.text } else { colors.text_dim }),
-            );
-            let response = widgets::toggle(ui, is_on, text);
-            widgets::label_for_tools(
-                &response,
-                &format!("List {} systems", name(owner).to_lowercase()),
-            );
+            let label = format!("List {} systems", name(owner).to_lowercase());
+            widgets::label_for_tools(&response, &label);
             if response.clicked() {
                 self.0.retain(|it| *it != owner);
                 self.0.extend((!is_on).then_some(owner));

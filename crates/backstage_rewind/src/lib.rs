@@ -6,26 +6,15 @@ mod panel;
 mod timeline;
 mod watches;
 
-use backstage_play::rewind::{Rewind, keep_with_frames};
 use backstage_ui::{DockSlot, Panel, UiAppExt, icons};
 use bevy::prelude::*;
 
-/// The Rewind panel. It also has Retry keep the values that were edited since its checkpoint.
+/// The Rewind panel.
 #[derive(Debug, Default)]
 pub struct RewindPanelPlugin;
 
 impl Plugin for RewindPanelPlugin {
     fn build(&self, app: &mut App) {
-        let repeat_edits = |world: &mut World, step: &[u64]| {
-            if let ([step], true) = (step, world.resource::<Rewind>().is_retrying()) {
-                backstage_undo::repeat_play_edits(world, *step);
-            }
-        };
-        keep_with_frames(
-            app,
-            |it| vec![backstage_undo::latest_step(it)],
-            repeat_edits,
-        );
         let mut view = panel::View::default();
         let show = move |ui: &mut egui::Ui, world: &mut World| view.show(ui, world);
         app.add_panel(Panel::new(

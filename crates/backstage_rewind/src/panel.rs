@@ -10,6 +10,7 @@ use backstage_ui::{
     action_button, icons, theme,
     widgets::{self, IconButton},
 };
+use backstage_undo::History;
 use bevy::prelude::*;
 use egui::{Align, Layout, RichText, Ui};
 use serde_json::{Value, json};
@@ -42,6 +43,13 @@ impl View {
             let margin = egui::Margin::symmetric(theme::PADDING, 6);
             egui::Frame::NONE.inner_margin(margin).show(ui, |ui| {
                 ui.horizontal_wrapped(|ui| self.show_marks(ui, rewind, &mut request));
+                let edits = world.get_resource().map_or(0, History::rewound_steps);
+                if edits > 0 {
+                    let edits = widgets::count(edits, "edit", "edits");
+                    ui.weak(format!(
+                        "Rewound past {edits} of yours. Redo brings each back"
+                    ));
+                }
                 for loss in rewind.losses() {
                     let text = format!("{}  {loss}", icons::WARNING);
                     widgets::label_for_tools(
@@ -52,7 +60,6 @@ impl View {
             });
         });
         if let Some((action, params)) = request {
-            backstage_undo::finish_gesture(world);
             world.run_action_or_notify(action, params);
         }
     }

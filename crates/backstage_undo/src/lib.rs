@@ -41,7 +41,7 @@ pub use gesture::{Placement, cancel_gesture, finish_gesture, preview, preview_pl
 pub use history::{History, HistoryStep, StepKind, commit, note_selection, set_stroke};
 pub use journal::{Recoverable, discard_journal, recoverable};
 pub use overrides::{Override, OverrideKind, instance_of, overrides};
-pub use play_edits::{PlayEdits, latest_step, repeat_play_edits};
+pub use play_edits::PlayEdits;
 pub use rust_source::rust_source;
 
 /// Edits, their history, open documents, and the actions on entities and scenes.

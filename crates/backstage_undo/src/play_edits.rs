@@ -92,30 +92,6 @@ fn follow_entities(world: &mut World) {
     documents::show_all(world);
 }
 
-/// A number that is less than that of every step still to come, for [`repeat_play_edits`].
-pub fn latest_step(world: &World) -> u64 {
-    world.resource::<History>().last_number()
-}
-
-/// Sets again the values that were edited in this Play after a step, as a rewind has taken them
-/// back. Their steps are in the history already. One whose entity is gone is passed over.
-pub fn repeat_play_edits(world: &mut World, after_step: u64) {
-    let steps = world.resource::<History>().temporary();
-    let sets: Vec<_> = (steps.filter(|it| it.0 > after_step))
-        .flat_map(|it| &it.1.edits)
-        .filter(|it| {
-            matches!(
-                it,
-                Edit::Set { .. } | Edit::SetResource { .. } | Edit::SetAsset { .. }
-            )
-        })
-        .cloned()
-        .collect();
-    for edit in sets {
-        let _ = Applied::default().all(world, &[edit]);
-    }
-}
-
 fn edit_here(world: &mut World) {
     History::keep_play(world);
     world.resource_mut::<Documents>().end_play(false);

@@ -159,3 +159,62 @@ fn one_key_retries_from_a_checkpoint_with_the_values_edited_since() {
     editor.act("play.stop", json!({}));
     assert!(editor.position("Walker").y == 0.0 && editor.shows("Stop took back 1 edit"));
 }
+
+#[test]
+fn the_scene_holds_the_edits_of_the_frame_that_is_shown() {
+    let mut editor = open(|_| ());
+    for name in ["Crate", "Lamp"] {
+        editor.act(
+            "entity.spawn",
+            json!({ "name": name, "components": { "Transform": {} } }),
+        );
+    }
+    editor.act("play.start", json!({}));
+    let early = frame(&editor);
+    editor.frames(2);
+    editor.act("entity.delete", json!({ "entities": ["Crate"] }));
+    editor.act("entity.spawn", json!({ "name": "Barrel" }));
+    set_field(&mut editor, "Lamp", "Transform.translation.y", json!(4));
+    let (late, edited) = (frame(&editor), contents(editor.world_mut()));
+    editor.click("Rewind tab");
+    for _ in 0..2 {
+        editor.act("rewind.seek", json!({ "frame": early }));
+        assert!(editor.try_entity("Barrel").is_none() && editor.shows("Rewound past 3 edits"));
+        editor.act("rewind.seek", json!({ "frame": late }));
+        assert_same(&contents(editor.world_mut()), &edited);
+    }
+
+    // Stop still offers what was only rewound past.
+    editor.act("rewind.seek", json!({ "frame": early }));
+    editor.act("play.stop", json!({}));
+    editor.act("play.keep_edits", json!({}));
+    assert!(editor.try_entity("Crate").is_none() && editor.position("Lamp").y == 4.0);
+
+    editor.act("play.start", json!({}));
+    editor.act("entity.delete", json!({ "entities": ["Lamp"] }));
+    editor.act("entity.spawn", json!({ "name": "Ladder" }));
+    editor.act("rewind.seek", json!({ "frame": 1 }));
+    set_field(&mut editor, "Lamp", "Transform.translation.x", json!(7));
+    assert_eq!(editor.world().resource::<Rewind>().range(), (0, 1));
+    editor.act("play.edit_here", json!({}));
+    editor.act("scene.save", json!({ "path": "yard.scene.ron" }));
+    let saved = std::fs::read_to_string(editor.assets().join("yard.scene.ron")).unwrap();
+    assert!(
+        saved.contains("(7.0, 4.0, 0.0)") && !saved.contains("Ladder"),
+        "{saved}"
+    );
+}
+
+#[test]
+fn stop_takes_back_an_edit_that_a_retry_made_again() {
+    let mut editor = open(|app| _ = cube(app, "Crate", Transform::default()));
+    editor.act("play.start", json!({}));
+    editor.press(KeyCode::F6);
+    set_field(&mut editor, "Crate", "Transform.translation.y", json!(4));
+    editor.act("entity.spawn", json!({ "name": "Barrel" }));
+    editor.press(KeyCode::F7);
+    editor.frames(3);
+    assert!(editor.position("Crate").y == 4.0 && editor.try_entity("Barrel").is_some());
+    editor.act("play.stop", json!({}));
+    assert!(editor.position("Crate").y == 0.0 && editor.try_entity("Barrel").is_none());
+}

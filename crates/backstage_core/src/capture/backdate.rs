@@ -33,6 +33,24 @@ impl Entry {
         }
     }
 
+    fn ticks_after(&self, world: &World, edits: &[Range<Tick>]) -> ComponentTicks {
+        let now = world.read_change_tick();
+        let was_edited = |live: &ComponentTicks| {
+            (edits.iter()).any(|it| {
+                live.is_changed(it.start, now) && !live.changed.is_newer_than(it.end, now)
+            })
+        };
+        let changed = self
+            .live_ticks(world)
+            .filter(was_edited)
+            .unwrap_or(self.ticks)
+            .changed;
+        ComponentTicks {
+            changed,
+            ..self.ticks
+        }
+    }
+
     fn value<'a>(&self, world: &'a mut World) -> Option<MutUntyped<'a>> {
         match self.entity {
             Some(entity) => world.get_mut_by_id(entity, self.id),
@@ -65,20 +83,18 @@ impl Rewritten {
         }
     }
 
+    /// Has each value that was changed during one of the `edits` keep the tick of that change.
+    pub fn keep_edits(&mut self, world: &World, edits: &[Range<Tick>]) {
+        for entry in &mut self.0 {
+            entry.ticks = entry.ticks_after(world, edits);
+        }
+    }
+
     /// Gives the values their old ticks. One that was changed during one of the `edits` only gets
     /// back the tick at which it was added. Immutable components keep their new ticks.
     pub fn backdate(&self, world: &mut World, edits: &[Range<Tick>]) {
-        let now = world.change_tick();
         for entry in &self.0 {
-            let Some(live) = entry.live_ticks(world) else {
-                continue;
-            };
-            let was_edited = edits.iter().any(|it| {
-                live.is_changed(it.start, now) && !live.changed.is_newer_than(it.end, now)
-            });
-            let changed = if was_edited { live } else { entry.ticks }.changed;
-            let added = entry.ticks.added;
-            entry.set(world, ComponentTicks { added, changed });
+            entry.set(world, entry.ticks_after(world, edits));
         }
     }
 

@@ -96,6 +96,11 @@ impl Instance {
         self.spawned.as_ref().map(|it| it.0)
     }
 
+    /// Has it stand for an instance that has been spawned in place of its own.
+    pub fn rename(&mut self, id: InstanceId) {
+        self.spawned.iter_mut().for_each(|it| it.0 = id);
+    }
+
     pub fn mapped(mut self, map: impl Fn(Entity) -> Entity) -> Self {
         let members = self.spawned.iter_mut().flat_map(|it| &mut it.1);
         members

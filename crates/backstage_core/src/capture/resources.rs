@@ -139,6 +139,10 @@ impl Saved {
         })
     }
 
+    pub fn is_cloned(&self) -> bool {
+        matches!(self.value, Value::Cloned(..))
+    }
+
     /// An estimate of the memory that it takes.
     pub fn bytes(&self, world: &World) -> usize {
         let size = (world.components().get_info(self.id)).map_or(0, |it| it.layout().size());

@@ -2,7 +2,6 @@
 
 use std::{
     cell::RefCell,
-    fmt,
     sync::{
         Mutex, OnceLock, PoisonError,
         atomic::{AtomicBool, Ordering},
@@ -18,17 +17,14 @@ use bevy::{
     prelude::*,
 };
 use tracing_core::{
-    Dispatch, Event, Field, Interest, Level, LevelFilter, Metadata, Subscriber,
+    Dispatch, Event, Interest, Level, LevelFilter, Metadata, Subscriber,
     dispatcher::{self, DefaultGuard},
-    field::Visit,
     span::{Attributes, Current, Id, Record},
     subscriber::NoSubscriber,
 };
 
-use super::{LogLine, deliver};
+use super::fields::Fields;
 
-/// They have a panel of their own.
-const NOTICES: &str = "backstage_core::notices";
 const LOOK_AGAIN: Duration = Duration::from_millis(250);
 
 static HAS_LAYER: AtomicBool = AtomicBool::new(false);
@@ -44,7 +40,7 @@ pub fn log_layer(app: &mut App) -> Option<BoxedLayer> {
 
     impl Layer<Registry> for Copier {
         fn on_event(&self, event: &Event, _: Context<Registry>) {
-            copy(event);
+            Fields::of(event).copy(event);
         }
     }
 
@@ -118,10 +114,14 @@ impl Subscriber for Forwarder {
     }
 
     fn event(&self, event: &Event) {
-        if !has_layer() || self.next.get().is_none() {
-            copy(event);
+        match self.next.get() {
+            Some(next) if has_layer() => next.event(event),
+            next => {
+                let fields = Fields::of(event);
+                next.inspect(|it| fields.pass_on(event, it));
+                fields.copy(event);
+            }
         }
-        self.next.get().inspect(|it| it.event(event));
     }
 
     fn new_span(&self, span: &Attributes) -> Id {
@@ -154,53 +154,5 @@ impl Subscriber for Forwarder {
 
     fn current_span(&self) -> Current {
         (self.next.get()).map_or_else(Current::none, Dispatch::current_span)
-    }
-}
-
-fn copy(event: &Event) {
-    let metadata = event.metadata();
-    if metadata.target() == NOTICES {
-        return;
-    }
-    let mut reader = Reader {
-        line: LogLine::new(*metadata.level(), metadata.target(), ""),
-        file: metadata.file().map(String::from),
-        number: metadata.line(),
-    };
-    event.record(&mut reader);
-    reader.line.source = reader.file.zip(reader.number);
-    deliver(reader.line);
-}
-
-struct Reader {
-    line: LogLine,
-    file: Option<String>,
-    number: Option<u32>,
-}
-
-impl Reader {
-    /// A line from the `log` crate says in fields where it came from.
-    fn note(&mut self, field: &Field, value: String) {
-        match field.name() {
-            "message" => self.line.message = value,
-            "log.target" => self.line.target = value,
-            "log.file" => self.file = Some(value),
-            "log.line" => self.number = value.parse().ok(),
-            "log.module_path" => {}
-            name => self.line.fields.push((name, value)),
-        }
-    }
-}
-
-impl Visit for Reader {
-    fn record_str(&mut self, field: &Field, value: &str) {
-        self.note(field, value.to_owned());
-    }
-
-    fn record_debug(&mut self, field: &Field, value: &dyn fmt::Debug) {
-        let mut text = String::new();
-        // A `Debug` that fails has said what it could.
-        let _ = fmt::write(&mut text, format_args!("{value:?}"));
-        self.note(field, text);
     }
 }

@@ -3,6 +3,7 @@
 //! No layer can join Bevy's subscriber once it is set. So each of Bevy's threads gets a subscriber
 //! of its own, which copies every line and passes it on. [`log_layer`] is the other way in.
 
+mod fields;
 mod forward;
 mod list;
 mod threads;

@@ -144,7 +144,7 @@ fn line_of(fault: &Fault) -> LogLine {
     line
 }
 
-fn report(world: &mut World, mut told: Local<Vec<Arc<LogLine>>>) {
+fn report(world: &mut World, mut told: Local<Vec<(String, Option<String>)>>) {
     let probes = world.resource::<Probes>().clone();
     if !probes.shared.faults.has_any.swap(false, Relaxed) {
         return;
@@ -158,11 +158,11 @@ fn report(world: &mut World, mut told: Local<Vec<Arc<LogLine>>>) {
     let mut is_first = true;
     for fault in faults {
         let line = probes.shared.log.push(line_of(&fault));
-        if told.contains(&line) {
+        let key = (fault.headline, fault.panic.location.clone());
+        if told.contains(&key) {
             continue;
         }
-        told.push(line.clone());
-        eprintln!("{}: {}", fault.headline, fault.panic);
+        told.push(key);
         world.insert_resource(LastPanic(fault.panic));
         if std::mem::take(&mut is_first) {
             let first_line = line.message.lines().next().unwrap_or_default();

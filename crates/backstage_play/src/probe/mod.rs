@@ -83,7 +83,7 @@ impl Probes {
         for label in schedules {
             let probes = self.clone();
             renderer.add_systems(label, move |mut schedules: ResMut<Schedules>| {
-                if probes.shared.sees_all.load(Relaxed) && probes.is_armed() {
+                if probes.is_armed() {
                     probes.visit(&mut schedules, true);
                 }
             });

@@ -158,6 +158,7 @@ impl ScheduleBuildPass for Roster {
     ) -> Result<(), ScheduleBuildError> {
         let state = &mut *lock(&self.0);
         let sees_all = state.shared.sees_all.load(Relaxed);
+        let known = state.systems.len();
         state.meet(graph);
         for (key, (info, is_wrapped)) in &mut state.systems {
             let Some(slot) = graph.systems.get_mut(*key) else {
@@ -171,7 +172,7 @@ impl ScheduleBuildPass for Roster {
                 system::wrap(&mut slot.system, info.clone(), state.shared.clone());
             }
         }
-        if sees_all {
+        if sees_all && (state.plan.is_none() || state.systems.len() > known) {
             state.make_plan(graph);
         }
         Ok(())

@@ -115,7 +115,7 @@ impl Adapt<SystemWithAccess> for Probe {
         }
         let timed = || shared.timing.measure(info, || run(()));
         // A renderer that has panicked would draw no editor.
-        if info.is_renderer {
+        if info.is_renderer && !info.owner.is_gameplay() {
             return timed();
         }
         self.speaker.speak(|| match guard::catch(timed) {

@@ -202,9 +202,7 @@ pub(super) fn plugin(app: &mut App) {
     )
     .add_action(
         Action::new("rewind.retry", "Retry", retry)
-            .description(
-                "Plays again from a checkpoint, with the values that you have edited since",
-            )
+            .description("Plays again from a checkpoint, with the edits that you have made since")
             .shortcut("F7")
             .menu("Play", 410)
             .available_if(has_marks),

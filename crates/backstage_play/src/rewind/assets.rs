@@ -85,6 +85,18 @@ impl AssetTape {
     }
 
     fn compare(&mut self, world: &World, kind: &SavedType, now: Moment) {
+        // A recorded handle keeps its asset alive, so no frame needs one that is gone.
+        self.copies.retain(|id, versions| {
+            let is_needed = id.type_id() != kind.type_id
+                || kind.copies.contains_key(id)
+                || kind.access.get(world, *id).is_some();
+            self.bytes -= if is_needed {
+                0
+            } else {
+                versions.values().map(|it| it.1).sum()
+            };
+            is_needed
+        });
         for id in kind.access.ids(world) {
             let last = (self
                 .copies

@@ -5,6 +5,7 @@
 
 mod actions;
 mod assets;
+mod growth;
 mod keepsakes;
 mod travel;
 
@@ -22,14 +23,12 @@ use backstage_core::{
 use bevy::prelude::*;
 
 use assets::AssetTape;
+use growth::Growth;
 use keepsakes::Keepsakes;
 pub use keepsakes::keep_with_frames;
 pub(crate) use travel::resume;
 
 use crate::frame::Transport;
-
-/// What a `Clone` copies cannot be weighed, so the memory alone is no bound.
-const MOST_FRAMES: usize = 60 * 60 * 20;
 
 /// The Rewind page of the preferences.
 #[derive(Resource, Reflect, Clone, Debug, PartialEq)]
@@ -65,6 +64,8 @@ struct Frame {
     /// Tells it from a frame with the same number in another run from a checkpoint.
     origin: Moment,
     elapsed: Duration,
+    /// The last of the user's edits that stood in it.
+    step: u64,
     keepsakes: Arc<Keepsakes>,
 }
 
@@ -97,8 +98,11 @@ pub struct Rewind {
     at: Moment,
     /// How many frames have been played and not recorded.
     unrecorded: u32,
-    is_parked: bool,
-    is_retrying: bool,
+    /// While the game is parked, the user's edits as they stood after the seek.
+    parked: Option<(u64, usize)>,
+    /// Whether the game has been in frames that are not on the way to this one.
+    has_left_frames: bool,
+    growth: Growth,
     /// The one to retry from is last.
     marks: Vec<Mark>,
     assets: AssetTape,
@@ -141,11 +145,6 @@ impl Rewind {
         (self.frame(mark.frame.number)).is_some_and(|it| it.origin == mark.frame.origin)
     }
 
-    /// Whether the rewind that is being carried out is a Retry.
-    pub fn is_retrying(&self) -> bool {
-        self.is_retrying
-    }
-
     /// What the rewinds of this Play could not put back.
     pub fn losses(&self) -> &BTreeSet<Loss> {
         &self.losses
@@ -167,6 +166,7 @@ impl Rewind {
             moment,
             origin: moment,
             elapsed: (world.get_resource::<Time<Virtual>>()).map_or(default(), Time::elapsed),
+            step: travel::edits(world).0,
             keepsakes: Arc::new(Keepsakes::take(world)),
         }
     }
@@ -195,8 +195,13 @@ impl Rewind {
         }
         self.weigh(checkpoint);
         let most = world.resource::<RewindPreferences>().most_bytes();
+        if checkpoint.has_unweighed_values() {
+            self.growth.watch(self.position, self.frames.len(), most);
+        }
         // Several at a time, since a sweep looks at everything that is recorded.
-        while (self.bytes > most || self.frames.len() > MOST_FRAMES) && self.frames.len() > 1 {
+        while (self.bytes > most || self.frames.len() > self.growth.most_frames())
+            && self.frames.len() > 1
+        {
             self.frames.drain(..self.frames.len().div_ceil(8));
             self.sweep(checkpoint);
         }
@@ -246,8 +251,9 @@ pub(crate) fn begin(world: &mut World, moment: Moment) {
         position: 0,
         at: moment,
         unrecorded: 0,
-        is_parked: false,
-        is_retrying: false,
+        parked: None,
+        has_left_frames: false,
+        growth: Growth::default(),
         marks: Vec::new(),
         assets,
         losses: BTreeSet::new(),
@@ -257,26 +263,33 @@ pub(crate) fn begin(world: &mut World, moment: Moment) {
 }
 
 pub(crate) fn end_played_frame(world: &mut World) {
-    if let Some(mut rewind) = world.get_resource_mut::<Rewind>() {
+    // If the game has asked for a rewind itself, that was the end of its frame.
+    if let Some(mut rewind) = (world.get_resource_mut::<Rewind>()).filter(|it| it.parked.is_none())
+    {
         rewind.unrecorded += 1;
     }
 }
 
 /// Records the frame that was played last, if that is still to do. The editor does so by itself.
 pub fn record_frame(world: &mut World) {
-    if world.resource::<RewindPreferences>().record
-        && world
-            .get_resource::<Rewind>()
-            .is_some_and(|it| it.unrecorded > 0)
-    {
-        let oldest = Rewind::work(world, |rewind, _, _| {
-            let marks = rewind.marks.iter().map(|it| &it.frame);
-            (marks
-                .chain(rewind.frames.front())
-                .map(|it| it.origin.tick()))
-            .collect::<Vec<_>>()
-        });
-        crate::observers::forget_before(world, &oldest.unwrap_or_default());
+    let Some(rewind) = world.get_resource::<Rewind>() else {
+        return;
+    };
+    if rewind.parked.is_some() {
+        return travel::branch_if_edited(world);
+    }
+    let records = world.resource::<RewindPreferences>().record;
+    if rewind.unrecorded > 0 && rewind.position().is_multiple_of(64) {
+        let marks: Vec<_> = rewind
+            .marks
+            .iter()
+            .map(|it| it.frame.moment.tick())
+            .collect();
+        let first = records.then(|| rewind.frames[0].origin.tick());
+        crate::observers::forget_unneeded(world, first, &marks);
+    }
+    if records {
+        Rewind::work(world, |_, _, _| ());
     }
 }
 

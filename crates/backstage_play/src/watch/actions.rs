@@ -97,7 +97,10 @@ fn add(world: &mut World, params: AddParams) -> Result<Value, ActionError> {
         tick,
         alarm: None,
     });
-    Ok(json!({ "id": watches.last_id }))
+    let id = watches.last_id;
+    drop(all);
+    super::witness::catch_up(world);
+    Ok(json!({ "id": id }))
 }
 
 fn index_of(world: &World, id: u32) -> Result<usize, ActionError> {

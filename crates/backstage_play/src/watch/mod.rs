@@ -59,17 +59,25 @@ pub enum PauseWhen {
 }
 
 impl PauseWhen {
-    fn is_met(self, reading: &Reading) -> bool {
-        let mut numbers = reading.numbers.iter().copied();
+    /// Whether a change is one to pause on.
+    fn is_due(self, old: Option<&Reading>, new: Option<&Reading>) -> bool {
+        let begins =
+            |test: &dyn Fn(&Reading) -> bool| new.is_some_and(test) && !old.is_some_and(test);
+        let odd = |it: Option<&Reading>| it.map_or([0; 2], |it| it.odd);
         match self {
-            Self::Never | Self::Changes => false,
-            Self::Nan => reading.has_nan,
-            Self::Above(limit) => reading.most > limit,
-            Self::Below(limit) => reading.least < limit,
+            Self::Never => false,
+            Self::Changes => true,
+            // A field may hold one infinity by design.
+            Self::Nan => odd(new)
+                .into_iter()
+                .zip(odd(old))
+                .any(|(new, old)| new > old),
+            Self::Above(limit) => begins(&|it| it.most > limit),
+            Self::Below(limit) => begins(&|it| it.least < limit),
             // What the user typed as 0.1 is another number as an `f32`.
-            Self::Equals(wanted) => {
-                numbers.any(|it| it == wanted || it == f64::from(wanted as f32))
-            }
+            Self::Equals(wanted) => begins(&|it| {
+                it.numbers.contains(&wanted) || it.numbers.contains(&(wanted as f32).into())
+            }),
         }
     }
 }
@@ -152,8 +160,7 @@ impl Watch {
             }
             return;
         }
-        let is_met = |it: &Option<Reading>| it.as_ref().is_some_and(|it| self.pause.is_met(it));
-        let is_due = self.pause == PauseWhen::Changes || (is_met(&new) && !is_met(&self.reading));
+        let is_due = self.pause.is_due(self.reading.as_ref(), new.as_ref());
         if is_due && is_game && self.alarm.is_none() && crate::game_runs_this_frame(world) {
             let Self { owner, field, .. } = self;
             self.alarm = Some(match &new {

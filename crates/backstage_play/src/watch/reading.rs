@@ -7,6 +7,7 @@ use bevy::{ecs::change_detection::Tick, prelude::*, reflect::ReflectRef};
 
 /// How many numbers of one field are plotted.
 pub const MOST_PLOTTED: usize = 4;
+const MOST_NUMBERS: usize = 256;
 const MOST_WORDS: usize = 12;
 const MOST_CHARACTERS: usize = 80;
 /// With more parts than this, a value is read only when its change tick has moved.
@@ -22,10 +23,12 @@ enum Word {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Reading {
-    /// Its first numbers. A flag counts as 0 or 1, and a variant as its index.
+    /// Its first 256 numbers. A flag counts as 0 or 1, and a variant as its index.
     pub numbers: Vec<f64>,
-    /// Whether any of its numbers is NaN or infinite.
+    /// Whether any of its numbers is NaN.
     pub has_nan: bool,
+    /// How many are NaN, and how many infinite.
+    pub(super) odd: [usize; 2],
     pub(super) least: f64,
     pub(super) most: f64,
     pub(super) hash: u64,
@@ -51,6 +54,7 @@ impl Reading {
         Self {
             numbers: Vec::new(),
             has_nan: false,
+            odd: [0; 2],
             least: f64::INFINITY,
             most: f64::NEG_INFINITY,
             hash: 0,
@@ -94,9 +98,11 @@ impl Reading {
 
     fn add_number(&mut self, number: f64, hasher: &mut DefaultHasher) {
         number.to_bits().hash(hasher);
-        self.has_nan |= !number.is_finite();
+        self.has_nan |= number.is_nan();
+        self.odd[0] += usize::from(number.is_nan());
+        self.odd[1] += usize::from(number.is_infinite());
         (self.least, self.most) = (self.least.min(number), self.most.max(number));
-        if self.numbers.len() < MOST_PLOTTED {
+        if self.numbers.len() < MOST_NUMBERS {
             self.numbers.push(number);
         }
     }

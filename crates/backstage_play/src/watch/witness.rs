@@ -103,6 +103,10 @@ impl ScheduleBuildPass for Pass {
                 return Some((*key, Writer::Commands(self.label)));
             }
             let (info, access) = (probes.info(self.label, *key)?, &graph.systems[*key].access);
+            // What is new after one of these is from the last commands of a schedule that it ran.
+            if info.is_exclusive && info.name.contains("bevy_state::") {
+                return Some((*key, Writer::Commands(self.label)));
+            }
             let access = access.combined_access();
             let writes = |id: &ComponentId| match world.contains_resource_by_id(*id) {
                 true => access.has_resource_write(*id),
@@ -118,6 +122,7 @@ impl ScheduleBuildPass for Pass {
                 let system = IntoSystem::into_system(move |world: &World| look(world, &writer));
                 graph.systems.insert(Box::new(system), Vec::new())
             });
+            graph.ambiguous_with_all.insert(witness.into());
             order.add_edge(key, witness);
             if let Some(before) = last_witness.replace(witness) {
                 order.add_edge(before, key);

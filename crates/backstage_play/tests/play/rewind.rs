@@ -377,3 +377,100 @@ fn a_despawned_model_comes_back_once() {
     assert_eq!(app.act("play.pause").frames(5).all::<Transform>().len(), 3);
     assert_eq!(app.act("play.stop").frames(2).all::<Transform>().len(), 0);
 }
+
+#[derive(Component, Clone)]
+struct Tiles(Vec<u8>);
+
+#[test]
+fn the_cap_also_holds_for_values_that_cannot_be_weighed() {
+    let mut app = game(|app| {
+        app.add_systems(Update, |mut it: Single<&mut Tiles>| it.0[0] ^= 1);
+        app.world_mut().spawn(Tiles(vec![1; 1 << 20]));
+        app.world_mut().resource_mut::<RewindPreferences>().memory = 40;
+    });
+    let (first, last) = app
+        .act("editor.toggle")
+        .act("play.start")
+        .frames(400)
+        .get::<Rewind>()
+        .range();
+    assert!(
+        last == 400 && (20..200).contains(&(last - first)),
+        "{first} to {last}"
+    );
+}
+
+#[test]
+fn a_game_can_retry_by_itself() {
+    let dies = |world: &mut World| {
+        if world.resource::<Score>().0 == 20 {
+            world.run_action("rewind.retry", Value::Null).unwrap();
+        }
+    };
+    let mut app = counting();
+    app.add_systems(Last, dies)
+        .frames(5)
+        .act("rewind.set_checkpoint")
+        .frames(19);
+    assert_eq!(
+        (app.get::<Score>().0, app.get::<Rewind>().range()),
+        (8, (0, 8))
+    );
+    assert_eq!(app.seek(6).get::<Score>().0, 6);
+}
+
+#[test]
+fn an_observer_that_a_hook_adds_is_there_once_however_often_its_entity_comes_back() {
+    let (mut app, pokes) = (counting(), Tally::default());
+    let tally = pokes.clone();
+    app.act("play.stop")
+        .add_observer(move |new: On<Add, Armed>, mut commands: Commands| {
+            let tally = tally.clone();
+            commands
+                .entity(new.entity)
+                .observe(move |_: On<Poke>| tally.add(1));
+        });
+    app.frames(2)
+        .act("play.start")
+        .frames(2)
+        .world_mut()
+        .spawn(Armed(0));
+    let entity = app
+        .frames(3)
+        .seek(0)
+        .seek(5)
+        .seek(0)
+        .seek(5)
+        .act("play.step")
+        .frames(3)
+        .only::<Armed>();
+    app.world_mut().trigger(Poke(entity));
+    assert_eq!(pokes.take(), 1);
+}
+
+#[test]
+fn a_model_with_a_component_that_cannot_be_copied_comes_back_once_and_keeps_its_id() {
+    let mut app = counting();
+    let mut model = World::new();
+    model.spawn(Transform::default());
+    let scene = (app
+        .act("play.stop")
+        .world_mut()
+        .resource_mut::<Assets<Scene>>())
+    .add(Scene::new(model));
+    let root = app
+        .world_mut()
+        .spawn((SceneRoot(scene), Diary(Vec::new())))
+        .id();
+    let id = RuntimeId::of(app.frames(3).world_mut(), root);
+    let part = app.world().get::<Children>(root).unwrap()[0];
+    app.world_mut().entity_mut(part).observe(|_: On<Poke>| {});
+    app.act("play.start").frames(3).world_mut().despawn(root);
+    let parts = app.frames(2).seek(1).frames(1).all::<Transform>();
+    assert_eq!(
+        (parts.len(), app.seek(2).frames(1).all::<Transform>()),
+        (2, parts)
+    );
+    let root = app.seek(5).act("play.stop").only::<SceneRoot>();
+    assert_eq!(RuntimeId::of(app.world_mut(), root), id);
+}

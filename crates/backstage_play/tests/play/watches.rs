@@ -165,3 +165,19 @@ fn a_watch_on_nothing_is_refused() {
     }
     assert!(app.get::<Watches>().all().is_empty());
 }
+
+#[test]
+fn a_watch_adds_no_ambiguity_to_a_strict_schedule() {
+    let mut app = playing(|app| {
+        app.add_systems(FixedUpdate, (slides, burns))
+            .edit_schedule(FixedUpdate, |schedule| {
+                let ambiguity_detection = bevy::ecs::schedule::LogLevel::Error;
+                schedule.set_build_settings(bevy::ecs::schedule::ScheduleBuildSettings {
+                    ambiguity_detection,
+                    ..default()
+                });
+            });
+    });
+    watch(&mut app, "", json!({ "equals": 7 }));
+    assert_eq!(writers(app.frames(2)), ["slides"]);
+}

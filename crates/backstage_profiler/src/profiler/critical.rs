@@ -21,8 +21,9 @@ pub(super) fn path(frame: &Frame, plans: &[Arc<Plan>]) -> Vec<usize> {
             || (place(first).zip(place(second))).is_some_and(|(a, b)| a.1.precedes(b.0))
             || (first.access().zip(second.access())).is_some_and(|(a, b)| !a.is_compatible(b))
     };
-    let is_step =
-        |index: &usize| !runs[*index].system.is_renderer && nested(runs, *index).next().is_none();
+    let runs_schedules =
+        |index: usize| runs[index].system.is_exclusive && nested(runs, index).next().is_some();
+    let is_step = |index: &usize| !runs[*index].system.is_renderer && !runs_schedules(*index);
     let mut path = Vec::new();
     let mut next: Option<&SystemRun> = None;
     for index in (0..runs.len()).rev().filter(is_step) {

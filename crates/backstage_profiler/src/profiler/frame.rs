@@ -35,14 +35,17 @@ fn covered_ms<'a>(runs: impl Iterator<Item = &'a SystemRun>) -> f32 {
     total.as_secs_f32() * 1e3
 }
 
-/// The runs within an exclusive system's. Nothing else of its world can run beside it.
+/// The runs within another: those of a schedule that an exclusive system runs, and any that its
+/// thread takes on while it waits in a `par_iter`.
 pub(super) fn nested(runs: &[SystemRun], index: usize) -> impl Iterator<Item = &SystemRun> {
     let outer = &runs[index];
-    let earlier = runs[..if outer.system.is_exclusive { index } else { 0 }]
-        .iter()
-        .rev();
-    (earlier.take_while(|it| it.end > outer.start))
-        .filter(|it| it.system.is_renderer == outer.system.is_renderer && it.start >= outer.start)
+    let is_its_world = |it: &SystemRun| it.system.is_renderer == outer.system.is_renderer;
+    (runs[..index].iter().rev())
+        .take_while(|it| it.end > outer.start)
+        .filter(|it| it.start >= outer.start)
+        .filter(move |it| {
+            it.thread == outer.thread || (outer.system.is_exclusive && is_its_world(it))
+        })
 }
 
 impl Frame {

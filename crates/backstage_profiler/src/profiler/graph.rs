@@ -4,13 +4,14 @@ use backstage_core::ownership::Owner;
 use backstage_ui::{theme, widgets};
 use egui::{Align2, Color32, FontId, Mesh, Rect, Sense, Ui, pos2};
 
-use super::{Frame, MOST_FRAMES, Profile};
+use super::{Frame, Profile};
 use crate::owners;
 
 /// A frame is a spike if it takes this many times the median, and a millisecond more.
 const SPIKE: f32 = 1.8;
 /// A click this near a spike means that spike.
 const REACH: f32 = 6.0;
+const LEAST_BARS: usize = 100;
 
 fn parts(frame: &Frame) -> [(&'static str, f32, Color32); 4] {
     let rest = frame.ms - frame.gameplay_ms - frame.engine_ms - frame.editor_ms;
@@ -48,7 +49,7 @@ pub(super) fn show(ui: &mut Ui, profile: &mut Profile) {
     // One long frame is cut off, rather than flatten all the others.
     let top_ms = (most * 1.1).clamp(median * 1.6, median * 4.0).max(0.01);
     let y_of = |ms: f32| area.bottom() - (ms / top_ms).min(1.0) * area.height();
-    let width = area.width() / MOST_FRAMES as f32;
+    let width = area.width() / profile.frames.len().max(LEAST_BARS) as f32;
     let x_of = |index: usize| area.right() - (profile.frames.len() - index) as f32 * width;
     let is_spike = |frame: &Frame| frame.ms > (median * SPIKE).max(median + 1.0);
 
@@ -126,10 +127,9 @@ pub(super) fn show(ui: &mut Ui, profile: &mut Profile) {
         ui.label(widgets::strong(format!("{:.2} ms", frame.ms)));
         for (name, ms, color) in parts(frame) {
             ui.horizontal(|ui| {
-                (
-                    ui.colored_label(color, "●"),
-                    ui.label(format!("{name} {ms:.2} ms")),
-                )
+                let (_, key) = ui.allocate_space(egui::Vec2::splat(8.0));
+                ui.painter().rect_filled(key, 2, color);
+                ui.label(format!("{name} {ms:.2} ms"));
             });
         }
     });

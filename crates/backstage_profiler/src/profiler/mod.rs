@@ -111,6 +111,8 @@ fn report(world: &mut World, _: NoParams) -> Result<Value, ActionError> {
     let profile = world.resource::<Profile>();
     let mut rows = profile.ledger.rows(profile, Grouping::None, &|_| true);
     rows.sort_by(|a, b| b.figures.share.total_cmp(&a.figures.share));
+    // The renderer's wait for the GPU and the display, so they come after the others.
+    rows.sort_by_key(|row| row.system.as_ref().is_some_and(|it| it.is_renderer));
     let counts_allocations = profile
         .current()
         .is_some_and(|it| it.times.counts_allocations);
@@ -121,6 +123,7 @@ fn report(world: &mut World, _: NoParams) -> Result<Value, ActionError> {
             "schedule": &*system.schedule,
             "crate": system.crate_name(),
             "owner": owners::name(system.owner).to_lowercase(),
+            "renderer": system.is_renderer,
             "last_ms": figures.last_ms,
             "mean_ms": figures.mean_ms,
             "max_ms": figures.most_ms,

@@ -89,6 +89,7 @@ impl View {
                     }
                     ui.separator();
                     choices.owners.show(ui);
+                    widgets::checkbox(ui, &mut choices.lists_renderer, "The renderer's systems");
                 });
                 widgets::search_field(ui, &mut choices.search, "Search the profile", 180.0);
             }

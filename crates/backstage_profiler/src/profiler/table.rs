@@ -24,6 +24,8 @@ const REFRESH_SECONDS: f64 = 0.3;
 #[derive(Clone, PartialEq)]
 pub(super) struct Choices {
     pub owners: Owners,
+    /// Those wait for the GPU and the display, and would hide what the game can do something about.
+    pub lists_renderer: bool,
     pub search: String,
     pub grouping: Grouping,
     sort: Sort,
@@ -43,6 +45,7 @@ impl Default for View {
         Self {
             choices: Choices {
                 owners: Owners(vec![Owner::Game, Owner::Library, Owner::Engine]),
+                lists_renderer: false,
                 search: String::new(),
                 grouping: Grouping::None,
                 sort: Sort {
@@ -119,7 +122,9 @@ impl View {
             return;
         }
         self.rows = profile.ledger.rows(profile, choices.grouping, &|it| {
-            choices.owners.has(it.owner) && widgets::matches_search(it.name, &choices.search)
+            choices.owners.has(it.owner)
+                && (choices.lists_renderer || !it.is_renderer || it.owner.is_gameplay())
+                && widgets::matches_search(it.name, &choices.search)
         });
         sort_rows(&mut self.rows, choices.sort, counts_allocations);
         self.made = Some((now, profile.last_number, choices.clone()));

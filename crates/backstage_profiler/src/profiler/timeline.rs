@@ -13,7 +13,7 @@ use super::{
 use crate::owners;
 
 const NAMES: f32 = 96.0;
-const LEAST_LANE: f32 = 10.0;
+const LEAST_LANE: f32 = 3.0;
 const MOST_LANE: f32 = 28.0;
 
 #[derive(Default)]
@@ -28,7 +28,7 @@ fn lane_name(frame: &Frame, thread: u32) -> String {
     let mut runs = frame.times.runs.iter().filter(|it| it.thread == thread);
     match thread_name(thread) {
         _ if thread == frame.times.main_thread => "Main thread".to_owned(),
-        name if name.is_empty() && runs.all(|it| it.system.is_renderer) => "Renderer".to_owned(),
+        name if name.is_empty() && runs.any(|it| it.system.is_renderer) => "Renderer".to_owned(),
         name if name.is_empty() => format!("Thread {thread}"),
         name => name.replace(" Task Pool", ""),
     }
@@ -131,7 +131,9 @@ impl View {
                 Rect::from_x_y_ranges(body.left()..=area.left(), lane(index)),
                 Align2::LEFT_CENTER,
             );
-            widgets::paint_line(ui.painter(), place, &name, small.clone(), colors.text_dim);
+            if height > 10.0 {
+                widgets::paint_line(ui.painter(), place, &name, small.clone(), colors.text_dim);
+            }
             (ui.painter()).rect_filled(
                 Rect::from_x_y_ranges(area.x_range(), lane(index)),
                 1,

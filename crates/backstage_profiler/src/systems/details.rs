@@ -16,7 +16,7 @@ pub(super) fn on_switch(ui: &mut Ui, system: &SystemInfo, text: &str) {
     .inner;
     widgets::label_for_tools(&response, &format!("Run {}", system.short_name()));
     if response
-        .on_disabled_hover_text("The editor needs it")
+        .on_disabled_hover_text("The editor needs the engine's systems and its own")
         .changed()
     {
         system.set_off(!is_on);

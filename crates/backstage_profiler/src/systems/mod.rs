@@ -13,7 +13,6 @@ use std::sync::Arc;
 use backstage_core::{
     action::{Action, ActionAppExt, ActionError, NoParams},
     entities::EntityRef,
-    ownership::Owner,
 };
 use backstage_play::probe::{self, Plan, Probes, SystemInfo};
 use backstage_ui::{DockSlot, Panel, ToolbarButton, UiAppExt, icons};
@@ -107,16 +106,16 @@ fn find(world: &mut World, params: &SwitchParams) -> Result<Vec<Arc<SystemInfo>>
     }
 }
 
-/// Without the editor's own systems or the renderer's, nothing might be left to switch them on with.
+/// Without one of the engine's or the editor's, nothing might be left to switch it on with.
 fn can_switch_off(system: &SystemInfo) -> bool {
-    system.owner.is_gameplay() || (system.owner == Owner::Engine && !system.is_renderer)
+    system.owner.is_gameplay()
 }
 
 fn switch(world: &mut World, params: SwitchParams) -> Result<(), ActionError> {
     let systems = find(world, &params)?;
     if !systems.iter().all(|it| can_switch_off(it)) {
         return Err(ActionError::failed(format!(
-            "the editor needs `{}`",
+            "`{}` is not the game's or a library's",
             params.system
         )));
     }

@@ -1,6 +1,7 @@
 //! Undo and redo.
 
 mod actions;
+mod rewinding;
 mod selecting;
 mod timeline;
 mod weight;
@@ -27,6 +28,8 @@ pub struct History {
     before_play: Option<Timeline>,
     /// Steps that can no longer be undone, but whose edits are still in the world and in no file.
     settled: Vec<(Transaction, Vec<String>)>,
+    /// The numbers of the steps that a rewind has taken back in this Play.
+    rewound: std::collections::HashSet<u64>,
     last_number: u64,
     limit_bytes: Option<usize>,
 }
@@ -191,10 +194,6 @@ impl History {
         self.last_number
     }
 
-    pub(crate) fn last_number(&self) -> u64 {
-        self.last_number
-    }
-
     /// The steps made in this Play, oldest first, each with its number.
     pub(crate) fn temporary(&self) -> impl Iterator<Item = (u64, &Transaction)> {
         let played = self.before_play.iter().flat_map(|_| self.current.done());
@@ -221,7 +220,15 @@ impl History {
     pub(crate) fn stop_play(world: &mut World) -> Vec<(u64, Transaction, Option<DocumentId>)> {
         let mut history = world.resource_mut::<Self>();
         let before = history.before_play.take().unwrap_or_default();
-        let (played, _) = std::mem::replace(&mut history.current, before).into_parts();
+        let (mut played, undone) = std::mem::replace(&mut history.current, before).into_parts();
+        // The user has only looked back past these, and may well want to keep them.
+        let rewound = std::mem::take(&mut history.rewound);
+        played.extend(
+            undone
+                .into_iter()
+                .rev()
+                .filter(|it| rewound.contains(&it.number)),
+        );
         let (mut temporary, mut overtaken) = (Vec::new(), Vec::new());
         for entry in played.into_iter().filter(Entry::is_edit) {
             if entry.applied.outlives_play {
@@ -244,6 +251,7 @@ impl History {
         let Some(mut before) = history.before_play.take() else {
             return;
         };
+        history.rewound.clear();
         let undone_before = before.take_undone();
         let (done, undone) = std::mem::replace(&mut history.current, before).into_parts();
         done.into_iter()

@@ -1,8 +1,11 @@
 //! Follows entities that a rewind has brought back under new ids.
 
+use std::collections::HashMap;
+
 use bevy::{
     ecs::entity::{EntityHashMap, EntityHashSet},
     prelude::*,
+    scene::InstanceId,
 };
 
 /// A recording knows each entity by its first id.
@@ -12,6 +15,8 @@ pub(super) struct Lineage {
     latest: EntityHashMap<Entity>,
     /// Ids that no recorded value can hold, so that scrubbing to and fro leaves nothing behind.
     unrecorded: EntityHashSet,
+    /// For a recorded instance of a scene, its root and the instance that was last spawned for it.
+    pub instances: HashMap<InstanceId, (Entity, InstanceId)>,
 }
 
 impl Lineage {
@@ -49,6 +54,7 @@ impl Lineage {
     pub fn retain(&mut self, keeps: impl Fn(Entity) -> bool) {
         self.first.retain(|_, first| keeps(*first));
         self.latest.retain(|first, _| keeps(*first));
+        self.instances.retain(|_, (root, _)| keeps(*root));
         self.unrecorded.retain(|it| self.first.contains_key(it));
     }
 }

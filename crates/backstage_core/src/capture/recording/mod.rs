@@ -107,6 +107,13 @@ impl Checkpoint {
         (self.recording.as_ref()).map_or(0, |it| it.tape.bytes() + it.resources.bytes())
     }
 
+    /// Whether that leaves out what some values own, since they can only be cloned.
+    pub fn has_unweighed_values(&self) -> bool {
+        (self.recording.as_ref()).is_some_and(|it| {
+            it.resources.is_unweighed || it.tape.reels.values().any(|it| it.is_unweighed)
+        })
+    }
+
     /// The entity that stands for one of the checkpoint's, if a seek has respawned that.
     pub fn successor(&self, world: &World, entity: Entity) -> Option<Entity> {
         let latest = self.recording.as_ref()?.lineage.latest(entity);

@@ -15,6 +15,7 @@ use bevy::{
 use super::{Kept, Moment, Versions, lineage::Lineage};
 use crate::capture::{
     column::{Column, Values, put},
+    route::Route,
     snapshot::Group,
     vault::Vault,
     weight,
@@ -34,6 +35,8 @@ pub(super) struct Reel {
     weights: Vec<u32>,
     vacant: Vec<u32>,
     bytes: usize,
+    /// Whether its values own memory that cannot be seen.
+    pub is_unweighed: bool,
     vault: Vault,
 }
 
@@ -51,6 +54,7 @@ impl Reel {
             weights: Vec::new(),
             vacant: Vec::new(),
             bytes: 0,
+            is_unweighed: false,
             vault: vault.clone(),
         }
     }
@@ -77,6 +81,16 @@ impl Reel {
             else {
                 continue;
             };
+            let reflected = || world.get_reflect(entity, info.type_id()?).ok();
+            self.is_unweighed |=
+                info.drop().is_some() && carrier.is_some() && reflected().is_none();
+            // An ignored field may sit in a variant or an item that the first value did not have.
+            if matches!(column.route, Route::Reflect)
+                && column.is_reported
+                && reflected().is_some_and(|it| it.reflect_clone().is_err())
+            {
+                column.route = Route::ReflectedFields;
+            }
             let first = lineage.first(entity);
             let versions = self.rows.entry(first).or_default();
             if versions.has_one_from(now) {

@@ -53,6 +53,8 @@ pub(super) struct ResourceTape {
     /// For each id, whether it has been looked at.
     is_met: Vec<bool>,
     bytes: usize,
+    /// Whether a value has been recorded that may own memory which cannot be seen.
+    pub is_unweighed: bool,
 }
 
 impl ResourceTape {
@@ -90,6 +92,7 @@ impl ResourceTape {
                 let version = Saved::take(world, track.id, track.owner).map(|saved| {
                     let bytes = saved.bytes(world);
                     self.bytes += bytes;
+                    self.is_unweighed |= saved.is_cloned();
                     (saved, bytes)
                 });
                 track.versions.push(now, version);

@@ -16,7 +16,9 @@ use bevy::{
 use super::{Moment, Recording, tape::Source};
 use crate::{
     capture::{
-        Loss, LossKind, Restored, Rewritten, WorldSnapshot, instances, resources,
+        Loss, LossKind, Restored, Rewritten, WorldSnapshot,
+        instances::{self, Instance},
+        resources,
         restore::{self, MAX_ROUNDS, Restoration, Scope},
         world::refresh_cameras,
     },
@@ -75,8 +77,10 @@ impl<'a> Seek<'a> {
         // Those that could not be put right are recorded as they are, if the game goes on from here.
         suspects.retain(|it| self.is_misfit(world, *it));
         self.recording.suspects = suspects;
+        let mut respawned = restore::flattened(&self.respawned);
+        respawned.retain(|_, new| world.entities().contains_spawned(*new));
         Restored {
-            respawned: self.respawned,
+            respawned,
             rewritten: self.rewritten,
             losses: self.losses,
         }
@@ -171,18 +175,34 @@ impl<'a> Seek<'a> {
         let mut entities = Vec::from_iter(entities);
         entities.sort_by_key(|it| (it.index_u32(), it.generation().to_bits()));
         let when = (self.target, it.synced);
-        let snapshot = (it.tape).gather(world, (start, &it.census), &entities, when);
+        let mut snapshot = (it.tape).gather(world, (start, &it.census), &entities, when);
+        let recorded: Vec<_> = snapshot.instances.iter().map(Instance::id).collect();
+        for instance in &mut snapshot.instances {
+            if let Some(live) = instance.id().and_then(|id| it.lineage.instances.get(&id)) {
+                instance.rename(live.1);
+            }
+        }
         let successors = it.lineage.successors(world);
-        let mut restoration = Restoration::new(world, &snapshot, Scope::World, successors);
+        let mut restoration = Restoration::new(world, &snapshot, Scope::Part, successors);
         restoration.adopted.clone_from(&self.spared);
         restoration.run(world);
         for first in snapshot.entities() {
             let old = it.lineage.latest(first);
             if let Some(new) = restoration.live(world, first).filter(|it| *it != old) {
                 it.lineage.note_respawn(first, new);
-                world.resource_mut::<RuntimeIds>().respawned(old, new);
+                let mut ids = world.resource_mut::<RuntimeIds>();
+                // The first one stays known by its id, for Stop to hand on.
+                ids.get(old).inspect(|id| ids.bind(*id, first));
+                ids.get(first).inspect(|id| ids.bind(*id, new));
+                if old != first {
+                    ids.respawned(old, new);
+                }
                 self.respawned.insert(old, new);
             }
+        }
+        for (instance, recorded) in snapshot.instances.iter().zip(recorded) {
+            let live = Instance::current_id(world, it.lineage.latest(instance.root()));
+            (it.lineage.instances).extend(recorded.zip(live.map(|id| (instance.root(), id))));
         }
         self.spared.extend(restoration.adopted);
         self.spared.extend(restoration.abandoned);
@@ -226,7 +246,9 @@ impl<'a> Seek<'a> {
         };
         for (id, reel) in &tape.reels {
             let (group, column) = (&reel.group, reel.column());
-            if column.is_overwritable != overwrites {
+            // The checkpoint may have taken another route for the same type.
+            let mut columns = (start.groups.iter().filter_map(|it| it.column(*id))).chain([column]);
+            if columns.all(|it| it.is_overwritable != overwrites) {
                 continue;
             }
             for (first, rows) in (reel.rows.iter()).filter(|it| it.1.differs(*at, target)) {

@@ -95,7 +95,8 @@ impl<T> Versions<T> {
         self.0.last().is_some_and(|it| it.0 == moment.index)
     }
 
-    pub(super) fn values(&self) -> impl Iterator<Item = &T> {
+    /// All values, the earliest first.
+    pub fn values(&self) -> impl Iterator<Item = &T> {
         self.0.iter().map(|it| &it.1)
     }
 

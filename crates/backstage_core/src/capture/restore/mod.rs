@@ -37,10 +37,18 @@ pub(super) const MAX_ROUNDS: usize = 4;
 pub(super) enum Scope {
     /// All content: any other is despawned.
     World,
+    /// Some entities of a recorded moment. Any content that is newer than the snapshot is despawned.
+    Part,
     /// One tree, to be put back.
     Tree,
     /// One tree, to be made anew while the original stays.
     Copy,
+}
+
+impl Scope {
+    fn is_whole(self) -> bool {
+        matches!(self, Self::World | Self::Part)
+    }
 }
 
 pub(super) struct Restoration<'a> {
@@ -86,6 +94,8 @@ impl<'a> Restoration<'a> {
         }
         if self.scope == Scope::World {
             instances::adopt_reloaded(self, world);
+        }
+        if self.scope.is_whole() {
             self.despawn_strays(world);
         }
         let rebuilt = instances::rebuild(self, world);
@@ -152,7 +162,7 @@ impl<'a> Restoration<'a> {
         };
         let machinery = Machinery::of(world);
         let mut strays: Vec<Entity> = match self.scope {
-            Scope::World => (world.archetypes().iter())
+            Scope::World | Scope::Part => (world.archetypes().iter())
                 .filter(|archetype| !machinery.includes(archetype))
                 .flat_map(|archetype| archetype.entities().iter().map(|it| it.id()))
                 .filter(|entity| is_new(entity, self.snapshot.tick))
@@ -169,7 +179,7 @@ impl<'a> Restoration<'a> {
         let successors: EntityHashSet = self.successors.values().copied().collect();
         strays.retain(|it| !successors.contains(it) && !self.adopted.contains(it));
         let doomed: EntityHashSet = strays.iter().copied().collect();
-        if self.scope == Scope::World {
+        if self.scope.is_whole() {
             despawn_sparing_others(world, &strays, &doomed);
         } else {
             for stray in strays {
@@ -206,7 +216,7 @@ impl<'a> Restoration<'a> {
 
 fn last_successor(successors: &EntityHashMap<Entity>, entity: Entity) -> Entity {
     let line = std::iter::successors(Some(entity), |it| successors.get(it).copied());
-    line.take(MAX_ROUNDS).last().unwrap_or(entity)
+    line.take(4 * MAX_ROUNDS).last().unwrap_or(entity)
 }
 
 /// Has each entity lead straight to its last successor.
