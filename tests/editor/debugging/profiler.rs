@@ -118,8 +118,13 @@ fn a_click_on_a_spike_shows_what_caused_it() {
     editor.insert_resource(Hitch(Duration::from_secs_f64(longest * 3e-3 + 0.3)));
     editor.frames(2);
     editor.act("play.pause", json!({}));
+    let frames = editor.act("profiler.report", json!({}))["frame_ms"].clone();
+    let frames: Vec<f32> = serde_json::from_value(frames).unwrap();
+    let from_end = (0..frames.len()).max_by(|a, b| frames[*a].total_cmp(&frames[*b]));
+    let from_end = (frames.len() - from_end.unwrap()) as f32 - 0.5;
     let graph = editor.find("Frame graph").rect;
-    editor.click_at(Vec2::new(graph.max.x - 4.0, graph.center().y));
+    let x = graph.max.x - from_end * graph.width() / 100.0;
+    editor.click_at(Vec2::new(x, graph.center().y));
     let top = |editor: &Harness, name| editor.find(name).rect.min.y;
     assert_eq!(
         top(&editor, "hitches"),

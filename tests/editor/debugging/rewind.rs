@@ -218,3 +218,18 @@ fn stop_takes_back_an_edit_that_a_retry_made_again() {
     editor.act("play.stop", json!({}));
     assert!(editor.position("Crate").y == 0.0 && editor.try_entity("Barrel").is_none());
 }
+
+#[test]
+fn redo_after_a_rewind_brings_back_the_first_entity_of_a_scene() {
+    let mut editor = open(|_| ());
+    editor.act("play.start", json!({}));
+    editor.frames(3);
+    editor.act("entity.spawn", json!({ "name": "Barrel" }));
+    editor.frames(3);
+    editor.act("rewind.seek", json!({ "frame": 1 }));
+    assert!(editor.try_entity("Barrel").is_none());
+    editor.act("edit.redo", json!({}));
+    assert!(editor.try_entity("Barrel").is_some());
+    editor.act("edit.undo", json!({}));
+    assert!(editor.try_entity("Barrel").is_none());
+}

@@ -42,6 +42,13 @@ impl Documents {
             root
         })
     }
+
+    /// Spawns a document again if the root that the editor gave it has gone.
+    pub(crate) fn revive(world: &mut World, id: DocumentId) {
+        if (world.resource::<Self>().get(id)).is_some_and(Document::has_own_root) {
+            Self::spawned(world, id);
+        }
+    }
 }
 
 pub(super) fn add_own_root(world: &mut World, id: DocumentId) -> Entity {

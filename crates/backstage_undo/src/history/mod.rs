@@ -287,7 +287,11 @@ impl History {
             Timeline::pop_undone,
             Timeline::push_done,
             Timeline::push_undone,
-        )
+        )?;
+        if !world.resource::<Self>().rewound.is_empty() {
+            Self::revive_roots(world);
+        }
+        Ok(())
     }
 
     fn flip(

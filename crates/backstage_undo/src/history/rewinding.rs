@@ -4,7 +4,7 @@
 use bevy::prelude::*;
 
 use super::{Entry, History, Timeline, selecting};
-use crate::{Edit, apply::Applied, documents, finish_gesture, journal};
+use crate::{Documents, Edit, apply::Applied, documents, finish_gesture, journal};
 
 fn is_temporary(entry: &Entry) -> bool {
     entry.is_edit() && !entry.applied.outlives_play
@@ -74,9 +74,20 @@ impl History {
         }
     }
 
+    /// A root that was made in the Play goes with a rewind, and a redo then has only records to
+    /// change. This spawns the scenes of the redone steps from those.
+    pub(super) fn revive_roots(world: &mut World) {
+        let history = world.resource::<Self>();
+        let redone =
+            (history.current.done().iter()).filter(|it| history.rewound.contains(&it.number));
+        let documents: Vec<_> = redone.flat_map(|it| it.applied.documents()).collect();
+        (documents.into_iter()).for_each(|id| Documents::revive(world, id));
+    }
+
     /// Gives the fields that were edited after a step the values that the user gave them. A redo
     /// gives them those that the game had made of these. No document is touched.
     pub fn repeat_values(world: &mut World, after_step: u64) {
+        Self::revive_roots(world);
         let steps = world.resource::<Self>().temporary();
         let sets: Vec<_> = (steps.filter(|it| it.0 > after_step))
             .flat_map(|it| &it.1.edits)
