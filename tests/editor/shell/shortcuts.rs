@@ -115,7 +115,7 @@ fn the_key_that_opens_the_editor_is_rebound_kept_and_reset() {
     editor.menu("View", "Shortcuts");
     find_command(&mut editor, "editor f1");
     editor.click("F1 of Close editor");
-    let keys = [KeyCode::F9, KeyCode::F1, KeyCode::F9];
+    let keys = [KeyCode::F8, KeyCode::F1, KeyCode::F8];
     assert_eq!(
         keys.map(|it| is_open_after(&mut editor, it)),
         [true, true, false]
@@ -127,11 +127,11 @@ fn the_key_that_opens_the_editor_is_rebound_kept_and_reset() {
     let of_game = editor.world().resource::<ButtonInput<KeyCode>>();
     assert!(of_game.pressed(KeyCode::F1));
     editor.release(KeyCode::F1);
-    assert!(is_open_after(&mut editor, KeyCode::F9));
+    assert!(is_open_after(&mut editor, KeyCode::F8));
     editor.frames(4);
-    find_command(&mut editor, "editor f9");
+    find_command(&mut editor, "editor f8");
     editor.click("Reset the keys of Close editor");
-    assert!(is_open_after(&mut editor, KeyCode::F9) && !is_open_after(&mut editor, KeyCode::F1));
+    assert!(is_open_after(&mut editor, KeyCode::F8) && !is_open_after(&mut editor, KeyCode::F1));
 }
 
 #[test]
