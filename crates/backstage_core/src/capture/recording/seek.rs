@@ -251,9 +251,13 @@ impl<'a> Seek<'a> {
             if columns.all(|it| it.is_overwritable != overwrites) {
                 continue;
             }
-            for (first, rows) in (reel.rows.iter()).filter(|it| it.1.differs(*at, target)) {
-                let row = rows.at(target).map(|it| *it as usize);
-                add(*first, *id, row.map(|row| Source { group, column, row }));
+            // In a loop of its own, whose waits for memory can overlap.
+            let differing = (reel.rows.iter()).filter_map(|(first, rows)| {
+                Some((*first, rows.at_if_other(*at, target)?.copied()))
+            });
+            for (first, row) in differing.collect::<Vec<_>>() {
+                let row = row.map(|it| it as usize);
+                add(first, *id, row.map(|row| Source { group, column, row }));
             }
         }
         for (id, entities) in written {

@@ -40,85 +40,115 @@ impl Kept {
 
 /// The values that one thing took, each with the moment from which it held.
 #[derive(Debug)]
-pub struct Versions<T>(Vec<(u32, T)>);
+pub struct Versions<T> {
+    all: Vec<(u32, T)>,
+    /// The moments of the first and the last. A seek asks thousands of these lists, and would wait
+    /// for memory at every item that it looks at.
+    span: (u32, u32),
+}
 
 impl<T> Default for Versions<T> {
     fn default() -> Self {
-        Self(Vec::new())
+        Self {
+            all: Vec::new(),
+            span: (0, 0),
+        }
     }
 }
 
 impl<T> Versions<T> {
     /// Adds a value, which must be from a later moment than all the others.
     pub fn push(&mut self, moment: Moment, value: T) {
-        self.0.push((moment.index, value));
+        if self.all.is_empty() {
+            self.span.0 = moment.index;
+        }
+        self.span.1 = moment.index;
+        self.all.push((moment.index, value));
     }
 
     fn count_until(&self, moment: Moment) -> usize {
-        match self.0.last() {
-            Some(last) if last.0 <= moment.index => self.0.len(),
-            _ => self.0.partition_point(|it| it.0 <= moment.index),
+        let ((first, last), count) = (self.span, self.all.len());
+        if count == 0 || moment.index >= last {
+            return count;
+        }
+        let Some(since) = moment.index.checked_sub(first) else {
+            return 0;
+        };
+        // Right for what changes at a steady pace, as most things that change often do.
+        let guess = (u64::from(since) * (count as u64 - 1) / u64::from(last - first)) as usize;
+        match (self.all[guess].0..self.all[guess + 1].0).contains(&moment.index) {
+            true => guess + 1,
+            false => self.all.partition_point(|it| it.0 <= moment.index),
         }
     }
 
     /// The value at a moment, or none if the first came later.
     pub fn at(&self, moment: Moment) -> Option<&T> {
-        Some(&self.0[self.count_until(moment).checked_sub(1)?].1)
+        Some(&self.all[self.count_until(moment).checked_sub(1)?].1)
     }
 
     /// Whether it took a new value between two moments.
     pub fn differs(&self, one: Moment, other: Moment) -> bool {
-        let (early, late) = match one.index < other.index {
-            true => (one, other),
-            false => (other, one),
+        self.at_if_other(one, other).is_some()
+    }
+
+    /// The value [at](Self::at) `target`, if it took a new one between then and another moment.
+    pub fn at_if_other(&self, other: Moment, target: Moment) -> Option<Option<&T>> {
+        let count = self.count_until(target);
+        let held = count.checked_sub(1).map(|it| &self.all[it]);
+        let differs = match other.index < target.index {
+            true => held.is_some_and(|it| other.index < it.0),
+            false => self.all.get(count).is_some_and(|it| it.0 <= other.index),
         };
-        (self.0.get(self.count_until(early))).is_some_and(|it| it.0 <= late.index)
+        differs.then_some(held.map(|it| &it.1))
     }
 
     /// Whether it took a new value after a moment.
     pub fn goes_past(&self, moment: Moment) -> bool {
-        self.0.last().is_some_and(|it| it.0 > moment.index)
+        !self.is_empty() && self.span.1 > moment.index
     }
 
     /// The latest value.
     pub fn last(&self) -> Option<&T> {
-        self.0.last().map(|it| &it.1)
+        self.all.last().map(|it| &it.1)
     }
 
     /// Whether there is no value.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.all.is_empty()
     }
 
     /// Whether the latest value is from this very moment.
     pub fn has_one_from(&self, moment: Moment) -> bool {
-        self.0.last().is_some_and(|it| it.0 == moment.index)
+        !self.is_empty() && self.span.1 == moment.index
     }
 
     /// All values, the earliest first.
     pub fn values(&self) -> impl Iterator<Item = &T> {
-        self.0.iter().map(|it| &it.1)
+        self.all.iter().map(|it| &it.1)
     }
 
     /// Whether a kept moment comes before the first value.
     pub(super) fn starts_after_any(&self, kept: &Kept) -> bool {
-        kept.has_any(0, self.0.first().map_or(u32::MAX, |it| it.0))
+        kept.has_any(0, self.all.first().map_or(u32::MAX, |it| it.0))
     }
 
     /// Drops the values that no kept moment has, after showing each to `dropped`.
     pub fn retain(&mut self, kept: &Kept, mut dropped: impl FnMut(&T)) {
         let mut length = 0;
-        for index in 0..self.0.len() {
-            let end = self.0.get(index + 1).map_or(u32::MAX, |it| it.0);
-            if kept.has_any(self.0[index].0, end) {
-                self.0.swap(length, index);
+        for index in 0..self.all.len() {
+            let end = self.all.get(index + 1).map_or(u32::MAX, |it| it.0);
+            if kept.has_any(self.all[index].0, end) {
+                self.all.swap(length, index);
                 length += 1;
             } else {
-                dropped(&self.0[index].1);
+                dropped(&self.all[index].1);
             }
         }
-        self.0.truncate(length);
-        self.0.shrink_to(2 * length);
+        self.all.truncate(length);
+        self.all.shrink_to(2 * length);
+        let ends = self.all.first().zip(self.all.last());
+        self.span = ends.map_or((0, 0), |(first, last)| (first.0, last.0));
     }
 }
 
