@@ -241,6 +241,8 @@ fn required_params(world: &World, id: &str) -> Value {
 #[test]
 fn every_action_answers_with_nothing_one_and_all_selected_in_each_play_state() {
     let mut editor = open_level();
+    let running = backstage_remote::RunFolder(editor.assets().with_file_name("running"));
+    editor.insert_resource(running);
     let actions = editor.world().resource::<Actions>().iter();
     let ids: Vec<String> = actions
         .map(|it| it.id().to_owned())

@@ -25,6 +25,7 @@ mod play_changes;
 mod playground;
 mod playing;
 mod prefabs;
+mod remote;
 mod restart;
 mod scene_settings;
 mod scene_view;

@@ -38,7 +38,6 @@ impl Plugin for AssetBrowserPlugin {
             place::plugin,
             import::plugin,
             previews::plugin,
-            stage::plugin,
             thumbnails::plugin,
             usage::plugin,
         ));

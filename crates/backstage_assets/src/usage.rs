@@ -1,6 +1,6 @@
 //! What uses a file, which files are missing, and which are unused: the actions, and their panel.
 
-use backstage_core::action::{Action, ActionAppExt, ActionError, NoParams};
+use backstage_core::action::{Action, ActionAppExt, ActionError, Effect, NoParams};
 use backstage_ui::{
     AssetKinds, AssetSelection, DockSlot, Panel, UiAppExt, icons, reveal_panel, theme,
     widgets::{self, ListRow},
@@ -116,6 +116,7 @@ pub(crate) fn plugin(app: &mut App) {
         )
         .add_action(
             Action::new("asset.references", "Find references", references)
+                .effect(Effect::Reads)
                 .description(
                     "Lists the scenes, prefabs, materials, models and Rust files that name a file",
                 )
@@ -124,6 +125,7 @@ pub(crate) fn plugin(app: &mut App) {
         )
         .add_action(
             Action::new("asset.missing", "List missing assets", missing)
+                .effect(Effect::Reads)
                 .description(
                     "Lists the files that are named and are not there, with what names them",
                 )
@@ -131,6 +133,7 @@ pub(crate) fn plugin(app: &mut App) {
         )
         .add_action(
             Action::new("asset.unused", "List unused assets", unused)
+                .effect(Effect::Reads)
                 .description("Lists the files that nothing names and that the game has not loaded")
                 .menu("Assets", 302),
         );

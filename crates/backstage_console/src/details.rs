@@ -1,19 +1,10 @@
 //! Everything about the selected line.
 
-use std::{
-    env, fs,
-    io::{BufRead, BufReader, Read},
-    path::{Path, PathBuf},
-};
-
-use backstage_core::logs::{LogEntry, LogLine};
+use backstage_core::logs::LogEntry;
 use backstage_ui::{theme, widgets};
 use egui::{RichText, Ui};
 
 use crate::text;
-
-/// No source file is longer, but the path could be that of anything.
-const MOST_SOURCE_BYTES: u64 = 8 << 20;
 
 /// A line, with what takes long to find out about it.
 pub(crate) struct Details {
@@ -22,25 +13,10 @@ pub(crate) struct Details {
     trace: Option<String>,
 }
 
-/// The compiler names a file from the root of its workspace, which is at or above these.
-fn source_line(line: &LogLine) -> Option<String> {
-    let (file, number) = line.source.as_ref()?;
-    let starts = [
-        env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from),
-        env::current_dir().ok(),
-        env::current_exe().ok(),
-    ];
-    let mut folders = starts.iter().flatten().flat_map(|it| Path::ancestors(it));
-    let path = folders.find_map(|it| Some(it.join(file)).filter(|it| it.is_file()))?;
-    let mut lines = BufReader::new(fs::File::open(path).ok()?.take(MOST_SOURCE_BYTES)).lines();
-    let code = lines.nth(number.checked_sub(1)? as usize)?.ok()?;
-    Some(widgets::shorten(code.trim(), 300))
-}
-
 impl Details {
     pub fn of(entry: LogEntry) -> Self {
         Self {
-            code: source_line(&entry.line),
+            code: (entry.line.code(0).pop()).map(|(_, it)| widgets::shorten(it.trim(), 300)),
             trace: entry.line.trace.as_ref().map(ToString::to_string),
             entry,
         }

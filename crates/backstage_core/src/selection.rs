@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{
-    action::{Action, ActionAppExt, ActionError, Availability, NoParams},
+    action::{Action, ActionAppExt, ActionError, Availability, Effect, NoParams},
     entities::{EntityRef, is_content},
     ids::{RuntimeId, RuntimeIds},
     schedule::{LaunchedSystems, OnCheckpoint, OnLaunched, OnRestore},
@@ -159,6 +159,7 @@ pub(crate) fn plugin(app: &mut App) {
             Selection::set(world, entities);
             Ok(())
         })
+        .effect(Effect::Edits)
         .description("Selects these entities and no others"),
     )
     .add_action(
@@ -166,6 +167,7 @@ pub(crate) fn plugin(app: &mut App) {
             Selection::set(world, []);
             Ok(())
         })
+        .effect(Effect::Edits)
         .description("Selects nothing")
         .shortcut("Ctrl+Shift+A")
         .shortcut("Escape")

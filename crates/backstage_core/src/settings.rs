@@ -1,11 +1,8 @@
 //! What a game, or the environment, can choose about the editor.
 
-use bevy::{
-    prelude::*,
-    reflect::{DynamicEnum, DynamicVariant, TypeInfo, Typed},
-};
+use bevy::prelude::*;
 
-use crate::notices::Notices;
+use crate::{keys::key_named, notices::Notices};
 
 /// The editor's settings. Insert this resource before or after adding the editor.
 ///
@@ -19,6 +16,9 @@ pub struct EditorSettings {
     pub toggle_key: KeyCode,
     /// Whether the editor opens by itself once the game has finished loading.
     pub open_at_launch: bool,
+    /// Whether scripts and assistants on this machine can drive the game. It needs the feature
+    /// `remote`, and `BACKSTAGE_REMOTE` wins over it.
+    pub remote: bool,
 }
 
 impl Default for EditorSettings {
@@ -26,6 +26,7 @@ impl Default for EditorSettings {
         Self {
             toggle_key: KeyCode::F1,
             open_at_launch: false,
+            remote: false,
         }
     }
 }
@@ -42,6 +43,13 @@ impl EditorSettings {
     #[must_use]
     pub fn opening_at_launch(mut self) -> Self {
         self.open_at_launch = true;
+        self
+    }
+
+    /// Lets scripts and assistants on this machine drive the game, with the feature `remote`.
+    #[must_use]
+    pub fn with_remote(mut self) -> Self {
+        self.remote = true;
         self
     }
 
@@ -68,23 +76,6 @@ impl EditorSettings {
     }
 }
 
-fn key_named(name: &str) -> Option<KeyCode> {
-    let TypeInfo::Enum(keys) = KeyCode::type_info() else {
-        return None;
-    };
-    let spellings = [
-        name.to_owned(),
-        format!("Key{name}"),
-        format!("Digit{name}"),
-    ];
-    let variant = keys
-        .variant_names()
-        .iter()
-        .find(|variant| spellings.iter().any(|it| it.eq_ignore_ascii_case(variant)))
-        .filter(|variant| **variant != "Unidentified")?;
-    KeyCode::from_reflect(&DynamicEnum::new(*variant, DynamicVariant::Unit))
-}
-
 fn read_environment(mut settings: ResMut<EditorSettings>, mut notices: ResMut<Notices>) {
     for complaint in settings.read_variables(|name| std::env::var(name).ok()) {
         notices.warn(complaint);
@@ -99,15 +90,6 @@ pub(crate) fn plugin(app: &mut App) {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn keys_are_found_as_people_type_them() {
-        assert_eq!(key_named("f12"), Some(KeyCode::F12));
-        assert_eq!(key_named("Backquote"), Some(KeyCode::Backquote));
-        assert_eq!(key_named("e"), Some(KeyCode::KeyE));
-        assert_eq!(key_named("7"), Some(KeyCode::Digit7));
-        assert_eq!(key_named("Unidentified"), None);
-    }
 
     #[test]
     fn a_bad_variable_is_named_and_changes_nothing() {

@@ -60,7 +60,7 @@ impl Mode {
         let mut mode = Self::of(world);
         change(&mut mode);
         *world.resource_mut::<Self>() = mode;
-        world.resource_mut::<Drowsy>().0 = DROWSY_FRAMES;
+        keep_awake(world);
         follow(world, mode.editor);
         follow(world, mode.play);
     }
@@ -104,7 +104,13 @@ pub fn editor_is_awake(mode: Res<Mode>, drowsy: Res<Drowsy>) -> bool {
     drowsy.is_awake_in(*mode)
 }
 
-pub(crate) fn is_awake(world: &World) -> bool {
+/// Has a closed editor [stay awake](editor_is_awake) for the next few frames.
+pub fn keep_awake(world: &mut World) {
+    world.resource_mut::<Drowsy>().0 = DROWSY_FRAMES;
+}
+
+/// The same as [`editor_is_awake`].
+pub fn is_awake(world: &World) -> bool {
     world.resource::<Drowsy>().is_awake_in(Mode::of(world))
 }
 

@@ -1,7 +1,7 @@
 //! Align, Distribute and Snap to grid.
 
 use backstage_core::{
-    action::{Action, ActionAppExt, ActionError, Availability},
+    action::{Action, ActionAppExt, ActionError, Availability, Effect},
     entities::world_from_local,
     ids::RuntimeId,
     selection::{Selection, Targets},
@@ -120,6 +120,7 @@ fn has_selected<const LEAST: usize>(world: &World) -> Availability {
 pub(crate) fn plugin(app: &mut App) {
     app.add_action(
         Action::new("arrange.snap_to_grid", "Move onto the grid", snap_to_grid)
+            .effect(Effect::Edits)
             .description("Moves each entity to the nearest point of the snapping grid")
             .shortcut("Ctrl+Backslash")
             .menu("Arrange", 104)
@@ -139,7 +140,7 @@ pub(crate) fn plugin(app: &mut App) {
             let (share, what) = (index as f32 / 2.0, ["lowest", "middle", "highest"][index]);
             let handler = along(axis, "Align", 2, move |spans| align(spans, share));
             app.add_action(
-                Action::new(format!("arrange.align_{name}_{edge}"), format!("Align {letter} {side}"), handler)
+                Action::new(format!("arrange.align_{name}_{edge}"), format!("Align {letter} {side}"), handler).effect(Effect::Edits)
                     .description(format!("Moves entities along {letter} until the {what} points of what they draw are level"))
                     .menu("Arrange", order + index as u32)
                     .offered_if(has_selected::<2>),
@@ -151,6 +152,7 @@ pub(crate) fn plugin(app: &mut App) {
                 format!("Distribute along {letter}"),
                 along(axis, "Distribute", 3, distribute),
             )
+            .effect(Effect::Edits)
             .description(format!(
                 "Makes the gaps between entities equal along {letter}. The outer two stay"
             ))

@@ -1,7 +1,7 @@
 //! Moving and repeating the selection with keys: nudges, tiles and rows.
 
 use backstage_core::{
-    action::{Action, ActionAppExt, ActionError, Availability},
+    action::{Action, ActionAppExt, ActionError, Availability, Effect},
     entities::world_from_local,
     selection::{Selection, Targets},
 };
@@ -121,6 +121,7 @@ pub(crate) fn plugin(app: &mut App) {
                 format!("Nudge {name}"),
                 nudge,
             )
+            .effect(Effect::Edits)
             .description(format!(
                 "Moves entities a small step {name} along the grid, or a cell while snapping"
             ))
@@ -129,6 +130,7 @@ pub(crate) fn plugin(app: &mut App) {
         )
         .add_action(
             Action::new(format!("arrange.tile_{name}"), format!("Tile {name}"), tile)
+                .effect(Effect::Edits)
                 .description(format!(
                     "Duplicates entities, and moves the copies {name} until they only touch them"
                 ))
@@ -137,7 +139,7 @@ pub(crate) fn plugin(app: &mut App) {
         );
     }
     app.add_action(
-        Action::new("arrange.continue_row", "Continue the row", continue_row)
+        Action::new("arrange.continue_row", "Continue the row", continue_row).effect(Effect::Edits)
             .description("Duplicates entities, and moves the copies as far as they are from their previous siblings")
             .shortcut("Shift+D")
             .menu("Arrange", 105)

@@ -1,7 +1,7 @@
 //! The actions of the panel.
 
 use backstage_core::{
-    action::{Action, ActionAppExt, ActionError, NoParams},
+    action::{Action, ActionAppExt, ActionError, Effect, NoParams},
     entities::{self, children, is_content, topmost},
     selection::{Selection, Targets},
 };
@@ -89,6 +89,7 @@ pub(crate) fn plugin(app: &mut App) {
         )
         .add_action(
             Action::new("selection.children", "Select children", select_children)
+                .effect(Effect::Edits)
                 .description("Selects entities with all that is below them")
                 .menu("Edit", 302)
                 .in_context_menu(300)

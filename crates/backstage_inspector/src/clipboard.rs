@@ -1,7 +1,7 @@
 //! Copying and pasting components and their fields, in the text that a scene file has for them.
 
 use backstage_core::{
-    action::{Action, ActionAppExt, ActionError},
+    action::{Action, ActionAppExt, ActionError, Effect},
     entities::{EntityRef, describe},
     ids::RuntimeId,
     notices::Notices,
@@ -230,7 +230,7 @@ pub(crate) fn plugin(app: &mut App) {
                 .offered_if(Selection::is_not_empty),
         )
         .add_action(
-            Action::new("entity.paste_components", "Paste components", paste)
+            Action::new("entity.paste_components", "Paste components", paste).effect(Effect::Edits)
                 .description("Gives entities the components on the clipboard, adding those that they lack")
                 .menu("Edit", 151)
                 .offered_if(Selection::is_not_empty),

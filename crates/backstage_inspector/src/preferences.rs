@@ -3,7 +3,7 @@
 use std::{any::TypeId, collections::HashMap};
 
 use backstage_core::{
-    action::{Action, ActionAppExt, ActionError, ActionWorldExt, NoParams},
+    action::{Action, ActionAppExt, ActionError, ActionWorldExt, Effect, NoParams},
     preferences::{PreferencePage, PreferencePages},
 };
 use backstage_scene::ResourceType;
@@ -150,6 +150,7 @@ pub(crate) fn plugin(app: &mut App) {
     )
     .add_action(
         Action::new("preferences.reset", "Reset preferences", reset)
+            .effect(Effect::Risky("changes the user's preferences"))
             .description("Gives a page of the preferences its defaults"),
     );
 }

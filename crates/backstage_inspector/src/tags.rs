@@ -3,7 +3,7 @@
 use std::{any::TypeId, collections::BTreeMap};
 
 use backstage_core::{
-    action::{Action, ActionAppExt, ActionError, ActionWorldExt},
+    action::{Action, ActionAppExt, ActionError, ActionWorldExt, Effect},
     entities::{EntityRef, is_present},
     ids::RuntimeId,
     selection::Targets,
@@ -230,10 +230,12 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World, subject: &Subject) {
 pub(crate) fn plugin(app: &mut App) {
     app.add_action(
         Action::new("entity.add_tag", "Add tag", add)
+            .effect(Effect::Edits)
             .description("Gives entities a tag, which the game finds in their `Tags`"),
     )
     .add_action(
         Action::new("entity.remove_tag", "Remove tag", remove)
+            .effect(Effect::Edits)
             .description("Takes a tag away from the entities that have it"),
     );
 }

@@ -1,7 +1,7 @@
 //! Play, Pause, Step and Stop.
 
 use backstage_core::{
-    action::{Action, ActionAppExt, ActionError, ActionWorldExt, Availability, NoParams},
+    action::{Action, ActionAppExt, ActionError, ActionWorldExt, Availability, Effect, NoParams},
     schedule::{EditorFrame, EditorSystems},
     state::{self, Mode, PlayState},
 };
@@ -154,6 +154,7 @@ pub(crate) fn plugin(app: &mut App) {
     )
     .add_action(
         Action::new("play.edit_here", "Edit here", edit_here)
+            .effect(Effect::Risky("drops the checkpoint"))
             .description("Drops the checkpoint, to edit the world as it is now")
             .menu("Play", 300)
             .available_if(has_checkpoint),

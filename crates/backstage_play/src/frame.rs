@@ -5,7 +5,7 @@ use backstage_core::{
     capture::Rewritten,
     schedule::{EditorFrame, EditorSystems},
     sleep::{self, EditorSlot, SlotSystems},
-    state::{Mode, PlayState},
+    state::{self, Mode, PlayState},
 };
 use bevy::{ecs::change_detection::Tick, prelude::*};
 
@@ -67,6 +67,11 @@ pub fn game_runs_this_frame(world: &World) -> bool {
     (world.get_resource::<Transport>()).is_none_or(|it| it.frame != Frame::Frozen)
 }
 
+/// Whether the game is playing, or has steps still to take.
+pub fn game_will_run(world: &World) -> bool {
+    Mode::of(world).play == PlayState::Playing || world.resource::<Transport>().steps > 0
+}
+
 /// The editor's factor on the game's time in the current frame, for what does not follow `Time`.
 ///
 /// It is the [`TimeScale`](clock::TimeScale) in a played frame, one in a step, and zero while the
@@ -115,7 +120,7 @@ fn begin_frame(world: &mut World) {
     transport.settling = settling;
 
     let is_frozen = transport.frame == Frame::Frozen;
-    let needs_gates = is_frozen || !is_playing || mode.is_open() || mode.has_checkpoint;
+    let needs_gates = is_frozen || state::is_awake(world);
     if !is_frozen && mode.has_checkpoint {
         rewind::resume(world);
     }

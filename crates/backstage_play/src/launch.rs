@@ -94,7 +94,7 @@ fn has_changed_state(world: &World) -> bool {
 }
 
 /// Whether any asset is loading. Only the server's `Debug` output lists them all.
-fn is_loading(server: &AssetServer) -> bool {
+pub fn is_loading(server: &AssetServer) -> bool {
     #[derive(Default)]
     struct Search {
         is_at_load_state: bool,

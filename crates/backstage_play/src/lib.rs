@@ -13,6 +13,7 @@ mod actions;
 mod assets;
 mod checkpoint;
 mod clock;
+mod excursion;
 mod exit;
 mod frame;
 mod freeze;
@@ -32,7 +33,9 @@ pub mod watch;
 use bevy::{asset::UntypedAssetId, prelude::*, state::state::FreelyMutableState};
 
 pub use clock::TimeScale;
-pub use frame::{game_runs_this_frame, interrupt, speed_this_frame};
+pub use excursion::Excursion;
+pub use frame::{game_runs_this_frame, game_will_run, interrupt, speed_this_frame};
+pub use launch::is_loading;
 pub use report::StopReport;
 pub use states::{GameState, game_states, state_to_json};
 

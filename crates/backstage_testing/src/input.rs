@@ -1,5 +1,6 @@
 //! Keys and mouse, as a window would send them.
 
+use backstage_core::keys;
 use bevy::{
     input::{
         ButtonState,
@@ -10,7 +11,7 @@ use bevy::{
     window::{WindowCloseRequested, WindowEvent, WindowResized},
 };
 
-use crate::{Harness, keys};
+use crate::Harness;
 
 /// Enough frames for an input to be read, acted on, and drawn, menus included.
 const SETTLE: usize = 3;
@@ -29,11 +30,7 @@ impl Harness {
     }
 
     fn send_key(&mut self, key_code: KeyCode, logical_key: Key, state: ButtonState) {
-        let text = match &logical_key {
-            Key::Character(text) => Some(text.clone()),
-            Key::Space => Some(" ".into()),
-            _ => None,
-        };
+        let text = keys::text_of(&logical_key).map(Into::into);
         self.send(KeyboardInput {
             key_code,
             logical_key,
@@ -84,13 +81,9 @@ impl Harness {
     /// Types text, a character for each frame.
     pub fn type_text(&mut self, text: &str) {
         for character in text.chars() {
-            let meaning = if character == ' ' {
-                Key::Space
-            } else {
-                Key::Character(character.to_string().into())
-            };
+            let (code, meaning) = keys::typing(character);
             for state in [ButtonState::Pressed, ButtonState::Released] {
-                self.send_key(keys::code_of(character), meaning.clone(), state);
+                self.send_key(code, meaning.clone(), state);
             }
             self.frames(1);
         }

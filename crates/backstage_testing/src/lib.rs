@@ -21,7 +21,6 @@
 mod clashes;
 mod harness;
 mod input;
-mod keys;
 mod widgets;
 
 pub use harness::{Harness, HarnessBuilder, copy_folder};

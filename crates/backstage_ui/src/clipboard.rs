@@ -1,7 +1,7 @@
 //! Cut, copy and paste of entities, as the text of a scene on the system's clipboard.
 
 use backstage_core::{
-    action::{Action, ActionAppExt, ActionError, ActionWorldExt, NoParams},
+    action::{Action, ActionAppExt, ActionError, ActionWorldExt, Effect, NoParams},
     entities::{EntityRef, topmost},
     ids::RuntimeId,
     notices::Notices,
@@ -108,7 +108,7 @@ pub(crate) fn plugin(app: &mut App) {
                 .offered_if(Selection::is_not_empty),
         )
         .add_action(
-            Action::new("entity.paste", "Paste", paste)
+            Action::new("entity.paste", "Paste", paste).effect(Effect::Edits)
                 .description("Makes the entities that are on the clipboard, beside the selected one, and selects them")
                 .shortcut("Ctrl+V")
                 .menu("Edit", 112)

@@ -1,6 +1,9 @@
 //! The History panel: every step, and a click to go to any.
 
-use backstage_core::{action::ActionWorldExt, state::Mode};
+use backstage_core::{
+    action::{ActionWorldExt, Caller},
+    state::Mode,
+};
 use backstage_undo::{History, StepKind};
 use bevy::prelude::*;
 use egui::{Sense, Ui};
@@ -17,6 +20,7 @@ struct Row<'a> {
     icon: &'static str,
     label: &'a str,
     bytes: usize,
+    is_remote: bool,
 }
 
 fn rows<'a>(world: &'a World, view: &View) -> Vec<Row<'a>> {
@@ -30,13 +34,16 @@ fn rows<'a>(world: &'a World, view: &View) -> Vec<Row<'a>> {
             false => "Start",
         },
         bytes: 0,
+        is_remote: false,
     };
     let steps = (history.list().enumerate())
         .filter(|(_, it)| !view.hides_selections || it.kind != StepKind::Selection)
         .filter(|(_, it)| view.search.is_empty() || widgets::matches_search(it.label, &view.search))
         .map(|(index, step)| Row {
             position: index + 1,
+            is_remote: step.caller == Caller::Remote,
             icon: match step.kind {
+                _ if step.caller == Caller::Remote => icons::ROBOT,
                 StepKind::Selection => icons::CURSOR,
                 StepKind::Marks => icons::EYE,
                 _ => icons::PENCIL_SIMPLE,
@@ -107,6 +114,7 @@ impl View {
                 let note = Some(row.bytes)
                     .filter(|it| *it >= 1 << 20)
                     .map(widgets::memory)
+                    .or(row.is_remote.then(|| "Remote".to_owned()))
                     .unwrap_or_default();
                 let (response, _) = ListRow::new(row.icon, row.label)
                     .dim(index > current)

@@ -42,10 +42,10 @@ pub use dock::{DockSlot, Panel, focused_panel, maximised_panel, reveal_panel, to
 pub use drawers::{ComponentInspector, Drawer, Drawers, Footer, GridHost, Inspected};
 pub use egui_phosphor::regular as icons;
 pub use image_file::ImageFile;
-pub use input::GameInput;
+pub use input::{GameInput, InputFrame, SyntheticInput, SyntheticInputSystems};
 pub use overlay::{Overlay, copy_text};
 pub use palette::{PaletteItem, PaletteItems, PaletteSource};
-pub use shortcuts::{CommandKey, shortcut_hint};
+pub use shortcuts::{CommandKey, shortcut_hint, toggle_key};
 
 /// The overlay: dock, menu bar, toolbar, status bar, dialogs, shortcuts, and the gate that shares
 /// input between editor and game.

@@ -26,6 +26,7 @@ pub use actions::{
     asset::material_of,
     clipboard::{copy_as_text, paste_text},
     entity::{duplicate_entities, reparenting},
+    json::{MOST_REMOTE_NUMBER, to_json},
     resource::stored_resources,
     spawn::{spawn_selected, spawn_selected_with_children},
     step_label,

@@ -1,7 +1,7 @@
 //! Edits made while there is a checkpoint: Stop takes them back, and then they can be kept.
 
 use backstage_core::{
-    action::{Action, ActionAppExt, ActionError, Availability, NoParams},
+    action::{Action, ActionAppExt, ActionError, Availability, Effect, NoParams},
     notices::Notices,
     schedule::{OnCheckpoint, OnCheckpointDropped, OnRestore, OnRewind},
     state::Mode,
@@ -191,6 +191,7 @@ pub(crate) fn plugin(app: &mut App) {
                     Ok(())
                 },
             )
+            .effect(Effect::Risky("drops the user's play edits"))
             .description("Forgets the edits that Stop took back")
             .menu("Play", 801)
             .available_if(has_edits),

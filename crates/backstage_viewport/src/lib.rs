@@ -8,6 +8,7 @@ mod create;
 mod game;
 mod lookup;
 mod messages;
+pub mod pictures;
 mod scene;
 
 use std::sync::{Arc, Mutex};

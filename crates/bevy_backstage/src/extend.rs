@@ -20,7 +20,7 @@
 //! That gives it undo, saving, the crash journal and prefab overrides.
 
 pub use backstage_core::{
-    action::{Action, ActionError, ActionWorldExt, Availability, NoParams},
+    action::{Action, ActionError, ActionWorldExt, Availability, Effect, NoParams},
     entities::EntityRef as EntityName,
     ids::RuntimeId,
     notices::Notices,

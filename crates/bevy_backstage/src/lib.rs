@@ -39,6 +39,7 @@
 //!
 //! - `audio`: sound pauses with the game. It switches on Bevy's audio, which needs ALSA on Linux.
 //! - `rapier`: edit, save, pause and restore the bodies, colliders and joints of `bevy_rapier3d`.
+//! - `remote`: scripts and AI assistants can drive the game, once `BACKSTAGE_REMOTE=1` switches that on.
 //!
 //! # Troubleshooting
 //!
@@ -83,6 +84,8 @@ pub mod plugins {
     pub use backstage_physics::RapierEditorPlugin;
     pub use backstage_play::PlayPlugin;
     pub use backstage_profiler::{ProfilerPlugin, SystemsPanelPlugin};
+    #[cfg(feature = "remote")]
+    pub use backstage_remote::RemoteControlPlugin;
     pub use backstage_rewind::{RewindPanelPlugin, WatchesPanelPlugin};
     pub use backstage_sprites::SpriteEditorPlugin;
     pub use backstage_ui::OverlayPlugin;
@@ -118,6 +121,8 @@ impl PluginGroup for EditorPlugins {
             .add(SystemsPanelPlugin);
         #[cfg(feature = "rapier")]
         let group = group.add(RapierEditorPlugin);
+        #[cfg(feature = "remote")]
+        let group = group.add(RemoteControlPlugin);
         group
     }
 }

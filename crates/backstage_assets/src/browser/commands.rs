@@ -1,7 +1,7 @@
 //! The panel's menus, the actions that ask for something in it, and files from the desktop.
 
 use backstage_core::{
-    action::{Action, ActionAppExt, ActionError, ActionWorldExt},
+    action::{Action, ActionAppExt, ActionError, ActionWorldExt, Effect},
     notices::Notices,
     schedule::{EditorFrame, EditorSystems},
     state::Mode,
@@ -137,7 +137,7 @@ pub(super) fn plugin(app: &mut App) {
                 .offered_if(AssetSelection::is_not_empty),
         )
         .add_action(
-            Action::new("asset.ask_delete", "Delete asset…", deleting::ask)
+            Action::new("asset.ask_delete", "Delete asset…", deleting::ask).effect(Effect::Risky("deletes files"))
                 .description("Shows what uses the selected files, and asks whether to move them to the trash")
                 .shortcut("Delete")
                 .menu("Assets", 102)

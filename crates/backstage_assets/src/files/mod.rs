@@ -11,7 +11,7 @@ use std::{
 };
 
 use backstage_core::{
-    action::{Action, ActionAppExt, ActionError, Availability},
+    action::{Action, ActionAppExt, ActionError, Availability, Effect},
     asset_folder::AssetFolder,
     notices::Notices,
     state::Mode,
@@ -291,6 +291,7 @@ pub(crate) fn plugin(app: &mut App) {
         )
         .add_action(
             Action::new("asset.import", "Import files", import)
+                .effect(Effect::Risky("reads files outside the asset folder"))
                 .description("Copies files into the asset folder, under free names"),
         )
         .add_action(
@@ -307,6 +308,7 @@ pub(crate) fn plugin(app: &mut App) {
         )
         .add_action(
             Action::new("asset.delete", "Delete assets", delete)
+                .effect(Effect::Risky("deletes files"))
                 .description("Moves files to the trash, and returns what used them"),
         )
         .add_action(
@@ -319,7 +321,8 @@ pub(crate) fn plugin(app: &mut App) {
         )
         .add_action(
             on_selection(
-                Action::new("asset.reveal", "Show in the file manager", reveal),
+                Action::new("asset.reveal", "Show in the file manager", reveal)
+                    .effect(Effect::Risky("starts a program")),
                 201,
             )
             .description("Opens the folder that a file is in"),

@@ -6,7 +6,7 @@ mod panel;
 use std::{collections::BTreeMap, fs};
 
 use backstage_core::{
-    action::{Action, ActionAppExt, ActionError},
+    action::{Action, ActionAppExt, ActionError, Effect},
     asset_folder::{AssetFolder, write_atomically},
     loaders::needed_meta,
 };
@@ -181,6 +181,7 @@ pub(crate) fn plugin(app: &mut App) {
                 "Reset import settings",
                 reset,
             )
+            .effect(Effect::Risky("deletes files"))
             .description("Removes the `.meta` of files, so that they load with the defaults")
             .offered_if(AssetSelection::is_not_empty),
         )

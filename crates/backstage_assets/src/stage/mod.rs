@@ -9,21 +9,20 @@ mod loading;
 mod meshes;
 mod orbit;
 mod piece;
-mod shutter;
 mod sources;
 mod survey;
 
 use backstage_core::guest::{
     EditorOnly, despawn_all_editor_only, set_on_editor_only, spawn_all_editor_only,
 };
+use backstage_viewport::pictures::new_target;
 use bevy::{
     camera::{RenderTarget, visibility::RenderLayers},
     core_pipeline::tonemapping::DebandDither,
     light::cluster::ClusterConfig,
     prelude::*,
     render::render_resource::{
-        Extent3d, TextureDimension, TextureFormat, TextureUsages, TextureViewDescriptor,
-        TextureViewDimension,
+        Extent3d, TextureDimension, TextureFormat, TextureViewDescriptor, TextureViewDimension,
     },
 };
 use bevy_egui::{EguiTextureHandle, EguiUserTextures};
@@ -33,7 +32,6 @@ use cast::material_component;
 pub(crate) use exhibit::{Exhibit, Statistics};
 pub(crate) use loading::Loading;
 pub(crate) use orbit::{Orbit, own_camera};
-pub(crate) use shutter::{Shutter, plugin};
 
 /// Before the overlay that shows the pictures, and after the cameras of any game.
 const ORDER: isize = (1 << 19) + 16;
@@ -132,18 +130,7 @@ impl Stage {
         let size_px = size_px.clamp(UVec2::splat(16), UVec2::splat(2048));
         if self.target.as_ref().is_none_or(|it| it.1 != size_px) {
             self.forget_target(world);
-            let mut image = Image::new_target_texture(
-                size_px.x,
-                size_px.y,
-                TextureFormat::Rgba8UnormSrgb,
-                None,
-            );
-            (image.data, image.copy_on_resize) = (None, false);
-            image.texture_descriptor.usage |= TextureUsages::COPY_SRC;
-            self.target = Some((
-                world.get_resource_mut::<Assets<Image>>()?.add(image),
-                size_px,
-            ));
+            self.target = Some((new_target(world, size_px)?, size_px));
         }
         let (camera, image) = (self.rig[0], self.target.clone()?.0);
         set_on_editor_only(world, camera, Some(RenderTarget::from(image.clone())));

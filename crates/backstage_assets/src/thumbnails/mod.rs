@@ -13,6 +13,7 @@ use backstage_core::{
     schedule::{EditorFrame, EditorSystems},
 };
 use backstage_ui::{ImageFile, Overlay};
+use backstage_viewport::pictures::Shutter;
 use bevy::prelude::*;
 use egui::{ColorImage, TextureFilter, TextureHandle, TextureOptions};
 use image::RgbaImage;
@@ -20,7 +21,6 @@ use image::RgbaImage;
 use crate::{
     job::Job,
     kinds::{self, file_of, label_of},
-    stage::Shutter,
     versions::Versions,
 };
 use studio::Sitting;
@@ -258,6 +258,7 @@ fn make(world: &mut World) {
 }
 
 pub(crate) fn plugin(app: &mut App) {
+    Shutter::add_to(app);
     app.init_resource::<Thumbnails>()
         .add_systems(EditorFrame, make.in_set(EditorSystems::Apply));
 }

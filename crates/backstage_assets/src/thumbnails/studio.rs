@@ -1,16 +1,16 @@
 //! Renders the thumbnails of models, materials, prefabs and scenes, one after another.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use backstage_core::asset_folder::AssetFolder;
+use backstage_viewport::pictures::{Film, Shutter};
 use bevy::prelude::*;
-use image::RgbaImage;
 
 use super::{Made, SIZE_PX, disk};
 use crate::{
     job::Job,
     kinds::{self, label_of},
-    stage::{Exhibit, Loading, Look, Orbit, Purpose, Shutter, Stage, own_camera},
+    stage::{Exhibit, Loading, Look, Orbit, Purpose, Stage, own_camera},
 };
 
 /// The shape of a tile's picture.
@@ -20,7 +20,7 @@ const SIZE: UVec2 = UVec2::new(SIZE_PX, SIZE_PX * 3 / 4);
 pub(super) struct Sitting {
     pub path: String,
     loading: Loading,
-    posing: Option<(Exhibit, Stage, Arc<OnceLock<Option<RgbaImage>>>)>,
+    posing: Option<(Exhibit, Stage, Arc<Film>)>,
 }
 
 impl Sitting {
@@ -70,7 +70,7 @@ impl Sitting {
             .aim(world, camera, SIZE)
             .zip(world.get_resource::<Shutter>())
         {
-            Some((image, shutter)) => shutter.release(image.id()),
+            Some((image, shutter)) => shutter.release(image),
             None => Arc::new(None.into()),
         };
         self.posing = Some((exhibit, stage, film));

@@ -5,7 +5,7 @@ use schemars::{JsonSchema, Schema};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use super::ActionError;
+use super::{ActionError, Effect};
 
 /// Whether an action can run, or else why not, as in "nothing is selected".
 pub type Availability = Result<(), &'static str>;
@@ -41,6 +41,8 @@ pub struct Action {
     offered: Question<Availability>,
     checked: Option<Question<bool>>,
     is_for_programs: bool,
+    effect: Effect,
+    risk: fn(&World, &Value) -> Option<&'static str>,
     schema: fn() -> Schema,
     handler: Box<Handler>,
 }
@@ -72,6 +74,8 @@ impl Action {
             offered: Box::new(|_| Ok(())),
             checked: None,
             is_for_programs: false,
+            effect: Effect::default(),
+            risk: |_, _| None,
             schema: || schemars::schema_for!(P),
             handler: Box::new(move |world, params| {
                 let params = parse(params).map_err(|reason| ActionError::BadParameters {
@@ -161,6 +165,30 @@ impl Action {
     pub fn for_programs(mut self) -> Self {
         self.is_for_programs = true;
         self
+    }
+
+    /// Says what it does to the user's work. Left out, it is [`Effect::Other`].
+    #[must_use]
+    pub fn effect(mut self, effect: Effect) -> Self {
+        self.effect = effect;
+        self
+    }
+
+    /// Says which calls are [`Effect::Risky`] after all, by the world and their parameters, and why.
+    #[must_use]
+    pub fn risky_if(mut self, risk: fn(&World, &Value) -> Option<&'static str>) -> Self {
+        self.risk = risk;
+        self
+    }
+
+    /// For [`Self::risky_if`]: a call with `overwrite: true` may replace a file.
+    pub fn overwrites(_: &World, params: &Value) -> Option<&'static str> {
+        (params["overwrite"] == true).then_some("replaces a file, with `overwrite`")
+    }
+
+    /// What a call with these parameters would do now.
+    pub fn effect_of(&self, world: &World, params: &Value) -> Effect {
+        (self.risk)(world, params).map_or(self.effect, Effect::Risky)
     }
 
     /// Whether the user can run it as it is: from its menu or its keys, or since it needs no parameters.

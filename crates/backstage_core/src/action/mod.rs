@@ -4,6 +4,7 @@
 //! same commands through [`ActionWorldExt::run_action`].
 
 mod declaration;
+mod effect;
 
 use std::sync::Arc;
 
@@ -12,6 +13,7 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 pub use declaration::{Action, Availability, MenuPlace, NoParams};
+pub use effect::{Caller, Effect};
 
 use crate::{guest::withdraw, notices::Notices};
 
@@ -69,6 +71,14 @@ impl Actions {
         self.0.get(id)
     }
 
+    /// The same, or an error that suggests a similar id.
+    pub fn find(&self, id: &str) -> Result<&Arc<Action>, ActionError> {
+        self.get(id).ok_or_else(|| ActionError::Unknown {
+            id: id.to_owned(),
+            nearest: self.nearest(id),
+        })
+    }
+
     /// All actions.
     pub fn iter(&self) -> impl Iterator<Item = &Arc<Action>> {
         self.0.values()
@@ -117,11 +127,7 @@ impl ActionWorldExt for World {
     fn run_action(&mut self, id: &str, params: Value) -> Result<Value, ActionError> {
         let actions = (self.get_resource::<Actions>())
             .ok_or_else(|| ActionError::failed("this app has no `EditorPlugins`"))?;
-        let action = actions.get(id).ok_or_else(|| ActionError::Unknown {
-            id: id.to_owned(),
-            nearest: actions.nearest(id),
-        })?;
-        let action = Arc::clone(action);
+        let action = Arc::clone(actions.find(id)?);
         withdraw(self);
         crate::guard::run_handler(self, id, |world| action.run(world, params))
     }

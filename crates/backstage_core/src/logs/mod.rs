@@ -6,6 +6,7 @@
 mod fields;
 mod forward;
 mod list;
+mod source;
 mod threads;
 mod view;
 
@@ -216,6 +217,11 @@ impl Log {
     /// How many errors there have been since the launch.
     pub fn errors_ever(&self) -> u64 {
         self.lines().errors_ever
+    }
+
+    /// The [number](LogEntry::number) of the latest line, or 0.
+    pub fn last_number(&self) -> u64 {
+        self.lines().next_number
     }
 
     /// An estimate of the memory that the lines take.

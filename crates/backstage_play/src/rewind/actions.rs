@@ -1,7 +1,7 @@
 //! Seeking, stepping back, and named checkpoints.
 
 use backstage_core::{
-    action::{Action, ActionAppExt, ActionError, Availability, NoParams},
+    action::{Action, ActionAppExt, ActionError, Availability, Effect, NoParams},
     capture::Loss,
     notices::Notices,
     state::PlayState,
@@ -214,6 +214,7 @@ pub(super) fn plugin(app: &mut App) {
     )
     .add_action(
         Action::new("rewind.status", "Rewind status", report)
+            .effect(Effect::Reads)
             .description("Returns the recorded frames, the checkpoints and the memory in use")
             .available_if(is_recorded)
             .for_programs(),

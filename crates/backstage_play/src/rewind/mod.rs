@@ -26,7 +26,7 @@ use assets::AssetTape;
 use growth::Growth;
 use keepsakes::Keepsakes;
 pub use keepsakes::keep_with_frames;
-pub(crate) use travel::resume;
+pub(crate) use travel::{resume, return_for_good, set_mark};
 
 use crate::frame::Transport;
 

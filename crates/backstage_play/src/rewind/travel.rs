@@ -123,7 +123,17 @@ pub(super) fn retry(world: &mut World, index: usize) -> Option<Vec<Loss>> {
     Some(losses)
 }
 
-pub(super) fn set_mark(world: &mut World, name: String) -> Option<u32> {
+/// Goes back to a checkpoint, and forgets it with the frames that came after it.
+pub(crate) fn return_for_good(world: &mut World, index: usize) -> Option<Vec<Loss>> {
+    let losses = retry(world, index)?;
+    Rewind::work(world, |rewind, world, checkpoint| {
+        rewind.marks.pop();
+        rewind.branch(world, checkpoint);
+    })?;
+    Some(losses)
+}
+
+pub(crate) fn set_mark(world: &mut World, name: String) -> Option<u32> {
     Rewind::work(world, |rewind, world, checkpoint| {
         let here = rewind.frame(rewind.position)?.clone();
         let moment = rewind.record_moment(world, checkpoint);

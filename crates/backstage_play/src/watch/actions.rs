@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use backstage_core::{
-    action::{Action, ActionAppExt, ActionError, NoParams},
+    action::{Action, ActionAppExt, ActionError, Effect, NoParams},
     entities::{EntityRef, describe},
 };
 use bevy::prelude::*;
@@ -175,6 +175,7 @@ pub(super) fn plugin(app: &mut App) {
     )
     .add_action(
         Action::new("watch.list", "List watches", list)
+            .effect(Effect::Reads)
             .description("Returns each watch with its value and the system that last changed it")
             .for_programs(),
     );

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use backstage_core::ownership::Owner;
 use backstage_play::probe::{FrameTimes, SystemRun};
 
+#[derive(Clone)]
 pub(super) struct Frame {
     pub number: u64,
     pub times: FrameTimes,

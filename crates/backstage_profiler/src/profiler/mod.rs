@@ -14,7 +14,8 @@ mod trace;
 use std::collections::VecDeque;
 
 use backstage_core::{
-    action::{Action, ActionAppExt, ActionError, Availability, NoParams},
+    action::{Action, ActionAppExt, ActionError, Availability, Effect, NoParams},
+    evidence::Evidence,
     schedule::{EditorFrame, EditorSystems, OnCheckpoint},
     sleep,
     state::Mode,
@@ -107,7 +108,8 @@ fn record(world: &mut World, RecordParams { on }: RecordParams) -> Result<(), Ac
     Ok(())
 }
 
-fn report(world: &mut World, _: NoParams) -> Result<Value, ActionError> {
+/// Copies the figures, and returns the slower work of writing them out.
+fn figures(world: &World) -> impl FnOnce() -> Value + Send + use<> {
     let profile = world.resource::<Profile>();
     let mut rows = profile.ledger.rows(profile, Grouping::None, &|_| true);
     rows.sort_by(|a, b| b.figures.share.total_cmp(&a.figures.share));
@@ -116,7 +118,7 @@ fn report(world: &mut World, _: NoParams) -> Result<Value, ActionError> {
     let counts_allocations = profile
         .current()
         .is_some_and(|it| it.times.counts_allocations);
-    let systems = rows.iter().filter_map(|row| {
+    let systems = rows.into_iter().filter_map(move |row| {
         let (system, figures) = (row.system.as_ref()?, row.figures);
         Some(json!({
             "name": system.name,
@@ -133,15 +135,15 @@ fn report(world: &mut World, _: NoParams) -> Result<Value, ActionError> {
         }))
     });
     let plans = world.resource::<Probes>().plans();
-    let path = profile.current().map_or(Vec::new(), |frame| {
-        let runs = critical::path(frame, &plans).into_iter();
-        runs.map(|it| frame.times.runs[it].system.name).collect()
-    });
-    Ok(json!({
-        "frame_ms": profile.frames.iter().map(|it| it.ms).collect::<Vec<_>>(),
-        "systems": systems.collect::<Vec<_>>(),
-        "critical_path": path,
-    }))
+    let current = profile.current().cloned();
+    let frame_ms: Vec<_> = profile.frames.iter().map(|it| it.ms).collect();
+    move || {
+        let path = current.map_or(Vec::new(), |frame| {
+            let runs = critical::path(&frame, &plans).into_iter();
+            runs.map(|it| frame.times.runs[it].system.name).collect()
+        });
+        json!({ "frame_ms": frame_ms, "systems": systems.collect::<Vec<_>>(), "critical_path": path })
+    }
 }
 
 fn has_frames(world: &World) -> Availability {
@@ -161,6 +163,12 @@ pub(crate) fn plugin(app: &mut App) {
         Ok(())
     };
     let memory = |world: &mut World, _: NoParams| Ok(memory::Usage::of(world));
+    let report = |world: &mut World, _: NoParams| Ok(figures(world)());
+    Evidence::add(app, "profile.json", |world| {
+        has_frames(world)?;
+        let figures = figures(world);
+        Ok(Box::new(|| format!("{:#}", figures())))
+    });
     let mut view = panel::View::default();
     let show = move |ui: &mut egui::Ui, world: &mut World| view.show(ui, world);
     sleep::wake_if(app, |world| world.resource::<Profile>().is_recording);
@@ -184,13 +192,13 @@ pub(crate) fn plugin(app: &mut App) {
                 .available_if(has_frames),
         )
         .add_action(
-            Action::new("profiler.report", "Profiler figures", report)
+            Action::new("profiler.report", "Profiler figures", report).effect(Effect::Reads)
                 .description("Returns the frames' times, each system's figures and the critical path")
                 .available_if(has_frames)
                 .for_programs(),
         )
         .add_action(
-            Action::new("profiler.memory", "Memory figures", memory)
+            Action::new("profiler.memory", "Memory figures", memory).effect(Effect::Reads)
                 .description("Returns the memory of the process, by archetype and by kind of asset")
                 .for_programs(),
         );

@@ -11,8 +11,9 @@ mod panel;
 use std::sync::Arc;
 
 use backstage_core::{
-    action::{Action, ActionAppExt, ActionError, NoParams},
+    action::{Action, ActionAppExt, ActionError, Effect, NoParams},
     entities::EntityRef,
+    evidence::Evidence,
 };
 use backstage_play::probe::{self, Plan, Probes, SystemInfo};
 use backstage_ui::{DockSlot, Panel, ToolbarButton, UiAppExt, icons};
@@ -194,6 +195,12 @@ pub(crate) fn plugin(app: &mut App) {
         switched_off(world).iter().for_each(|it| it.set_off(false));
         Ok(())
     };
+    Evidence::add(app, "systems.svg", |world| {
+        let plans = world.resource::<Probes>().plans().into_iter();
+        let mut update = plans.filter(|it| &*it.name == "Update");
+        let plan = update.next().ok_or("`Update` has no systems")?;
+        Ok(Box::new(|| drawing::svg(&Layout::of(plan, &Owners::all()))))
+    });
     let mut view = panel::View::default();
     let show = move |ui: &mut egui::Ui, world: &mut World| view.show(ui, world);
     app.add_panel(
@@ -224,6 +231,7 @@ pub(crate) fn plugin(app: &mut App) {
     )
     .add_action(
         Action::new("systems.list", "List systems", list)
+            .effect(Effect::Reads)
             .description("Returns the systems, or those that read or write an entity's components")
             .for_programs(),
     )

@@ -11,7 +11,7 @@ mod requests;
 use std::collections::BTreeSet;
 
 use backstage_core::{
-    action::{Action, ActionAppExt, ActionWorldExt, NoParams},
+    action::{Action, ActionAppExt, ActionWorldExt, Effect, NoParams},
     state::Mode,
 };
 use backstage_undo::{
@@ -330,6 +330,7 @@ pub(crate) fn plugin(app: &mut App) {
             }
             Ok(())
         })
+        .effect(Effect::Risky("ends the game"))
         .description("Closes the game's window")
         .shortcut("Ctrl+Q")
         .menu("File", 900),

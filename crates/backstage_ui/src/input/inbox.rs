@@ -41,6 +41,15 @@ impl<M: Message + Clone> Inbox<M> {
         Self::sift(world, |_| true);
     }
 
+    /// The same for one, also while others wait to be sifted.
+    pub fn slip_in(world: &mut World, message: M) {
+        Self::collect(world);
+        let waiting = world.resource::<Self>().arrived.len();
+        world.write_message(message);
+        Self::collect(world);
+        world.resource_mut::<Self>().arrived.truncate(waiting);
+    }
+
     /// Leaves the game only the new messages that pass.
     pub fn sift(world: &mut World, passes: impl FnMut(&M) -> bool) {
         Self::collect(world);

@@ -9,6 +9,7 @@ mod events;
 mod gamepads;
 mod gate;
 mod inbox;
+mod synthetic;
 
 use backstage_core::{
     action::ActionWorldExt,
@@ -23,6 +24,7 @@ use bevy::{
 
 pub(crate) use events::egui_input;
 use inbox::Inbox;
+pub use synthetic::{InputFrame, SyntheticInput, SyntheticInputSystems};
 
 /// Where the game is shown while the editor is open, and whether it has the input.
 #[derive(Resource, Clone, Copy, Debug, Default)]
@@ -103,7 +105,12 @@ pub(crate) fn plugin(app: &mut App) {
     backstage_core::sleep::wake_if(app, has_work);
     app.init_resource::<GameInput>()
         .init_resource::<events::Translator>()
-        .add_plugins((gate::plugin, gamepads::plugin, cursor::plugin))
+        .add_plugins((
+            gate::plugin,
+            gamepads::plugin,
+            cursor::plugin,
+            synthetic::plugin,
+        ))
         .add_systems(
             EditorFrame,
             (

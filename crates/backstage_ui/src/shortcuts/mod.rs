@@ -18,7 +18,7 @@ use bindings::Keymap;
 pub(crate) use bindings::save;
 pub use keys::CommandKey;
 pub(crate) use panel::record;
-pub(crate) use toggle::toggle_key;
+pub use toggle::toggle_key;
 
 use crate::GameInput;
 

@@ -41,8 +41,8 @@ pub(super) fn is_set_by_environment() -> bool {
     std::env::var("BACKSTAGE_KEY").is_ok_and(|it| !it.trim().is_empty())
 }
 
-/// The user's choice, or else the game's.
-pub(crate) fn toggle_key(world: &World) -> KeyCode {
+/// The key that opens the editor: the user's choice, or else the game's.
+pub fn toggle_key(world: &World) -> KeyCode {
     let chosen = world.resource::<Bindings>().chosen(TOGGLE);
     (chosen.and_then(|it| read(world, it).ok())).unwrap_or_else(|| of_game(world))
 }

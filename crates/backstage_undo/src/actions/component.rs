@@ -1,7 +1,7 @@
 //! Setting, adding, resetting and removing components by name.
 
 use backstage_core::{
-    action::{Action, ActionAppExt, ActionError},
+    action::{Action, ActionAppExt, ActionError, Effect},
     entities::{EntityRef, describe},
     ids::RuntimeId,
     selection::Targets,
@@ -166,18 +166,22 @@ fn remove(world: &mut World, params: ComponentParams) -> Result<(), ActionError>
 pub(super) fn plugin(app: &mut App) {
     app.add_action(
         Action::new("entity.set", "Set a field", set)
+            .effect(Effect::Edits)
             .description("Sets a component of an entity, or one field of it"),
     )
     .add_action(
         Action::new("entity.add_component", "Add component", add)
+            .effect(Effect::Edits)
             .description("Adds a component with its default value to the entities that lack it"),
     )
     .add_action(
         Action::new("entity.reset_component", "Reset component", reset)
+            .effect(Effect::Edits)
             .description("Gives a component of entities its default value"),
     )
     .add_action(
         Action::new("entity.remove_component", "Remove component", remove)
+            .effect(Effect::Edits)
             .description("Takes a component away from the entities that have it"),
     );
 }

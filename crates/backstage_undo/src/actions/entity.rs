@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use backstage_core::{
-    action::{Action, ActionAppExt, ActionError, NoParams},
+    action::{Action, ActionAppExt, ActionError, Effect, NoParams},
     entities::{EntityRef, topmost},
     ids::{RuntimeId, RuntimeIds},
     selection::{Selection, Targets},
@@ -168,12 +168,14 @@ pub fn reparenting(
 pub(super) fn plugin(app: &mut App) {
     app.add_action(
         Action::new("selection.all", "Select all", select_all)
+            .effect(Effect::Edits)
             .description("Selects every entity of the game, or of the prefab that is being edited")
             .shortcut("Ctrl+A")
             .menu("Edit", 300),
     )
     .add_action(
         Action::new("entity.duplicate", "Duplicate", duplicate)
+            .effect(Effect::Edits)
             .description("Copies entities with their children, and selects the copies")
             .shortcut("Ctrl+D")
             .menu("Edit", 200)
@@ -182,6 +184,7 @@ pub(super) fn plugin(app: &mut App) {
     )
     .add_action(
         Action::new("entity.delete", "Delete", delete)
+            .effect(Effect::Edits)
             .description("Deletes entities with their children")
             .shortcut("Delete")
             // The keyboards of Macs have no Delete.
@@ -191,10 +194,13 @@ pub(super) fn plugin(app: &mut App) {
             .offered_if(Selection::is_not_empty),
     )
     .add_action(
-        Action::new("entity.rename", "Rename", rename).description("Gives an entity a new name"),
+        Action::new("entity.rename", "Rename", rename)
+            .effect(Effect::Edits)
+            .description("Gives an entity a new name"),
     )
     .add_action(
         Action::new("entity.reparent", "Reparent", reparent_one)
+            .effect(Effect::Edits)
             .description("Moves an entity in the hierarchy, keeping its place in the world"),
     );
 }

@@ -3,7 +3,7 @@
 use std::any::TypeId;
 
 use backstage_core::{
-    action::{Action, ActionAppExt, ActionError},
+    action::{Action, ActionAppExt, ActionError, Effect},
     entities::{ancestors, topmost, world_from_local},
     ids::{RuntimeId, RuntimeIds},
     selection::{Selection, Targets},
@@ -120,6 +120,7 @@ fn group(world: &mut World, targets: Targets) -> Result<Made, ActionError> {
 pub(super) fn plugin(app: &mut App) {
     app.add_action(
         Action::new("entity.group", "Group", group)
+            .effect(Effect::Edits)
             .description("Puts entities under a new one in their midst, and selects that")
             .shortcut("Ctrl+G")
             .menu("Edit", 220)

@@ -1,26 +1,35 @@
-//! Reads the JSON values of actions, in the shape that Bevy's reflection serialises.
+//! Reads and writes the JSON values of actions, in the shape that Bevy's reflection serialises.
 //!
 //! It is kinder than Bevy in three ways: an object may leave fields out, a handle is the path of
 //! its asset, and an entity is named as in any other parameter.
 
 use std::any::TypeId;
 
-use backstage_core::{action::ActionError, entities::EntityRef};
+use backstage_core::{
+    action::{ActionError, Caller},
+    entities::EntityRef,
+};
 use backstage_scene::{ComponentType, reflection};
 use bevy::{
     prelude::*,
     reflect::{
         ReflectRef, TypeRegistration, TypeRegistry,
-        serde::{ReflectDeserializerProcessor, TypedReflectDeserializer},
+        serde::{
+            ReflectDeserializerProcessor, ReflectSerializerProcessor, TypedReflectDeserializer,
+            TypedReflectSerializer,
+        },
     },
 };
 use serde::{
-    Deserialize, Deserializer,
+    Deserialize, Deserializer, Serializer,
     de::{DeserializeSeed, Error},
 };
 use serde_json::Value;
 
 use crate::values;
+
+/// From another program, a larger fractional number is taken for a mistake.
+pub const MOST_REMOTE_NUMBER: f64 = 1e9;
 
 /// The fields that `json` sets at `path`, each with its own path.
 pub(super) fn fields(
@@ -112,7 +121,22 @@ fn read(
     if !values::is_finite(&*value) {
         return Err(refuse(&"a number is too large"));
     }
+    if Caller::of(world) == Caller::Remote && is_absurd(&*value) {
+        return Err(refuse(&format!(
+            "a number is beyond ±{MOST_REMOTE_NUMBER:e}"
+        )));
+    }
     values::copy_or_refuse(&*value, &types).map_err(|error| refuse(&error))
+}
+
+fn is_absurd(value: &dyn PartialReflect) -> bool {
+    let mut is_absurd = false;
+    reflection::visit_leaves(value, &mut |leaf| {
+        let single = leaf.try_downcast_ref::<f32>().map(|it| f64::from(*it));
+        let number = single.or(leaf.try_downcast_ref::<f64>().copied());
+        is_absurd |= number.is_some_and(|it| it.abs() > MOST_REMOTE_NUMBER);
+    });
+    is_absurd
 }
 
 struct ByName<'a>(&'a World);
@@ -138,5 +162,32 @@ impl ReflectDeserializerProcessor for ByName<'_> {
                 .map_err(D::Error::custom);
         }
         Ok(Err(deserializer))
+    }
+}
+
+/// A value in the shape that `entity.set` takes, or else as `Debug` prints it.
+pub fn to_json(value: &dyn PartialReflect, types: &TypeRegistry) -> Value {
+    // By way of text, in which an `f32` has only its own digits.
+    serde_json::to_string(&TypedReflectSerializer::with_processor(
+        value, types, &ByPath,
+    ))
+    .and_then(|it| serde_json::from_str(&it))
+    .unwrap_or_else(|_| format!("{value:?}").into())
+}
+
+struct ByPath;
+
+impl ReflectSerializerProcessor for ByPath {
+    fn try_serialize<S: Serializer>(
+        &self,
+        value: &dyn PartialReflect,
+        _: &TypeRegistry,
+        serializer: S,
+    ) -> Result<Result<S::Ok, S>, S::Error> {
+        match reflection::as_handle(value).map(|it| it.path().map(ToString::to_string)) {
+            Some(Some(path)) => serializer.serialize_str(&path).map(Ok),
+            Some(None) => serializer.serialize_none().map(Ok),
+            None => Ok(Err(serializer)),
+        }
     }
 }

@@ -8,7 +8,7 @@ mod code_first;
 mod component;
 pub(crate) mod entity;
 mod group;
-mod json;
+pub(crate) mod json;
 mod prefab;
 pub(crate) mod resource;
 mod scene;
@@ -58,6 +58,12 @@ pub(crate) fn plugin(app: &mut App) {
             History::undo(world)
         })
         .description("Takes back the last step")
+        .risky_if(|world, _| {
+            History::risk_of_undoing(
+                world,
+                world.resource::<History>().position().checked_sub(1)?,
+            )
+        })
         .shortcut("Ctrl+Z")
         .menu("Edit", 100)
         .available_if(|world| {

@@ -1,6 +1,6 @@
 //! The resources of a scene, and its world file.
 
-use backstage_core::action::{Action, ActionAppExt, ActionError};
+use backstage_core::action::{Action, ActionAppExt, ActionError, Effect};
 use backstage_scene::{ResourceType, SharedFiles};
 use bevy::prelude::*;
 use schemars::JsonSchema;
@@ -166,20 +166,20 @@ fn set_world(world: &mut World, params: WorldParams) -> Result<(), ActionError> 
 
 pub(super) fn plugin(app: &mut App) {
     app.add_action(
-        Action::new("scene.set_resource", "Set a resource", set)
+        Action::new("scene.set_resource", "Set a resource", set).effect(Effect::Edits)
             .description("Sets a resource, and has the active scene or its world file hold it"),
     )
     .add_action(
-        Action::new("resource.set", "Set a field of a resource", set_live).description(
+        Action::new("resource.set", "Set a field of a resource", set_live).effect(Effect::Edits).description(
             "Sets a resource, or one field of it. It is saved only if the active scene holds it",
         ),
     )
     .add_action(
-        Action::new("resource.reset", "Reset resource", reset)
+        Action::new("resource.reset", "Reset resource", reset).effect(Effect::Edits)
             .description("Gives a resource its default value"),
     )
     .add_action(
-        Action::new("scene.remove_resource", "Remove resource", remove)
+        Action::new("scene.remove_resource", "Remove resource", remove).effect(Effect::Edits)
             .description("Has the active scene, or its world file, no longer set a resource"),
     )
     .add_action(

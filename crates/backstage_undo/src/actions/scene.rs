@@ -24,6 +24,12 @@ pub(super) fn settle(world: &mut World) {
     documents::sync(world);
 }
 
+fn drops_edits(world: &World, _: &serde_json::Value) -> Option<&'static str> {
+    let mut open = world.resource::<Documents>().iter();
+    open.any(|(_, it)| it.is_unsaved() && it.kind() != FileKind::Asset)
+        .then_some("may drop unsaved edits, which `scene.save` would write")
+}
+
 pub(super) fn is_not_playing(world: &World) -> Availability {
     if Mode::of(world).has_checkpoint {
         return Err("stop playing first");
@@ -200,7 +206,7 @@ fn add_file_actions(app: &mut App) {
         Action::new("scene.close", "Close scene", |world, params: DocumentParams| {
             let id = params.find(world)?;
             files::close(world, id)
-        })
+        }).risky_if(drops_edits)
         .description("Takes an open scene out of the world, and drops its unsaved edits")
         .menu("File", 104)
         .available_if(is_not_playing),
@@ -230,7 +236,7 @@ pub(super) fn plugin(app: &mut App) {
             settle(world);
             files::new_scene(world);
             Ok(())
-        })
+        }).risky_if(drops_edits)
         .description("Replaces the active scene by an empty one")
         .shortcut("Ctrl+N")
         .menu("File", 100)
@@ -244,14 +250,14 @@ pub(super) fn plugin(app: &mut App) {
                 settle(world);
                 files::open(world, &params.path)
             },
-        )
+        ).risky_if(drops_edits)
         .description("Replaces the active scene by one from a file")
         .shortcut("Ctrl+O")
         .menu("File", 101)
         .available_if(is_not_playing),
     )
     .add_action(
-        Action::new("scene.save", "Save all", save)
+        Action::new("scene.save", "Save all", save).risky_if(Action::overwrites)
             .description(
                 "Writes the open scenes and prefabs to their files, and lists the edits that no file can hold",
             )
@@ -266,7 +272,7 @@ pub(super) fn plugin(app: &mut App) {
                 let (path, overwrite) = (Some(params.path), params.overwrite);
                 save(world, SaveParams { path, overwrite })
             },
-        )
+        ).risky_if(Action::overwrites)
         .description("Writes the active scene to another file, which becomes its own")
         .shortcut("Ctrl+Shift+S")
         .menu("File", 202),

@@ -3,7 +3,7 @@
 use std::any::TypeId;
 
 use backstage_core::{
-    action::{Action, ActionAppExt, ActionError},
+    action::{Action, ActionAppExt, ActionError, Effect},
     entities::EntityRef,
     ids::{RuntimeId, RuntimeIds},
     selection::Selection,
@@ -105,6 +105,7 @@ fn spawn(
 pub(super) fn plugin(app: &mut App) {
     app.add_action(
         Action::new("entity.spawn", "Create entity", spawn_from_json)
+            .effect(Effect::Edits)
             .description("Makes an entity, and returns its `entity` bits and its `id`"),
     );
 }

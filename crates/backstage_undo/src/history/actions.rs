@@ -1,6 +1,6 @@
 //! The actions that list the history and move through it.
 
-use backstage_core::action::{Action, ActionAppExt, ActionError, NoParams};
+use backstage_core::action::{Action, ActionAppExt, ActionError, Caller, Effect, NoParams};
 use bevy::prelude::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -37,7 +37,8 @@ fn list(world: &mut World, _: NoParams) -> Result<Value, ActionError> {
             StepKind::Selection => "selection",
             StepKind::Marks => "marks",
         };
-        json!({ "label": step.label, "kind": kind, "bytes": step.bytes })
+        let is_remote = step.caller == Caller::Remote;
+        json!({ "label": step.label, "kind": kind, "bytes": step.bytes, "remote": is_remote })
     });
     Ok(json!({ "position": history.position(), "steps": steps.collect::<Vec<_>>() }))
 }
@@ -45,10 +46,14 @@ fn list(world: &mut World, _: NoParams) -> Result<Value, ActionError> {
 pub(super) fn plugin(app: &mut App) {
     app.add_action(
         Action::new("history.jump", "Go to step", jump)
-            .description("Undoes or redoes steps until this many stand done"),
+            .description("Undoes or redoes steps until this many stand done")
+            .risky_if(|world, params| {
+                History::risk_of_undoing(world, params["position"].as_u64()? as usize)
+            }),
     )
     .add_action(
         Action::new("history.list", "List steps", list)
+            .effect(Effect::Reads)
             .description(
                 "Returns the `steps` of the history, oldest first, and the `position` among them",
             )

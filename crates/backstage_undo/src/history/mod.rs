@@ -1,12 +1,17 @@
 //! Undo and redo.
 
 mod actions;
+mod grouping;
 mod rewinding;
 mod selecting;
 mod timeline;
 mod weight;
 
-use backstage_core::{action::ActionError, guard::is_in_action, state::Mode};
+use backstage_core::{
+    action::{ActionError, Caller},
+    guard::is_in_action,
+    state::Mode,
+};
 use bevy::prelude::*;
 
 pub(crate) use selecting::{close_edit, overlook_selection};
@@ -30,6 +35,8 @@ pub struct History {
     settled: Vec<(Transaction, Vec<String>)>,
     /// The numbers of the steps that a rewind has taken back in this Play.
     rewound: std::collections::HashSet<u64>,
+    group: Option<grouping::Group>,
+    trial: Option<Applied>,
     last_number: u64,
     limit_bytes: Option<usize>,
 }
@@ -44,6 +51,8 @@ pub struct HistoryStep<'a> {
     pub kind: StepKind,
     /// An estimate of the memory that it keeps alive.
     pub bytes: usize,
+    /// Who made it.
+    pub caller: Caller,
 }
 
 impl History {
@@ -72,6 +81,7 @@ impl History {
             label: &it.transaction.label,
             kind: it.kind,
             bytes: it.bytes,
+            caller: it.caller,
         })
     }
 
@@ -189,6 +199,18 @@ impl History {
         }
     }
 
+    /// Says so if undoing down to a position would take back an edit that no remote client made.
+    pub(crate) fn risk_of_undoing(world: &World, position: usize) -> Option<&'static str> {
+        let mut undone = world
+            .resource::<Self>()
+            .current
+            .done()
+            .iter()
+            .skip(position);
+        (undone.any(|it| it.is_edit() && it.caller == Caller::Local))
+            .then_some("takes back an edit that the user made")
+    }
+
     pub(crate) fn next_number(&mut self) -> u64 {
         self.last_number += 1;
         self.last_number
@@ -219,6 +241,7 @@ impl History {
     /// Edits to the files of assets stay, and join that history.
     pub(crate) fn stop_play(world: &mut World) -> Vec<(u64, Transaction, Option<DocumentId>)> {
         let mut history = world.resource_mut::<Self>();
+        history.trial = None;
         let before = history.before_play.take().unwrap_or_default();
         let (mut played, undone) = std::mem::replace(&mut history.current, before).into_parts();
         // The user has only looked back past these, and may well want to keep them.
@@ -247,6 +270,7 @@ impl History {
 
     /// Makes what was done in the Play permanent.
     pub(crate) fn keep_play(world: &mut World) {
+        Self::end_trial(world);
         let mut history = world.resource_mut::<Self>();
         let Some(mut before) = history.before_play.take() else {
             return;
@@ -323,6 +347,10 @@ impl History {
             return;
         }
         applied.propagate(world);
+        if let Some(group) = &mut world.resource_mut::<Self>().group {
+            group.applied.append(applied);
+            return group.edits.extend(transaction.edits);
+        }
         applied.outlives_play = applied.is_on_asset_files(world);
         // All that one action selects is part of its edit, also what it selects beforehand.
         if !is_in_action(world) {
@@ -332,6 +360,7 @@ impl History {
         let entry = Entry {
             number,
             kind: StepKind::Edit,
+            caller: Caller::of(world),
             transaction,
             applied,
             outlook: default(),

@@ -6,6 +6,7 @@
 //! touches no document and leaves what can be redone alone.
 
 use backstage_core::{
+    action::Caller,
     guard::around_actions,
     marks::{Mark, Marks},
     schedule::{EditorFrame, EditorSystems, LaunchedSystems, OnLaunched},
@@ -141,7 +142,7 @@ pub fn note_selection(world: &mut World) {
     if before.selection.is_none() && before.marks.is_none() {
         return;
     }
-    let (kind, label) = describe(world, &before);
+    let ((kind, label), caller) = (describe(world, &before), Caller::of(world));
     let mut history = world.resource_mut::<History>();
     let joins = history.current.done().back().is_some_and(|last| {
         open_edit == Some(last.number) || (stroke == Some(Some(last.number)) && last.kind == kind)
@@ -150,6 +151,7 @@ pub fn note_selection(world: &mut World) {
     let mut entry = last.unwrap_or_else(|| Entry {
         number: history.next_number(),
         kind,
+        caller,
         transaction: Transaction::new("", []),
         applied: Applied::default(),
         outlook: Outlook::default(),

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use backstage_core::action::Caller;
 use bevy::prelude::*;
 
 use super::{selecting::Outlook, weight};
@@ -23,6 +24,7 @@ pub(super) struct Entry {
     /// No other step of this process has it.
     pub number: u64,
     pub kind: StepKind,
+    pub caller: Caller,
     pub transaction: Transaction,
     pub applied: Applied,
     /// What it changed of the selection and the marks, as they were on its other side.

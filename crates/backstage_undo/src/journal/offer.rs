@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, fs};
 
 use backstage_core::{
-    action::{Action, ActionAppExt, NoParams},
+    action::{Action, ActionAppExt, Effect, NoParams},
     asset_folder::AssetFolder,
     notices::Notices,
     schedule::{LaunchedSystems, OnLaunched},
@@ -191,6 +191,7 @@ pub(super) fn plugin(app: &mut App) {
                 "List unsaved work",
                 |world, _: NoParams| Ok(recoverable(world)),
             )
+            .effect(Effect::Reads)
             .description("Lists the unsaved work that earlier runs left, newest first")
             .for_programs(),
         );

@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, fs, io};
 
 use backstage_core::{
-    action::{Action, ActionAppExt, ActionError, ActionWorldExt},
+    action::{Action, ActionAppExt, ActionError, ActionWorldExt, Effect},
     asset_folder::AssetFolder,
     notices::Notices,
     state::Mode,
@@ -287,7 +287,7 @@ pub(super) fn plugin(app: &mut App) {
             }),
     )
     .add_action(
-        Action::new("recovery.discard", "Discard unsaved work", discard)
+        Action::new("recovery.discard", "Discard unsaved work", discard).effect(Effect::Risky("deletes files"))
             .description("Deletes what earlier runs left unsaved").for_programs(),
     );
 }

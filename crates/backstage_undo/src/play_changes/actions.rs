@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use backstage_core::{
-    action::{Action, ActionAppExt, ActionError, Availability, NoParams},
+    action::{Action, ActionAppExt, ActionError, Availability, Effect, NoParams},
     entities::{EntityRef, describe},
     ids::{RuntimeId, RuntimeIds},
     notices::Notices,
@@ -19,9 +19,8 @@ use serde_json::{Value, json};
 use super::{
     ChangeKind, ChangeList, PlayChanges,
     keep::{self, Outcome},
-    show,
 };
-use crate::{PlayEdits, journal};
+use crate::{PlayEdits, journal, to_json};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(
@@ -131,7 +130,11 @@ fn list(world: &mut World, _: NoParams) -> Result<Value, ActionError> {
     let chosen = &world.resource::<PlayChanges>().chosen;
     let chosen = list.covered(|id| chosen.contains_key(id));
     let types = world.resource::<AppTypeRegistry>().read();
-    let value = |value: &Option<crate::Value>| value.as_deref().map(|it| show::json(it, &types));
+    let value = |value: &Option<crate::Value>| {
+        value
+            .as_deref()
+            .map(|it| to_json(it.as_partial_reflect(), &types))
+    };
     let rows = list.rows().iter().zip(chosen).map(|(row, is_chosen)| {
         json!({
             "id": row.id,
@@ -233,6 +236,7 @@ fn has_stopped_list(world: &World) -> Availability {
 pub(super) fn plugin(app: &mut App) {
     app.add_action(
         Action::new("play.changes", "List play changes", list)
+            .effect(Effect::Reads)
             .description("Returns what differs from the checkpoint, before or after Stop")
             .for_programs(),
     )
@@ -257,6 +261,7 @@ pub(super) fn plugin(app: &mut App) {
     )
     .add_action(
         Action::new("play.discard_changes", "Discard play changes", discard)
+            .effect(Effect::Risky("drops the user's play changes"))
             .description("Forgets the list of play changes, with the edits that Stop took back")
             .available_if(has_stopped_list),
     );

@@ -37,7 +37,20 @@ pub struct PlayChanges {
     chosen: BTreeMap<String, String>,
 }
 
+/// The list of the last Play, while a Play that is not the user's comes and goes.
+pub struct ShelvedChanges(Option<Arc<Played>>);
+
 impl PlayChanges {
+    /// Takes the list of the last Play out of the way of the next.
+    pub fn shelve(&mut self) -> ShelvedChanges {
+        ShelvedChanges(self.stopped.take())
+    }
+
+    /// Puts that list back, in place of the present one.
+    pub fn unshelve(&mut self, shelved: ShelvedChanges) {
+        self.stopped = shelved.0;
+    }
+
     /// The ids of the changes that will be kept when Stop comes.
     pub fn chosen(&self) -> impl ExactSizeIterator<Item = &str> {
         self.chosen.keys().map(String::as_str)

@@ -1,17 +1,10 @@
-//! The values of a list, as a few words and as JSON.
+//! The values of a list, each in a few words.
 
 use std::time::Duration;
 
 use backstage_core::entities::describe;
 use backstage_scene::reflection::as_handle;
-use bevy::{
-    prelude::*,
-    reflect::{
-        ReflectRef, TypeRegistry,
-        serde::{ReflectSerializerProcessor, TypedReflectSerializer},
-    },
-};
-use serde::Serializer;
+use bevy::{prelude::*, reflect::ReflectRef};
 
 use super::{Change, ChangeKind, ChangeList};
 
@@ -124,32 +117,6 @@ impl Words<'_> {
                 format!("{}({fields})", it.variant_name())
             }
             _ => format!("{value:?}"),
-        }
-    }
-}
-
-/// A value in the shape that `entity.set` takes, or else as `Debug` prints it.
-pub(super) fn json(value: &dyn Reflect, types: &TypeRegistry) -> serde_json::Value {
-    let value = value.as_partial_reflect();
-    serde_json::to_value(TypedReflectSerializer::with_processor(
-        value, types, &ByPath,
-    ))
-    .unwrap_or_else(|_| format!("{value:?}").into())
-}
-
-struct ByPath;
-
-impl ReflectSerializerProcessor for ByPath {
-    fn try_serialize<S: Serializer>(
-        &self,
-        value: &dyn PartialReflect,
-        _: &TypeRegistry,
-        serializer: S,
-    ) -> Result<Result<S::Ok, S>, S::Error> {
-        match as_handle(value).map(|it| it.path().map(ToString::to_string)) {
-            Some(Some(path)) => serializer.serialize_str(&path).map(Ok),
-            Some(None) => serializer.serialize_none().map(Ok),
-            None => Ok(Err(serializer)),
         }
     }
 }

@@ -5,7 +5,7 @@ mod ui;
 use std::any::TypeId;
 
 use backstage_core::{
-    action::{Action, ActionAppExt, ActionError, ActionWorldExt, Availability},
+    action::{Action, ActionAppExt, ActionError, ActionWorldExt, Availability, Effect},
     entities::{EntityRef, describe},
     guest::EditorOnly,
     notices::Notices,
@@ -248,6 +248,7 @@ pub(crate) fn plugin(app: &mut App) {
             Action::new(format!("create.{id}"), name, move |world, params| {
                 create(world, name, thing, params)
             })
+            .effect(Effect::Edits)
             .description(format!("Adds a new {name} to the active scene{place}"))
             .menu("Create", order)
             .offered_if(thing.offer()),
@@ -255,6 +256,7 @@ pub(crate) fn plugin(app: &mut App) {
     }
     app.add_action(
         Action::new("create.prefab", "Prefab…", create_instance)
+            .effect(Effect::Edits)
             .description(
                 "Adds an instance of a prefab to the active scene, where the Scene view looks",
             )

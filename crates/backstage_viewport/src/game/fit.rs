@@ -9,7 +9,7 @@ use backstage_core::{
     schedule::{EditorFrame, EditorReveal, EditorSystems},
     state::{Mode, PlayState, editor_is_open},
 };
-use backstage_ui::{GameInput, Overlay};
+use backstage_ui::{GameInput, Overlay, SyntheticInputSystems};
 use bevy::{
     camera::{NormalizedRenderTarget, RenderTarget, Viewport},
     ecs::entity::EntityHashMap,
@@ -235,7 +235,8 @@ pub(super) fn plugin(app: &mut App) {
                 rest_unseen_cameras,
             )
                 .chain()
-                .run_if(editor_is_open),
+                .run_if(editor_is_open)
+                .before(SyntheticInputSystems),
         );
     on_withdraw(app, give_cameras_back);
 }

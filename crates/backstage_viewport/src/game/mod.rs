@@ -16,7 +16,7 @@ use backstage_core::{
 use backstage_ui::{
     DockSlot, GameInput, Overlay, Panel, UiAppExt, icons, reveal_panel, theme, widgets,
 };
-use bevy::{camera::RenderTarget, prelude::*};
+use bevy::{camera::RenderTarget, prelude::*, window::PrimaryWindow};
 use egui::{Sense, Stroke, StrokeKind};
 
 use fit::Fitted;
@@ -54,7 +54,15 @@ pub(crate) fn screen_size(world: &World) -> Vec2 {
 
 /// The part of that screen which a camera covers, from 0 to 1. None if it draws elsewhere.
 pub(crate) fn part_of_screen(world: &World, camera: Entity) -> Option<Rect> {
-    let (entity, window) = window(world)?;
+    part_of_window(world, window(world)?, camera)
+}
+
+/// The same, also while the editor is closed.
+pub(crate) fn part_of_window(
+    world: &World,
+    (entity, window): (Entity, &Window),
+    camera: Entity,
+) -> Option<Rect> {
     world
         .get::<RenderTarget>(camera)
         .filter(|it| fit::draws_to(it, entity))?;
@@ -71,8 +79,25 @@ pub(crate) fn part_of_screen(world: &World, camera: Entity) -> Option<Rect> {
     Some(Rect::from_corners(part(area.min), part(area.max)))
 }
 
+/// The primary window, and the part of it that the game's cameras fill, in physical pixels.
+pub fn game_area(world: &mut World) -> Option<(Entity, URect)> {
+    let mut windows = world.query_filtered::<(Entity, &Window), With<PrimaryWindow>>();
+    let (entity, window) = windows.single(world).ok()?;
+    let whole = URect::from_corners(UVec2::ZERO, window.physical_size());
+    let fitted = (world.get_resource::<Fitted>()).filter(|_| Mode::of(world).is_open());
+    let corner = |it: egui::Pos2| {
+        (Vec2::new(it.x, it.y) * window.scale_factor())
+            .round()
+            .as_uvec2()
+    };
+    let area = fitted.and_then(|it| it.view).map_or(whole, |view| {
+        URect::from_corners(corner(view.min), corner(view.max)).intersect(whole)
+    });
+    (!area.is_empty()).then_some((entity, area))
+}
+
 /// Has the game's cameras draw in this frame even if the Game view is not showing.
-pub(crate) fn keep_drawing(world: &mut World) {
+pub fn keep_drawing(world: &mut World) {
     if let Some(mut fitted) = world.get_resource_mut::<Fitted>() {
         fitted.is_watched = true;
     }

@@ -10,6 +10,7 @@ use backstage_core::{
     state::{editor_is_awake, editor_is_open},
 };
 use backstage_play::game_runs_this_frame;
+use backstage_ui::SyntheticInputSystems;
 use bevy::{
     camera::{RenderTarget, RenderTargetInfo, Viewport},
     ecs::entity::EntityHashMap,
@@ -239,7 +240,8 @@ pub(super) fn plugin(app: &mut App) {
             (begin, tell_of_resize)
                 .chain()
                 .run_if(editor_is_awake)
-                .after(EditorSystems::Freeze),
+                .after(EditorSystems::Freeze)
+                .after(SyntheticInputSystems),
         )
         .add_systems(EditorLate, move_egui.run_if(editor_is_open))
         .add_systems(OnCheckpoint, |mut it: ResMut<Pretence>| {

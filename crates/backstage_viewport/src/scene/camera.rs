@@ -16,16 +16,16 @@ use bevy::{
     ecs::component::Mutable,
     light::ShadowFilteringMethod,
     prelude::*,
-    render::{render_resource::TextureFormat, view::Hdr},
+    render::view::Hdr,
 };
 use bevy_egui::{EguiTextureHandle, EguiUserTextures};
 use egui::Color32;
 
 use super::{SceneView, Sight, render::Drawing};
-use crate::lookup::entities_with;
+use crate::{lookup::entities_with, pictures::new_target};
 
 /// Before the overlay that shows the textures, and after the cameras of any game.
-const ORDER: isize = 1 << 19;
+pub(crate) const ORDER: isize = 1 << 19;
 
 /// What a camera is there for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,13 +33,15 @@ pub(super) enum Role {
     World,
     /// It is shown only the selection, and its picture is then turned into the outline of that.
     Outline,
+    /// It shows all of the world to a program, whatever the Scene view does.
+    Picture,
     /// It sees nothing itself, and the UI of the game's cameras is drawn again onto its picture.
     Ui {
         is_hdr: bool,
     },
 }
 
-struct Offscreen {
+pub(crate) struct Offscreen {
     entity: Entity,
     kind: (Role, bool),
     /// The texture and its size in physical pixels.
@@ -54,8 +56,13 @@ pub(super) fn exists(world: &World) -> bool {
     world.resource::<Cameras>().0[0].is_some()
 }
 
+pub(super) fn is_active(world: &World) -> bool {
+    let camera = world.resource::<Cameras>().0[0].as_ref();
+    (camera.and_then(|it| world.get::<Camera>(it.entity))).is_some_and(|it| it.is_active)
+}
+
 /// The game's 2D or 3D cameras: active ones first, and among those the first to draw.
-pub(super) fn game_cameras(world: &World, is_2d: bool) -> Vec<Entity> {
+pub(crate) fn game_cameras(world: &World, is_2d: bool) -> Vec<Entity> {
     let kind = if is_2d {
         world.component_id::<Camera2d>()
     } else {
@@ -72,11 +79,16 @@ pub(super) fn game_cameras(world: &World, is_2d: bool) -> Vec<Entity> {
     cameras
 }
 
-/// The layers that the Scene view shows: all that any of the game's cameras of its kind does.
+/// The layers that the Scene view shows.
 pub(super) fn layers(world: &World, is_2d: bool) -> RenderLayers {
-    if !world.resource::<SceneView>().shows_world {
-        return RenderLayers::none();
+    match world.resource::<SceneView>().shows_world {
+        true => game_layers(world, is_2d),
+        false => RenderLayers::none(),
     }
+}
+
+/// All that any of the game's 2D or 3D cameras shows.
+pub(crate) fn game_layers(world: &World, is_2d: bool) -> RenderLayers {
     let cameras = game_cameras(world, is_2d);
     let seen = cameras
         .iter()
@@ -110,6 +122,21 @@ pub(super) fn show(ui: &egui::Ui, world: &mut World, role: Role, sight: &Sight) 
 }
 
 impl Offscreen {
+    /// A camera that draws the game's world into an image, in the look of the game's own camera.
+    pub fn for_picture(
+        world: &mut World,
+        is_2d: bool,
+        (eye, lens): (Transform, Projection),
+        image: Handle<Image>,
+    ) -> Self {
+        let camera = Self::spawn(world, (Role::Picture, is_2d));
+        set_on_editor_only(world, camera.entity, Some(eye));
+        set_on_editor_only(world, camera.entity, Some(lens));
+        set_on_editor_only(world, camera.entity, Some(RenderTarget::from(image)));
+        camera.take_look_of_game(world);
+        camera
+    }
+
     fn spawn(world: &mut World, kind: (Role, bool)) -> Self {
         let camera = Camera {
             order: ORDER + isize::from(kind.0 == Role::Outline),
@@ -161,10 +188,7 @@ impl Offscreen {
         if let Some((handle, _)) = self.target.as_ref().filter(|(_, size)| *size == size_px) {
             return Some(handle.clone());
         }
-        let mut image =
-            Image::new_target_texture(size_px.x, size_px.y, TextureFormat::Rgba8UnormSrgb, None);
-        (image.data, image.copy_on_resize) = (None, false);
-        let handle = world.get_resource_mut::<Assets<Image>>()?.add(image);
+        let handle = new_target(world, size_px)?;
         forget_texture(world, self.target.replace((handle.clone(), size_px)));
         Some(handle)
     }
@@ -195,11 +219,12 @@ impl Offscreen {
         copy::<AmbientLight>(world, model, camera, true);
         copy::<EnvironmentMapLight>(world, model, camera, true);
         let mut clear = Some(Color::NONE.into());
-        if role == Role::World {
-            set_on_editor_only(world, camera, Some(layers(world, is_2d)));
+        if role != Role::Outline {
+            let shows_world = role == Role::Picture || world.resource::<SceneView>().shows_world;
+            let layers = shows_world.then(|| game_layers(world, is_2d));
+            set_on_editor_only(world, camera, layers.or(Some(RenderLayers::none())));
             copy::<Fxaa>(world, model, camera, true);
             // Lines alone are hard to see against a bright sky.
-            let shows_world = world.resource::<SceneView>().shows_world;
             copy::<Skybox>(world, model.filter(|_| shows_world), camera, true);
             clear = if shows_world {
                 (model.and_then(|it| world.get::<Camera>(it))).map(|it| it.clear_color)
@@ -214,7 +239,7 @@ impl Offscreen {
         }
     }
 
-    fn remove(self, world: &mut World) {
+    pub fn remove(self, world: &mut World) {
         despawn_editor_only(world, self.entity);
         forget_texture(world, self.target);
     }

@@ -3,7 +3,7 @@
 mod actions;
 mod align;
 mod bar;
-mod camera;
+pub(crate) mod camera;
 mod compass;
 mod game_gizmos;
 mod grid;
@@ -11,7 +11,7 @@ mod isolation;
 mod markers;
 mod navigation;
 mod panel;
-mod picking;
+pub(crate) mod picking;
 mod render;
 mod select;
 mod sight;
@@ -122,6 +122,12 @@ impl SceneView {
         } else {
             self.orbit.sight(rect)
         })
+    }
+
+    /// Where it is in the window, in egui's points, if it was showing in the last frame.
+    pub fn shown_at(world: &World) -> Option<egui::Rect> {
+        let rect = world.get_resource::<Self>()?.rect;
+        rect.filter(|_| camera::is_active(world))
     }
 
     /// Whether it is in the UI mode, which shows bevy_ui in place of the world and runs no tools.

@@ -112,7 +112,7 @@ impl Sight {
     }
 
     /// The projection of a camera that draws this.
-    pub(super) fn projection(&self) -> Projection {
+    pub fn projection(&self) -> Projection {
         let Some(scale) = self.flat_scale else {
             return Projection::Perspective(PerspectiveProjection {
                 fov: FIELD_OF_VIEW,

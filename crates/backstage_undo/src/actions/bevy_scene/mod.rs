@@ -72,6 +72,7 @@ pub(super) fn plugin(app: &mut App) {
     )
     .add_action(
         Action::new("scene.export", "Export Bevy scene…", export::export)
+            .risky_if(Action::overwrites)
             .description(
                 "Writes the active scene as a `.scn.ron`, and lists what that format cannot hold",
             )

@@ -9,7 +9,7 @@ use egui::Pos2;
 
 use super::{Hit, LEAST_ALPHA, Sight, TOLERANCE_PX, alpha_at, encloses};
 
-type Flat = Or<(With<Sprite>, With<Text2d>)>;
+pub(super) type Flat = Or<(With<Sprite>, With<Text2d>)>;
 
 pub(super) fn hits(
     world: &mut World,
@@ -70,7 +70,7 @@ pub(super) fn inside(world: &mut World, sight: &Sight, area: egui::Rect) -> Vec<
 }
 
 /// What an entity covers of its own XY plane.
-fn areas(world: &World, entity: Entity) -> impl Iterator<Item = Rect> {
+pub(super) fn areas(world: &World, entity: Entity) -> impl Iterator<Item = Rect> {
     let anchor = world.get::<Anchor>(entity).copied().unwrap_or_default();
     let sprite = world.get::<Sprite>(entity).map(|sprite| {
         let size = sprite_size(world, sprite).abs();

@@ -9,7 +9,7 @@ use super::{LEAST_ALPHA, alpha_at};
 pub(super) struct Look<'a> {
     pub culls_backs: bool,
     /// A texture with holes, how it is laid on, and the least alpha that is drawn.
-    cutout: Option<(&'a Image, Affine2, f32)>,
+    pub cutout: Option<(&'a Image, Affine2, f32)>,
 }
 
 impl<'a> Look<'a> {

@@ -29,16 +29,16 @@ const BOX: [usize; 36] = [
 const MOST_HOLES: usize = 16;
 
 /// A mesh where it stands.
-struct Geometry<'a> {
-    world_from_local: Affine3A,
-    positions: Cow<'a, [[f32; 3]]>,
-    uvs: Option<&'a [[f32; 2]]>,
-    indices: Vec<usize>,
-    topology: PrimitiveTopology,
+pub(super) struct Geometry<'a> {
+    pub world_from_local: Affine3A,
+    pub positions: Cow<'a, [[f32; 3]]>,
+    pub uvs: Option<&'a [[f32; 2]]>,
+    pub indices: Vec<usize>,
+    pub topology: PrimitiveTopology,
 }
 
 /// Calls `visit` with the meshes of the view's kind, and a sphere around each where one is known.
-fn each_mesh(
+pub(super) fn each_mesh(
     world: &mut World,
     is_2d: bool,
     mut visit: impl FnMut(&World, Entity, Option<(Vec3, f32)>),
@@ -120,7 +120,7 @@ pub(super) fn inside(world: &mut World, sight: &Sight, area: egui::Rect) -> Vec<
 }
 
 impl<'a> Geometry<'a> {
-    fn of(world: &'a World, entity: Entity) -> Option<Self> {
+    pub fn of(world: &'a World, entity: Entity) -> Option<Self> {
         let handle = (world.get::<Mesh3d>(entity).map(|it| &it.0))
             .or_else(|| world.get::<Mesh2d>(entity).map(|it| &it.0))?;
         let world_from_local = world.get::<GlobalTransform>(entity)?.affine();

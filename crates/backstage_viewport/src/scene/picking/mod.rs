@@ -3,6 +3,7 @@
 mod flats;
 mod look;
 mod meshes;
+pub(crate) mod surfaces;
 
 use backstage_core::{entities::ancestors, marks::Mark, selection::Selection};
 use backstage_scene::PrefabInstance;
@@ -27,7 +28,7 @@ struct Hit {
 }
 
 /// Whether the Scene view shows an entity, as far as the editor has a say in that.
-pub(super) fn is_shown(world: &World, entity: Entity) -> bool {
+pub(crate) fn is_shown(world: &World, entity: Entity) -> bool {
     Documents::is_in_sight(world, entity) && !Mark::Hidden.covers(world, entity)
 }
 
@@ -63,7 +64,7 @@ fn hits(
 
 /// The entity that stands for a hit. For a part of a model or a prefab instance, that is the whole.
 /// With `may_enter`, it is the part of an instance that is selected, or that has a selected part.
-pub(super) fn whole_of(world: &World, entity: Entity, may_enter: bool) -> Entity {
+pub fn whole_of(world: &World, entity: Entity, may_enter: bool) -> Entity {
     let is_part = Origin::of(world, entity) == Origin::Model;
     let model =
         ancestors(world, entity).find(|it| is_part && world.get::<SceneRoot>(*it).is_some());

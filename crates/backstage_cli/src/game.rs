@@ -1,0 +1,202 @@
+//! Finds a running game, and calls it.
+
+use std::{
+    env, io,
+    path::{Path, PathBuf},
+    sync::{Mutex, PoisonError},
+    thread,
+    time::{Duration, Instant},
+};
+
+use backstage_protocol::{Address, AddressBook, METHOD_PREFIX};
+use serde_json::{Value, json};
+
+use crate::launch::Launcher;
+
+/// How long a game that was there a moment ago gets to come back from a Restart.
+const RELAUNCH: Duration = Duration::from_secs(20);
+/// Less than the minute after which MCP clients tend to give up.
+const BUILD: Duration = Duration::from_secs(50);
+const MOST_ANSWER_BYTES: u64 = 256 << 20;
+
+#[derive(clap::Args)]
+pub(crate) struct Choice {
+    /// The game's folder. Left out, the game that the current folder belongs to, or else the only one that runs.
+    #[arg(long, value_name = "FOLDER")]
+    game: Option<PathBuf>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum CallError {
+    /// The game's own answer.
+    #[error("{0}")]
+    Refused(String),
+    #[error("{0}")]
+    Unreached(String),
+}
+
+pub(crate) struct Game {
+    book: AddressBook,
+    /// Set by the user or by the first call. No other game is ever turned to.
+    folder: Mutex<Option<PathBuf>>,
+    has_answered: Mutex<bool>,
+    launcher: Option<Launcher>,
+}
+
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Game {
+    /// With a command, it is started with that whenever it does not run.
+    pub fn new(choice: Choice, command: Option<Vec<String>>) -> Result<Self, String> {
+        let book = AddressBook::of_user().map_err(|it| it.to_string())?;
+        let resolve =
+            |it: PathBuf| (it.canonicalize()).map_err(|error| format!("{}: {error}", it.display()));
+        let folder = (choice.game.or(command.as_ref().map(|_| ".".into()))).map(resolve);
+        let folder = folder.transpose()?;
+        Ok(Self {
+            launcher: (command.zip(folder.clone())).map(|(it, folder)| Launcher::new(it, folder)),
+            folder: folder.into(),
+            has_answered: false.into(),
+            book,
+        })
+    }
+
+    pub fn book(&self) -> &AddressBook {
+        &self.book
+    }
+
+    fn find(&self) -> Result<Option<Address>, CallError> {
+        let (mut games, mut chosen) = (self.book.games(), lock(&self.folder));
+        let here = chosen
+            .clone()
+            .or_else(|| env::current_dir().ok()?.canonicalize().ok());
+        let here = here.as_deref().unwrap_or(Path::new(""));
+        let tests: [&dyn Fn(&Address) -> bool; 3] = [
+            &|it| it.folder == here,
+            &|it| it.folder.starts_with(here) || here.starts_with(&it.folder),
+            &|_| chosen.is_none(),
+        ];
+        let test = tests.into_iter().find(|test| games.iter().any(test));
+        // Once a game has answered, one in a folder above or below is another game.
+        let is_exact = *lock(&self.has_answered);
+        games.retain(|it| test.is_some_and(|test| test(it)) && (!is_exact || it.folder == here));
+        if games.iter().any(|it| it.folder != games[0].folder) {
+            let folders: Vec<_> = games
+                .iter()
+                .map(|it| it.folder.display().to_string())
+                .collect();
+            return Err(CallError::Unreached(format!(
+                "several games are running; choose one with `--game`: {}",
+                folders.join(", ")
+            )));
+        }
+        let game = games.into_iter().next();
+        if let Some(game) = &game {
+            (*chosen, *lock(&self.has_answered)) = (Some(game.folder.clone()), true);
+        }
+        Ok(game)
+    }
+
+    /// Starts it, if there is a command for that and it does not run.
+    pub fn launch(&self) -> Result<(), CallError> {
+        match (&self.launcher, self.find()?) {
+            (Some(launcher), None) => launcher.start(&self.book).map_err(CallError::Unreached),
+            _ => Ok(()),
+        }
+    }
+
+    fn wait(&self) -> Result<Address, CallError> {
+        let began = Instant::now();
+        let patience = match &self.launcher {
+            Some(_) => BUILD,
+            None if *lock(&self.has_answered) => RELAUNCH,
+            None => Duration::ZERO,
+        };
+        loop {
+            if let Some(address) = self.find()? {
+                self.launcher.iter().for_each(Launcher::note_arrival);
+                return Ok(address);
+            }
+            self.launch()?;
+            if began.elapsed() >= patience {
+                let place = lock(&self.folder)
+                    .as_ref()
+                    .map(|it| format!(" in {}", it.display()));
+                return Err(CallError::Unreached(match &self.launcher {
+                    Some(launcher) => launcher.progress(),
+                    None => format!(
+                        "no game is running{} with remote control on; build it with the feature `remote` of bevy_backstage, and start it with BACKSTAGE_REMOTE=1",
+                        place.unwrap_or_default()
+                    ),
+                }));
+            }
+            thread::sleep(Duration::from_millis(100));
+        }
+    }
+
+    /// A call that may have arrived is never repeated.
+    pub fn call(&self, action: &str, params: Value) -> Result<Value, CallError> {
+        let method = format!(
+            "{METHOD_PREFIX}{}",
+            action.trim_start_matches(METHOD_PREFIX)
+        );
+        let body =
+            json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }).to_string();
+        let mut text = post(&self.wait()?, &body);
+        if matches!(&text, Err(ureq::Error::Io(it)) if it.kind() == io::ErrorKind::ConnectionRefused)
+        {
+            thread::sleep(Duration::from_millis(200));
+            text = post(&self.wait()?, &body);
+        }
+        let text = text.map_err(|error| CallError::Unreached(format!(
+            "the game did not answer ({error}). It may have quit or restarted, and the call may have been carried out"
+        )))?;
+        let mut answer: Value = serde_json::from_str(&text).map_err(|error| {
+            CallError::Unreached(format!("the game's answer is not JSON: {error}"))
+        })?;
+        match answer["error"]["message"].as_str() {
+            Some(message) => Err(CallError::Refused(message.to_owned())),
+            None => Ok(answer
+                .get_mut("result")
+                .map(Value::take)
+                .unwrap_or_default()),
+        }
+    }
+}
+
+fn post(address: &Address, body: &str) -> Result<String, ureq::Error> {
+    // The token goes to no proxy, and follows no redirect.
+    let config = ureq::Agent::config_builder()
+        .proxy(None)
+        .max_redirects(0)
+        .http_status_as_error(false);
+    let request = (config.build().new_agent())
+        .post(format!("http://127.0.0.1:{}/", address.port))
+        .header("Authorization", format!("Bearer {}", address.token))
+        .content_type("application/json");
+    let mut answer = request.send(body)?.into_body();
+    answer
+        .with_config()
+        .limit(MOST_ANSWER_BYTES)
+        .read_to_string()
+}
+
+/// Takes the base64 of each picture out of a result, and leaves what `keep` makes of it.
+pub(crate) fn take_pictures(
+    result: &mut Value,
+    keep: &mut impl FnMut(String) -> Result<Value, String>,
+) -> Result<(), String> {
+    let pictures = result.get_mut("images").and_then(Value::as_array_mut);
+    for png in pictures
+        .into_iter()
+        .flatten()
+        .filter_map(|it| it.get_mut("png"))
+    {
+        if let Value::String(text) = png {
+            *png = keep(std::mem::take(text))?;
+        }
+    }
+    Ok(())
+}
