@@ -179,7 +179,9 @@ pub(crate) fn place_in_view(world: &mut World, path: &str, pointer: Option<egui:
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_action(
-        Action::new("asset.place", "Place asset", place).effect(Effect::Edits).description(
+        Action::new("asset.place", "Place asset", place)
+            .effect(Effect::Edits)
+            .description(
             "Adds a prefab, an image, a sprite sheet, a sound, a glTF model or a part of one to the active scene",
         ),
     );

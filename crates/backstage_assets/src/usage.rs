@@ -1,6 +1,6 @@
 //! What uses a file, which files are missing, and which are unused: the actions, and their panel.
 
-use backstage_core::action::{Action, ActionAppExt, ActionError, Effect, NoParams};
+use backstage_core::action::{Action, ActionAppExt, ActionError, Caller, Effect, NoParams};
 use backstage_ui::{
     AssetKinds, AssetSelection, DockSlot, Panel, UiAppExt, icons, reveal_panel, theme,
     widgets::{self, ListRow},
@@ -28,6 +28,9 @@ fn report(
     title: String,
     groups: impl IntoIterator<Item = (String, impl IntoIterator<Item = String>)>,
 ) {
+    if Caller::of(world) == Caller::Remote {
+        return;
+    }
     let rows = groups.into_iter().flat_map(|(head, below)| {
         std::iter::once((0, head)).chain(below.into_iter().map(|it| (1, it)))
     });

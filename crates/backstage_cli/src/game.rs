@@ -17,6 +17,8 @@ use crate::launch::Launcher;
 const RELAUNCH: Duration = Duration::from_secs(20);
 /// Less than the minute after which MCP clients tend to give up.
 const BUILD: Duration = Duration::from_secs(50);
+/// Enough for the most frames that a call can ask for, at five a second.
+const ANSWER: Duration = Duration::from_secs(15 * 60);
 const MOST_ANSWER_BYTES: u64 = 256 << 20;
 
 #[derive(clap::Args)]
@@ -37,9 +39,10 @@ pub(crate) enum CallError {
 
 pub(crate) struct Game {
     book: AddressBook,
-    /// Set by the user or by the first call. No other game is ever turned to.
-    folder: Mutex<Option<PathBuf>>,
-    has_answered: Mutex<bool>,
+    /// The folder that was asked for.
+    folder: Option<PathBuf>,
+    /// The game that was last found. One in another folder is never turned to.
+    last: Mutex<Option<Address>>,
     launcher: Option<Launcher>,
 }
 
@@ -57,8 +60,8 @@ impl Game {
         let folder = folder.transpose()?;
         Ok(Self {
             launcher: (command.zip(folder.clone())).map(|(it, folder)| Launcher::new(it, folder)),
-            folder: folder.into(),
-            has_answered: false.into(),
+            folder,
+            last: Mutex::default(),
             book,
         })
     }
@@ -67,21 +70,31 @@ impl Game {
         &self.book
     }
 
-    fn find(&self) -> Result<Option<Address>, CallError> {
-        let (mut games, mut chosen) = (self.book.games(), lock(&self.folder));
-        let here = chosen
-            .clone()
-            .or_else(|| env::current_dir().ok()?.canonicalize().ok());
+    /// The games that could be meant, before any has been found.
+    fn candidates(&self, mut games: Vec<Address>) -> Vec<Address> {
+        let here = (self.folder.clone()).or_else(|| env::current_dir().ok()?.canonicalize().ok());
         let here = here.as_deref().unwrap_or(Path::new(""));
+        // A package that was asked for is not the game of a folder above it.
+        let looks_up = self.folder.is_none() || !here.join("Cargo.toml").exists();
         let tests: [&dyn Fn(&Address) -> bool; 3] = [
             &|it| it.folder == here,
-            &|it| it.folder.starts_with(here) || here.starts_with(&it.folder),
-            &|_| chosen.is_none(),
+            &|it| it.folder.starts_with(here) || (looks_up && here.starts_with(&it.folder)),
+            &|_| self.folder.is_none(),
         ];
         let test = tests.into_iter().find(|test| games.iter().any(test));
-        // Once a game has answered, one in a folder above or below is another game.
-        let is_exact = *lock(&self.has_answered);
-        games.retain(|it| test.is_some_and(|test| test(it)) && (!is_exact || it.folder == here));
+        games.retain(|it| test.is_some_and(|test| test(it)));
+        games
+    }
+
+    fn find(&self) -> Result<Option<Address>, CallError> {
+        let (mut games, mut last) = (self.book.games(), lock(&self.last));
+        match &*last {
+            Some(last) => {
+                games.retain(|it| it.folder == last.folder);
+                games.sort_by_key(|it| it.pid != last.pid);
+            }
+            None => games = self.candidates(games),
+        }
         if games.iter().any(|it| it.folder != games[0].folder) {
             let folders: Vec<_> = games
                 .iter()
@@ -93,9 +106,7 @@ impl Game {
             )));
         }
         let game = games.into_iter().next();
-        if let Some(game) = &game {
-            (*chosen, *lock(&self.has_answered)) = (Some(game.folder.clone()), true);
-        }
+        *last = game.clone().or(last.take());
         Ok(game)
     }
 
@@ -108,29 +119,32 @@ impl Game {
     }
 
     fn wait(&self) -> Result<Address, CallError> {
-        let began = Instant::now();
-        let patience = match &self.launcher {
-            Some(_) => BUILD,
-            None if *lock(&self.has_answered) => RELAUNCH,
-            None => Duration::ZERO,
-        };
+        let (began, last) = (Instant::now(), lock(&self.last).clone());
         loop {
             if let Some(address) = self.find()? {
                 self.launcher.iter().for_each(Launcher::note_arrival);
                 return Ok(address);
             }
-            self.launch()?;
-            if began.elapsed() >= patience {
-                let place = lock(&self.folder)
-                    .as_ref()
-                    .map(|it| format!(" in {}", it.display()));
-                return Err(CallError::Unreached(match &self.launcher {
-                    Some(launcher) => launcher.progress(),
-                    None => format!(
-                        "no game is running{} with remote control on; build it with the feature `remote` of bevy_backstage, and start it with BACKSTAGE_REMOTE=1",
-                        place.unwrap_or_default()
-                    ),
-                }));
+            // One that the user has started may be restarting, or have remote control switched off.
+            let is_waited_for = last
+                .as_ref()
+                .is_some_and(|it| may_be_running(it.pid, began));
+            let launcher = (self.launcher.as_ref()).filter(|it| it.has_run() || !is_waited_for);
+            match launcher {
+                Some(it) if began.elapsed() >= BUILD => {
+                    return Err(CallError::Unreached(it.progress()));
+                }
+                Some(_) => self.launch()?,
+                None if last.is_some() && began.elapsed() < RELAUNCH => {}
+                None => {
+                    let folder = last.map(|it| it.folder).or(self.folder.clone());
+                    let place = folder
+                        .map(|it| format!(" in {}", it.display()))
+                        .unwrap_or_default();
+                    return Err(CallError::Unreached(format!(
+                        "no game is running{place} with remote control on; build it with the feature `remote` of bevy_backstage, and start it with BACKSTAGE_REMOTE=1"
+                    )));
+                }
             }
             thread::sleep(Duration::from_millis(100));
         }
@@ -166,11 +180,20 @@ impl Game {
     }
 }
 
+/// Only Linux tells. Elsewhere a game gets a while to come back.
+fn may_be_running(pid: u32, missed: Instant) -> bool {
+    match cfg!(target_os = "linux") {
+        true => Path::new("/proc").join(pid.to_string()).exists(),
+        false => missed.elapsed() < RELAUNCH / 2,
+    }
+}
+
 fn post(address: &Address, body: &str) -> Result<String, ureq::Error> {
     // The token goes to no proxy, and follows no redirect.
     let config = ureq::Agent::config_builder()
         .proxy(None)
         .max_redirects(0)
+        .timeout_global(Some(ANSWER))
         .http_status_as_error(false);
     let request = (config.build().new_agent())
         .post(format!("http://127.0.0.1:{}/", address.port))

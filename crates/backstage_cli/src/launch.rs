@@ -24,6 +24,8 @@ struct Run {
     /// A file and not a pipe, since the game goes on after this program.
     log: PathBuf,
     has_arrived: bool,
+    /// The one before it ended well and unreached, as when the user closes it before any call.
+    is_a_retry: bool,
 }
 
 impl Run {
@@ -48,10 +50,13 @@ impl Launcher {
     /// Does nothing while the last one runs. If that failed to start, it says why once.
     pub fn start(&self, book: &AddressBook) -> Result<(), String> {
         let (mut run, words) = (lock(&self.run), self.command.join(" "));
+        let is_a_retry = run.as_ref().is_some_and(|it| !it.has_arrived);
         let status = run.as_mut().map(|it| it.child.try_wait().ok().flatten());
         match (status, run.take_if(|_| status != Some(None))) {
             (Some(None), _) => return Ok(()),
-            (Some(Some(status)), Some(ended)) if !ended.has_arrived => {
+            (Some(Some(status)), Some(ended))
+                if !ended.has_arrived && (!status.success() || ended.is_a_retry) =>
+            {
                 let output = ended.output();
                 return Err(format!(
                     "`{words}` ended with {status} before the game could be reached. {output}"
@@ -82,10 +87,15 @@ impl Launcher {
                 child: command.spawn()?,
                 log,
                 has_arrived: false,
+                is_a_retry,
             });
             Ok(())
         };
         start().map_err(|error: std::io::Error| format!("cannot start `{words}`: {error}"))
+    }
+
+    pub fn has_run(&self) -> bool {
+        lock(&self.run).is_some()
     }
 
     pub fn note_arrival(&self) {

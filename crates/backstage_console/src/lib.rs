@@ -12,7 +12,7 @@ use backstage_core::{
     schedule::{EditorFrame, EditorSystems, OnCheckpoint},
     state::Mode,
 };
-use backstage_play::probe::LastFault;
+use backstage_play::{Excursion, probe::LastFault};
 use backstage_ui::{DockSlot, Panel, UiAppExt, icons, reveal_panel, set_clipboard_text};
 use bevy::{
     prelude::*,
@@ -72,7 +72,7 @@ fn switch(id: &str, label: &str, field: fn(&mut ConsolePreferences) -> &mut bool
 }
 
 fn begin_play(world: &mut World) {
-    if world.resource::<ConsolePreferences>().clear_on_play {
+    if world.resource::<ConsolePreferences>().clear_on_play && !Excursion::exists(world) {
         let _ = clear(world, NoParams {});
     }
     world.resource_mut::<Console>().errors_seen = world.resource::<Log>().errors_ever();

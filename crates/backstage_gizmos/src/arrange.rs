@@ -140,7 +140,8 @@ pub(crate) fn plugin(app: &mut App) {
             let (share, what) = (index as f32 / 2.0, ["lowest", "middle", "highest"][index]);
             let handler = along(axis, "Align", 2, move |spans| align(spans, share));
             app.add_action(
-                Action::new(format!("arrange.align_{name}_{edge}"), format!("Align {letter} {side}"), handler).effect(Effect::Edits)
+                Action::new(format!("arrange.align_{name}_{edge}"), format!("Align {letter} {side}"), handler)
+                    .effect(Effect::Edits)
                     .description(format!("Moves entities along {letter} until the {what} points of what they draw are level"))
                     .menu("Arrange", order + index as u32)
                     .offered_if(has_selected::<2>),

@@ -139,7 +139,8 @@ pub(crate) fn plugin(app: &mut App) {
         );
     }
     app.add_action(
-        Action::new("arrange.continue_row", "Continue the row", continue_row).effect(Effect::Edits)
+        Action::new("arrange.continue_row", "Continue the row", continue_row)
+            .effect(Effect::Edits)
             .description("Duplicates entities, and moves the copies as far as they are from their previous siblings")
             .shortcut("Shift+D")
             .menu("Arrange", 105)

@@ -230,7 +230,8 @@ pub(crate) fn plugin(app: &mut App) {
                 .offered_if(Selection::is_not_empty),
         )
         .add_action(
-            Action::new("entity.paste_components", "Paste components", paste).effect(Effect::Edits)
+            Action::new("entity.paste_components", "Paste components", paste)
+                .effect(Effect::Edits)
                 .description("Gives entities the components on the clipboard, adding those that they lack")
                 .menu("Edit", 151)
                 .offered_if(Selection::is_not_empty),

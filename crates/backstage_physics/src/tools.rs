@@ -106,13 +106,15 @@ pub(crate) fn plugin(app: &mut App) {
                 .checked_if(handles::is_editing),
         )
         .add_action(
-            Action::new(FIT, "Fit to mesh", fit::fit_to_mesh).effect(Effect::Edits)
+            Action::new(FIT, "Fit to mesh", fit::fit_to_mesh)
+                .effect(Effect::Edits)
                 .description("Sizes each entity's collider to its meshes and those below it. An entity without one gets a box")
                 .menu("Physics", 101)
                 .offered_if(Selection::is_not_empty),
         )
         .add_action(
-            Action::new(DROP, "Drop to the ground", ground::drop_to_ground).effect(Effect::Edits)
+            Action::new(DROP, "Drop to the ground", ground::drop_to_ground)
+                .effect(Effect::Edits)
                 .description("Moves each entity straight down until it rests on a collider")
                 .shortcut("End")
                 .menu("Physics", 102)

@@ -38,6 +38,7 @@ pub(crate) fn ensure(world: &mut World) {
 
 /// Returns to the checkpoint.
 pub(crate) fn restore(world: &mut World) {
+    backstage_undo::History::end_trial(world);
     let Some(checkpoint) = world.remove_resource::<Checkpoint>() else {
         return;
     };

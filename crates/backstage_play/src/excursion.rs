@@ -24,7 +24,15 @@ pub struct Excursion {
     changes: Option<ShelvedChanges>,
 }
 
+#[derive(Resource)]
+struct Away;
+
 impl Excursion {
+    /// Whether there is one. What starts anew with each Play leaves out the Play of an excursion.
+    pub fn exists(world: &World) -> bool {
+        world.contains_resource::<Away>()
+    }
+
     /// Takes a checkpoint, or within a Play sets a named one.
     pub fn begin(world: &mut World) -> Result<Self, ActionError> {
         if (world.get_resource::<Rewind>()).is_some_and(|it| it.position() < it.range().1) {
@@ -36,6 +44,7 @@ impl Excursion {
         let changes = (world.get_resource_mut::<PlayChanges>())
             .filter(|_| !before.has_checkpoint)
             .map(|mut it| it.shelve());
+        world.insert_resource(Away);
         checkpoint::ensure(world);
         rewind::set_mark(world, MARK.to_owned());
         set_play_state(world, PlayState::Paused);
@@ -52,24 +61,30 @@ impl Excursion {
         Self::mark(world).is_some()
     }
 
-    /// Goes back, and returns what could not be put back. Nothing is done if it is not under way.
+    /// Goes back if it is still under way, and returns what could not be put back.
     pub fn end(self, world: &mut World) -> Vec<Loss> {
-        let Some(mark) = Self::mark(world) else {
-            return Vec::new();
-        };
-        let losses = if self.before.has_checkpoint {
-            set_play_state(world, PlayState::Paused);
-            rewind::return_for_good(world, mark).unwrap_or_default()
-        } else {
-            checkpoint::restore(world);
-            if let Some(changes) = self.changes {
-                world.resource_mut::<PlayChanges>().unshelve(changes);
+        let mark = Self::mark(world);
+        let losses = match mark {
+            None => Vec::new(),
+            Some(mark) if self.before.has_checkpoint => {
+                set_play_state(world, PlayState::Paused);
+                rewind::return_for_good(world, mark).unwrap_or_default()
             }
-            world.resource::<StopReport>().losses().to_vec()
+            Some(_) => {
+                checkpoint::restore(world);
+                world.resource::<StopReport>().losses().to_vec()
+            }
         };
-        // A panic opens the editor, and so may the user. The game then stays frozen.
-        if Mode::of(world).editor == self.before.editor {
-            set_play_state(world, self.before.play);
+        world.remove_resource::<Away>();
+        let mode = Mode::of(world);
+        if let Some(changes) = self.changes.filter(|_| !mode.has_checkpoint) {
+            world.resource_mut::<PlayChanges>().unshelve(changes);
+        }
+        // A panic opens the editor, and the user may open or close it.
+        match mark {
+            Some(_) if mode.editor == self.before.editor => set_play_state(world, self.before.play),
+            Some(_) if !mode.is_open() => set_play_state(world, PlayState::Playing),
+            _ => {}
         }
         losses
     }

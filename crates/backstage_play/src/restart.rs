@@ -118,7 +118,8 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(PreStartup, read_session)
         .add_systems(Startup, open_again.run_if(resource_exists::<Session>))
         .add_action(
-            Action::new("editor.restart", "Restart", restart).effect(Effect::Risky("starts a program"))
+            Action::new("editor.restart", "Restart", restart)
+                .effect(Effect::Risky("starts a program"))
                 .description("Starts the game's process anew, with the open scenes, unsaved edits, selection, camera and layout kept")
                 .shortcut("Ctrl+Shift+R")
                 .menu("Play", 900),

@@ -19,6 +19,8 @@ pub mod limits {
     pub const BODY_BYTES: usize = 4 << 20;
     /// How deep its arrays and objects nest.
     pub const DEPTH: usize = 32;
+    /// The length of any of its arrays.
+    pub const ITEMS: usize = 10_000;
     /// The steps of a batch or of some input.
     pub const BATCH: usize = 2_000;
     /// The calls in a JSON-RPC array.

@@ -108,7 +108,8 @@ pub(crate) fn plugin(app: &mut App) {
                 .offered_if(Selection::is_not_empty),
         )
         .add_action(
-            Action::new("entity.paste", "Paste", paste).effect(Effect::Edits)
+            Action::new("entity.paste", "Paste", paste)
+                .effect(Effect::Edits)
                 .description("Makes the entities that are on the clipboard, beside the selected one, and selects them")
                 .shortcut("Ctrl+V")
                 .menu("Edit", 112)

@@ -1,6 +1,6 @@
 //! Each edit of a client is one step.
 
-use backstage_undo::History;
+use backstage_undo::{Documents, History};
 
 use super::*;
 
@@ -197,5 +197,82 @@ fn edits_reach_a_game_without_a_window_whose_editor_is_closed() {
         editor
             .refused("capture_screenshot", json!({ "segment": "entities" }))
             .contains("give `poses`")
+    );
+}
+
+#[test]
+fn a_batch_over_two_copies_of_a_scene_is_undone_in_both() {
+    let mut editor = closed(|_| ());
+    editor.press(KeyCode::F1);
+    editor.write(LEVEL_FILE, LEVEL);
+    let roots = [(); 2].map(|()| crate::files::spawn_file(&mut editor, LEVEL_FILE));
+    let scale = |(root, id)| {
+        let entity = editor
+            .world()
+            .get::<SceneFileInstance>(root)
+            .unwrap()
+            .entity(id)
+            .unwrap();
+        json!({ "action": "set_transform", "params": { "entity": entity.to_bits(), "scale": [2, 2, 2] } })
+    };
+    let steps = [(roots[0], "hero0001"), (roots[1], "door0001")].map(scale);
+    let before = contents(editor.world_mut());
+    editor.call("batch", json!({ "steps": steps }));
+    let after = contents(editor.world_mut());
+    for (action, expected) in [
+        ("edit.undo", &before),
+        ("edit.redo", &after),
+        ("edit.undo", &before),
+    ] {
+        editor.call(action, json!({}));
+        assert_same(&contents(editor.world_mut()), expected);
+    }
+}
+
+#[test]
+fn stop_leaves_nothing_of_a_batch_or_an_experiment_in_a_material_file() {
+    let mut editor = level(|_| ());
+    editor.call(
+        "spawn_entity",
+        json!({ "name": "Box", "shape": "cube", "color": "#ffffff" }),
+    );
+    editor.call(
+        "material.save_as",
+        json!({ "path": "a.material.ron", "entities": ["Box"] }),
+    );
+    editor.call("scene.save", json!({}));
+    let shine = json!({ "action": "asset.set", "params": { "asset": "a.material.ron", "value": { "metallic": 1 } } });
+    let remove = json!({ "action": "delete_entity", "params": { "entities": ["Door"] } });
+    editor.call("play", json!({ "command": "step" }));
+    assert!(
+        editor
+            .refused("batch", json!({ "steps": [shine, remove] }))
+            .contains("make them apart")
+    );
+    editor.act(
+        "play.experiment",
+        json!({ "edits": [shine], "frames": 1000 }),
+    );
+    editor.act("play.stop", json!({}));
+    assert!(!Documents::has_unsaved_edits(editor.world()));
+}
+
+#[test]
+fn a_drag_that_a_client_cuts_short_stays_the_users() {
+    let mut editor = level(|_| ());
+    editor.call("spawn_entity", json!({ "name": "A" }));
+    editor.click("Door");
+    let field = editor.find("Translation X").rect.center();
+    editor.begin_drag(MouseButton::Left, field, field + Vec2::X * 40.0);
+    assert!(
+        editor
+            .refused("edit.undo", json!({}))
+            .contains("that the user made")
+    );
+    editor.call("spawn_entity", json!({ "name": "B" }));
+    let edits = editor.call("get_editor_state", json!({}))["recent_edits"].take();
+    assert_eq!(
+        [0, 1, 2].map(|it| edits[it]["by"].clone()),
+        ["remote", "user", "remote"]
     );
 }

@@ -1,5 +1,6 @@
 //! Steps, input and experiments.
 
+use backstage_core::logs::{Log, LogLine};
 use backstage_undo::{History, PlayEdits};
 use bevy::input::{keyboard::KeyboardInput, mouse::AccumulatedMouseMotion};
 
@@ -300,4 +301,47 @@ fn the_user_can_end_an_experiment_and_keeps_nothing_of_it() {
                 .pressed(KeyCode::ArrowLeft)
         );
     }
+}
+
+#[test]
+fn a_click_in_a_step_reaches_the_games_picking_observers() {
+    let mut editor = level(pad);
+    let button = editor.entity("Button");
+    let count = |_: On<Pointer<Click>>, mut pad: ResMut<Pad>| pad.jumps += 1;
+    editor.world_mut().entity_mut(button).observe(count);
+    let steps = json!([{ "cursor": [0.9, 0.9] }, { "buttons": ["left"] }]);
+    editor.call("send_input", json!({ "steps": steps }));
+    assert_eq!(editor.world().resource::<Pad>().jumps, 1);
+}
+
+#[test]
+fn an_edit_by_the_user_ends_an_experiment_and_is_all_that_stays() {
+    let mut editor = level(pad);
+    let mut params = experiment();
+    params["frames"] = 1000.into();
+    editor.act("play.experiment", params);
+    set_field(&mut editor, "Door", "Transform.translation.y", json!(7));
+    editor.act("play.edit_here", json!({}));
+    assert_eq!(
+        editor.text(),
+        LEVEL.replace("(4.0, 0.0, 0.0)", "(4.0, 7.0, 0.0)")
+    );
+    editor.act("edit.undo", json!({}));
+    assert_eq!(editor.text(), LEVEL);
+}
+
+#[test]
+fn closing_the_editor_in_an_experiment_lets_the_game_go_on_after_it() {
+    let mut editor = level(|_| ());
+    editor.act("console.clear_on_play", json!({}));
+    let log = editor.world().resource::<Log>().clone();
+    log.push(LogLine::new(bevy::log::Level::TRACE, "cave", "drip"));
+    let job = editor.act("play.experiment", json!({ "frames": 20 }));
+    editor.press(KeyCode::F1);
+    editor.wait_for("its end", |it| {
+        it.run_action("job.result", job.clone()).unwrap()["done"] == true
+    });
+    editor.frames(2);
+    assert_eq!(editor.mode(), (EditorState::Closed, PlayState::Playing));
+    assert_eq!(log.counts()[4], 1);
 }

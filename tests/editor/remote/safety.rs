@@ -161,6 +161,21 @@ fn a_request_over_a_limit_is_told_the_limit() {
                 json!({ "steps": [{ "frames": 3600 }, {}] }),
                 "to 3600",
             ),
+            (
+                "delete_entity",
+                json!({ "entities": vec!["Door"; 10_001] }),
+                "limit of 10000",
+            ),
+            (
+                "batch",
+                json!({ "steps": [{ "action": "x".repeat(1 << 20) }] }),
+                "no action",
+            ),
+            (
+                "list_actions",
+                json!({ "search": "x".repeat(201) }),
+                "to 200",
+            ),
             ("list_entities", json!({ "limit": 1001 }), "to 1000"),
             (
                 "capture_screenshot",
@@ -363,6 +378,17 @@ fn what_cannot_be_undone_waits_for_the_user() {
                 "replaces a file",
             ),
             ("scene.new", json!({}), "unsaved edits"),
+            ("scene.revert", json!({}), "unsaved edits"),
+            (
+                "recovery.recover",
+                json!({ "without_play_edits": true }),
+                "unsaved edits",
+            ),
+            (
+                "resource.reset",
+                json!({ "resource": "GeneralPreferences" }),
+                "preferences",
+            ),
             ("edit.undo", json!({}), "that the user made"),
             (
                 "history.jump",
@@ -384,6 +410,15 @@ fn what_cannot_be_undone_waits_for_the_user() {
             .contains("\"asset.delete\"")
     };
     assert!(!is_offered(&mut editor));
+
+    editor.call("play", json!({ "command": "step" }));
+    set_field(&mut editor, "Hero", "Health.current", json!(6));
+    assert!(
+        editor
+            .refused("rewind.seek", json!({ "frame": 0 }))
+            .contains("that the user made")
+    );
+    editor.act("play.stop", json!({}));
 
     editor.act("remote.allow_risky", json!({}));
     assert!(is_offered(&mut editor));

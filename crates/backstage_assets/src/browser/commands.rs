@@ -137,7 +137,8 @@ pub(super) fn plugin(app: &mut App) {
                 .offered_if(AssetSelection::is_not_empty),
         )
         .add_action(
-            Action::new("asset.ask_delete", "Delete asset…", deleting::ask).effect(Effect::Risky("deletes files"))
+            Action::new("asset.ask_delete", "Delete asset…", deleting::ask)
+                .effect(Effect::Risky("deletes files"))
                 .description("Shows what uses the selected files, and asks whether to move them to the trash")
                 .shortcut("Delete")
                 .menu("Assets", 102)

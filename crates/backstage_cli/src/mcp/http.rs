@@ -9,7 +9,7 @@ use hyper::{
 };
 use hyper_util::rt::{TokioIo, TokioTimer};
 use rmcp::transport::streamable_http_server::{
-    StreamableHttpServerConfig, StreamableHttpService, session::local::LocalSessionManager,
+    StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
 };
 use tokio::net::TcpListener;
 
@@ -54,9 +54,12 @@ async fn listen(tools: Tools, port: u16) -> io::Result<()> {
         listing.path().display()
     );
 
-    let config =
-        StreamableHttpServerConfig::default().with_max_request_body_bytes(limits::BODY_BYTES);
-    let sessions = Arc::new(LocalSessionManager::default());
+    let config = StreamableHttpServerConfig::default()
+        .with_max_request_body_bytes(limits::BODY_BYTES)
+        // Clients take no more than 1 MiB in a server-sent event, which a picture can exceed.
+        .with_legacy_session_mode(false)
+        .with_json_response(true);
+    let sessions = Arc::new(NeverSessionManager::default());
     let mcp = StreamableHttpService::new(move || Ok(tools.clone()), sessions, config);
     let answer = move |request: Request<Incoming>| {
         let (mcp, verdict) = (mcp.clone(), check(&address, &request));

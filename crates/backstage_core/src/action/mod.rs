@@ -85,7 +85,7 @@ impl Actions {
     }
 
     fn nearest(&self, id: &str) -> Option<String> {
-        (self.0.keys())
+        (self.0.keys().filter(|known| id.len() <= 2 * known.len()))
             .map(|known| (strsim::normalized_damerau_levenshtein(id, known), known))
             .filter(|(likeness, _)| *likeness > 0.6)
             .max_by(|a, b| a.0.total_cmp(&b.0))

@@ -6,6 +6,7 @@ use backstage_core::{
     notices::Notices,
     state::PlayState,
 };
+use backstage_undo::History;
 use bevy::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -145,6 +146,13 @@ fn is_recorded(world: &World) -> Availability {
     recording(world).map(drop)
 }
 
+fn may_undo_edits(world: &World, _: &serde_json::Value) -> Option<&'static str> {
+    world
+        .get_resource::<History>()
+        .and(world.get_resource::<Rewind>())?;
+    History::risk_of_undoing(world, 0)
+}
+
 fn has_marks(world: &World) -> Availability {
     require(
         !recording(world)?.marks().is_empty(),
@@ -165,11 +173,13 @@ pub(super) fn plugin(app: &mut App) {
     };
     app.add_action(
         Action::new("rewind.seek", "Go to frame", seek)
+            .risky_if(may_undo_edits)
             .description("Pauses the game, and shows the world as it was in a recorded frame")
             .available_if(is_recorded),
     )
     .add_action(
         Action::new("rewind.step_back", "Step back", back)
+            .risky_if(may_undo_edits)
             .description("Pauses the game, and goes to the recorded frame before this one")
             .shortcut("F9")
             .menu("Play", 220)

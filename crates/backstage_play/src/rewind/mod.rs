@@ -28,7 +28,7 @@ use keepsakes::Keepsakes;
 pub use keepsakes::keep_with_frames;
 pub(crate) use travel::{resume, return_for_good, set_mark};
 
-use crate::frame::Transport;
+use crate::{Excursion, frame::Transport};
 
 /// The Rewind page of the preferences.
 #[derive(Resource, Reflect, Clone, Debug, PartialEq)]
@@ -263,10 +263,12 @@ pub(crate) fn begin(world: &mut World, moment: Moment) {
 }
 
 pub(crate) fn end_played_frame(world: &mut World) {
+    let is_away = Excursion::exists(world);
     // If the game has asked for a rewind itself, that was the end of its frame.
     if let Some(mut rewind) = (world.get_resource_mut::<Rewind>()).filter(|it| it.parked.is_none())
     {
-        rewind.unrecorded += 1;
+        // All frames of an excursion count as one, so that they push out none of the user's.
+        rewind.unrecorded = if is_away { 1 } else { rewind.unrecorded + 1 };
     }
 }
 
@@ -288,7 +290,7 @@ pub fn record_frame(world: &mut World) {
         let first = records.then(|| rewind.frames[0].origin.tick());
         crate::observers::forget_unneeded(world, first, &marks);
     }
-    if records {
+    if records && !Excursion::exists(world) {
         Rewind::work(world, |_, _, _| ());
     }
 }

@@ -30,6 +30,7 @@ pub use reading::{MOST_PLOTTED, Reading};
 use subject::Subject;
 
 use crate::{
+    Excursion,
     freeze::lock,
     probe::SystemInfo,
     rewind::{self, Rewind},
@@ -227,12 +228,15 @@ fn end_last_frame(world: &mut World) {
     if !world.resource::<Watches>().is_any || !crate::game_runs_this_frame(world) {
         return;
     }
+    let is_away = Excursion::exists(world);
     let position = world.get_resource().map(Rewind::position);
     let mut watches = world.resource_mut::<Watches>();
     watches.frame = position.unwrap_or(watches.frame + 1);
     let mut alarms = Vec::new();
     for watch in &mut *watches.lock() {
-        watch.sample(watches.frame);
+        if !is_away {
+            watch.sample(watches.frame);
+        }
         alarms.extend(watch.alarm.take());
     }
     if !alarms.is_empty() {
@@ -256,6 +260,6 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Watches>()
         .init_resource::<witness::Passes>()
         .add_systems(EditorFrame, end.in_set(EditorSystems::Sync))
-        .add_systems(OnCheckpoint, begin_play)
+        .add_systems(OnCheckpoint, begin_play.run_if(not(Excursion::exists)))
         .add_plugins(actions::plugin);
 }

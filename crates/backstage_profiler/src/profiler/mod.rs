@@ -20,7 +20,7 @@ use backstage_core::{
     sleep,
     state::Mode,
 };
-use backstage_play::probe::Probes;
+use backstage_play::{Excursion, probe::Probes};
 use backstage_ui::{DockSlot, Panel, UiAppExt, icons};
 use bevy::prelude::*;
 use schemars::JsonSchema;
@@ -174,7 +174,7 @@ pub(crate) fn plugin(app: &mut App) {
     sleep::wake_if(app, |world| world.resource::<Profile>().is_recording);
     app.init_resource::<Profile>()
         .add_systems(EditorFrame, collect.in_set(EditorSystems::Sync))
-        .add_systems(OnCheckpoint, |mut it: ResMut<Profile>| it.clear())
+        .add_systems(OnCheckpoint, (|mut it: ResMut<Profile>| it.clear()).run_if(not(Excursion::exists)))
         .add_panel(Panel::new("profiler", "Profiler", icons::GAUGE, DockSlot::Bottom, show))
         .add_action(
             Action::new("profiler.record", "Profile while hidden", record)
@@ -192,13 +192,15 @@ pub(crate) fn plugin(app: &mut App) {
                 .available_if(has_frames),
         )
         .add_action(
-            Action::new("profiler.report", "Profiler figures", report).effect(Effect::Reads)
+            Action::new("profiler.report", "Profiler figures", report)
+                .effect(Effect::Reads)
                 .description("Returns the frames' times, each system's figures and the critical path")
                 .available_if(has_frames)
                 .for_programs(),
         )
         .add_action(
-            Action::new("profiler.memory", "Memory figures", memory).effect(Effect::Reads)
+            Action::new("profiler.memory", "Memory figures", memory)
+                .effect(Effect::Reads)
                 .description("Returns the memory of the process, by archetype and by kind of asset")
                 .for_programs(),
         );

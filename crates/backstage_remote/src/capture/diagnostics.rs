@@ -5,6 +5,7 @@
 use std::{
     fs, io,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use backstage_core::{
@@ -12,10 +13,13 @@ use backstage_core::{
     asset_folder::AssetFolder,
     entities::{content, is_scene_holder},
     evidence::{Evidence, Writer},
-    logs::Log,
+    logs::{Log, LogLine},
     notices::Notices,
 };
-use backstage_play::probe::{LastFault, Probes};
+use backstage_play::{
+    Excursion,
+    probe::{LastFault, Probes},
+};
 use backstage_protocol::params::{Logs, View};
 use bevy::prelude::*;
 use serde_json::{Map, Value, json};
@@ -90,13 +94,37 @@ fn store(captures: &Path, cause: Cause, files: &[(&str, Vec<u8>)]) -> io::Result
     Ok(path(next))
 }
 
-async fn capture(turn: &Turn, cause: Cause) -> Outcome {
-    let (log, fault, mut summary, copy) = turn.with(|world| {
+/// What is copied when a capture is set off, since its job may have to wait for others.
+struct Moment {
+    status: Value,
+    copy: WorldCopy,
+    fault: Option<Arc<LogLine>>,
+    /// It will be rolled back before the job gets to the pictures.
+    is_in_experiment: bool,
+}
+
+impl Moment {
+    fn of(world: &World) -> Self {
         let entities = content(world).filter(|it| !is_scene_holder(world, *it));
-        let copy = WorldCopy::of(world, entities.take(MOST_ENTITIES + 1));
+        Self {
+            status: status(world),
+            copy: WorldCopy::of(world, entities.take(MOST_ENTITIES + 1)),
+            fault: world.get_resource::<LastFault>().map(|it| it.line.clone()),
+            is_in_experiment: Excursion::exists(world),
+        }
+    }
+}
+
+async fn capture(turn: &Turn, cause: Cause, moment: Moment) -> Outcome {
+    let Moment {
+        status: mut summary,
+        mut copy,
+        fault,
+        is_in_experiment,
+    } = moment;
+    let log = turn.with(|world| {
         world.resource::<Probes>().see_all();
-        let fault = world.get_resource::<LastFault>().map(|it| it.line.clone());
-        (world.resource::<Log>().clone(), fault, status(world), copy)
+        world.resource::<Log>().clone()
     });
     for _ in 0..TIMED_FRAMES {
         turn.with(|world| world.resource::<Probes>().time_next_frame());
@@ -110,8 +138,18 @@ async fn capture(turn: &Turn, cause: Cause) -> Outcome {
     };
     let evidence: Vec<(_, Result<Writer, String>)> = turn.with(gather);
     let game = Subject::View(View::Game);
-    let picture = photo::take(turn, game, SIZE).await;
-    let segments = segmentation::take(turn, game, &Classes::Entities, SIZE).await;
+    let gone = || {
+        Err(ActionError::failed(
+            "it was in an experiment, which has been rolled back",
+        ))
+    };
+    let (picture, segments) = match is_in_experiment {
+        true => (gone(), gone()),
+        false => (
+            photo::take(turn, game, SIZE).await,
+            segmentation::take(turn, game, &Classes::Entities, SIZE).await,
+        ),
+    };
     let folder = turn.with(|world| world.resource::<AssetFolder>().clone());
 
     let write = move || {
@@ -122,7 +160,6 @@ async fn capture(turn: &Turn, cause: Cause) -> Outcome {
         };
         let (error, mut tail) = (error.map(|it| logs::describe_error(&it)), Logs::default());
         tail.limit = Some(LOG_LINES);
-        let mut copy = copy;
         summary["world_is_cut_short"] = copy
             .entities
             .drain(copy.entities.len().min(MOST_ENTITIES)..)
@@ -190,8 +227,9 @@ async fn capture(turn: &Turn, cause: Cause) -> Outcome {
 }
 
 pub(super) fn start(world: &mut World, cause: Cause) -> Outcome {
+    let moment = Moment::of(world);
     jobs::start(world, async move |turn| {
-        let outcome = capture(&turn, cause).await;
+        let outcome = capture(&turn, cause, moment).await;
         turn.with(|world| match (&outcome, world.resource_mut::<Notices>()) {
             _ if cause == Cause::Remote => {}
             (Ok(it), mut notices) => notices.info(format!(

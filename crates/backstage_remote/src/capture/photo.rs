@@ -45,6 +45,10 @@ pub(super) fn no_camera() -> ActionError {
     ActionError::failed("the game has no active camera on a window; give `poses` for a virtual one")
 }
 
+fn resized() -> ActionError {
+    ActionError::failed("the window was resized meanwhile; try again")
+}
+
 fn source(world: &mut World, subject: Subject, size: UVec2) -> Result<Source, ActionError> {
     let is_real = |world: &World, window| world.get::<RawHandleWrapper>(window).is_some();
     let overlay = world
@@ -167,9 +171,18 @@ pub(super) async fn take(
             (of_window(turn, window).await?, area)
         }
         Source::Diverted(window, area) => {
-            let size = turn.with(|world| world.get(window).map(Window::physical_size));
-            let film = shutter.divert(window, target(size.ok_or_else(no_camera)?)?);
-            (develop(turn, film, keep_drawing).await?, area)
+            let size = || turn.with(|world| world.get(window).map(Window::physical_size));
+            let first_size = size().ok_or_else(no_camera)?;
+            let exposure = develop(
+                turn,
+                shutter.divert(window, target(first_size)?),
+                keep_drawing,
+            )
+            .await?;
+            if size() != Some(first_size) {
+                return Err(resized());
+            }
+            (exposure, area)
         }
         Source::Camera(is_2d, camera, size) => {
             let image = target(size)?;
@@ -186,7 +199,7 @@ pub(super) async fn take(
             .crop_imm(area.min.x, area.min.y, area.width(), area.height())
             .into_rgb8();
         match fit(UVec2::from(part.dimensions()).as_vec2(), most) {
-            _ if part.is_empty() => Err(ActionError::failed("the window has shrunk; try again")),
+            _ if part.is_empty() => Err(resized()),
             size if size == part.dimensions().into() => Picture::encode(&part),
             size => Picture::encode(&imageops::thumbnail(&part, size.x, size.y)),
         }

@@ -117,6 +117,7 @@ fn editor_state(world: &mut World, _: Nothing) -> Outcome {
 
 fn list_actions(world: &mut World, params: ListActions) -> Outcome {
     let search = params.search.unwrap_or_default();
+    within("search.length", search.len(), 0..=200)?;
     let is_remote = Caller::of(world) == Caller::Remote;
     let all = world.resource::<Actions>().iter().map(|it| &**it);
     let found = all.filter(|it| {

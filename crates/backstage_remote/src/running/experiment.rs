@@ -70,10 +70,12 @@ fn copy_all(world: &World) -> WorldCopy {
 }
 
 async fn try_out(turn: &Turn, plan: Plan, excursion: &Excursion) -> Outcome {
-    let check = || match turn.with(|world| excursion.is_under_way(world)) {
+    let check = || match turn
+        .with(|world| excursion.is_under_way(world) && world.resource::<History>().has_trial())
+    {
         true => Ok(()),
         false => Err(ActionError::failed(
-            "the user has ended the Play, and the experiment with it",
+            "the user has made an edit, rewound or ended the Play, which has ended the experiment",
         )),
     };
     let log = turn.with(|world| world.resource::<Log>().clone());

@@ -46,6 +46,9 @@ fn excess(value: &Value, depth: usize) -> Option<(String, String)> {
         Value::Number(it) if it.is_f64() && it.as_f64()?.abs() > MOST_REMOTE_NUMBER => {
             format!("is {it}, which is beyond ±{MOST_REMOTE_NUMBER:e}")
         }
+        Value::Array(items) if items.len() > limits::ITEMS => {
+            format!("has more items than the limit of {}", limits::ITEMS)
+        }
         Value::Array(items) => {
             let mut items = items.iter().enumerate();
             return items.find_map(|(at, it)| {

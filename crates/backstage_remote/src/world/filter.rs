@@ -69,6 +69,11 @@ fn in_view(world: &mut World, camera: &EntityName) -> Result<EntityHashSet, Acti
 
 /// They are in an order that holds from page to page.
 pub(crate) fn find(world: &mut World, filter: &Filter) -> Result<Vec<Entity>, ActionError> {
+    values::within(
+        "with.length",
+        filter.with.len() + filter.without.len(),
+        0..=64,
+    )?;
     let seen = filter
         .seen_by
         .as_ref()

@@ -16,7 +16,7 @@ use bevy::{
 };
 use serde_json::{Map, Value, json};
 
-use crate::jobs::Outcome;
+use crate::{jobs::Outcome, values::within};
 
 const MOST_TYPES: usize = 24;
 
@@ -136,7 +136,9 @@ fn find(world: &World, name: &str) -> Result<(&'static str, TypeId), ActionError
 
 pub(super) fn describe(world: &mut World, params: Schema) -> Outcome {
     let Some(name) = params.name else {
-        return Ok(list(world, &params.search.unwrap_or_default()));
+        let search = params.search.unwrap_or_default();
+        within("search.length", search.len(), 0..=200)?;
+        return Ok(list(world, &search));
     };
     let (kind, id) = find(world, &name)?;
     let info = world.resource::<AppTypeRegistry>().read().get_type_info(id);

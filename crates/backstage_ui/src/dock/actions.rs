@@ -203,13 +203,17 @@ pub(super) fn plugin(app: &mut App) {
             .shortcut("Shift+Space")
             .menu("Window", 100)
             .checked_if(|world| super::maximised_panel(world).is_some()),
-        Action::new("layout.save", "Save layout…", save).effect(Effect::Risky("may replace a layout"))
+        Action::new("layout.save", "Save layout…", save)
+            .effect(Effect::Risky("may replace a layout"))
             .description("Keeps the arrangement of the panels under a name, in place of any other with that name")
             .menu("Window", 200),
         Action::new("layout.load", "Switch to layout", load)
             .description("Arranges the panels as a named layout has them"),
-        Action::new("layout.delete", "Delete layout", delete).effect(Effect::Risky("deletes a layout")).description("Forgets a named layout"),
-        Action::new("layout.export", "Export layout…", export).risky_if(Action::overwrites)
+        Action::new("layout.delete", "Delete layout", delete)
+            .effect(Effect::Risky("deletes a layout"))
+            .description("Forgets a named layout"),
+        Action::new("layout.export", "Export layout…", export)
+            .risky_if(Action::overwrites)
             .description("Writes the arrangement of the panels to a file that others can import")
             .menu("Window", 210),
         Action::new("layout.import", "Import layout…", import)

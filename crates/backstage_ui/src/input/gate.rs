@@ -21,7 +21,7 @@ use bevy::{
 use bevy_egui::helpers::vec2_into_egui_pos2;
 
 use super::{
-    GameInput, Inbox,
+    GameInput, Inbox, SyntheticInput,
     cursor::game_holds_cursor,
     events::{egui_key, track_modifiers},
 };
@@ -228,13 +228,15 @@ fn sift_input(world: &mut World) {
 struct SuspendedPicking(Option<bool>);
 
 /// An edit can move something under a pointer that is standing still, which would fire the frozen
-/// game's observers.
+/// game's observers. Steps with a program's input are the exception, since that may click.
 fn suspend_picking(
     mode: Res<Mode>,
+    synthetic: Res<SyntheticInput>,
     settings: Option<ResMut<PickingSettings>>,
     mut suspended: ResMut<SuspendedPicking>,
 ) {
-    if let Some(mut settings) = settings.filter(|_| mode.play != PlayState::Playing) {
+    let is_frozen = mode.play != PlayState::Playing && synthetic.frames.is_empty();
+    if let Some(mut settings) = settings.filter(|_| is_frozen) {
         let enabled = &mut settings.bypass_change_detection().is_hover_enabled;
         suspended.0 = Some(std::mem::replace(enabled, false));
     }

@@ -274,13 +274,16 @@ pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Bindings>()
         .add_systems(Startup, load)
         .add_action(
-            Action::new("shortcuts.bind", "Bind keys", bind).effect(Effect::Risky("changes the user's shortcuts")).description(
+            Action::new("shortcuts.bind", "Bind keys", bind)
+                .effect(Effect::Risky("changes the user's shortcuts"))
+                .description(
                 "Gives an action these shortcuts in place of its own, and returns the actions that it `conflicts` with",
             ),
         )
         .add_action(
             // A slip in the palette should not cost the user every binding.
-            Action::new("shortcuts.reset", "Reset shortcuts", reset).effect(Effect::Risky("changes the user's shortcuts"))
+            Action::new("shortcuts.reset", "Reset shortcuts", reset)
+                .effect(Effect::Risky("changes the user's shortcuts"))
                 .description("Gives an action, or every action, its default shortcuts back")
                 .for_programs(),
         );

@@ -280,7 +280,8 @@ fn step(world: &mut World, targets: &Targets, is_up: bool) -> Result<(), ActionE
 
 pub(super) fn plugin(app: &mut App) {
     app.add_action(
-        Action::new("entity.move", "Move to top level", move_named).effect(Effect::Edits)
+        Action::new("entity.move", "Move to top level", move_named)
+            .effect(Effect::Edits)
             .description("Moves entities to the top level, or to the place or scene that is named, keeping their place in the world")
             .menu("Edit", 223)
             .offered_if(|world| {
@@ -289,14 +290,16 @@ pub(super) fn plugin(app: &mut App) {
             }),
     )
     .add_action(
-        Action::new("entity.move_up", "Move up", |world, it| step(world, &it, true)).effect(Effect::Edits)
+        Action::new("entity.move_up", "Move up", |world, it| step(world, &it, true))
+            .effect(Effect::Edits)
             .description("Moves entities before the sibling above them")
             .shortcut("Ctrl+Up")
             .menu("Edit", 221)
             .offered_if(Selection::is_not_empty),
     )
     .add_action(
-        Action::new("entity.move_down", "Move down", |world, it| step(world, &it, false)).effect(Effect::Edits)
+        Action::new("entity.move_down", "Move down", |world, it| step(world, &it, false))
+            .effect(Effect::Edits)
             .description("Moves entities after the sibling below them")
             .shortcut("Ctrl+Down")
             .menu("Edit", 222)

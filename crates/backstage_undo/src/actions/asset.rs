@@ -269,16 +269,20 @@ fn has_material(world: &World) -> Availability {
 
 pub(super) fn plugin(app: &mut App) {
     app.add_action(
-        Action::new("asset.set", "Set a field of an asset", set).effect(Effect::Edits).description(
+        Action::new("asset.set", "Set a field of an asset", set)
+            .effect(Effect::Edits)
+            .description(
             "Sets a field of a material or another reflected asset, and of the file that holds it",
         ),
     )
     .add_action(
-        Action::new("material.assign", "Assign material", assign).effect(Effect::Edits)
+        Action::new("material.assign", "Assign material", assign)
+            .effect(Effect::Edits)
             .description("Gives meshes the material of a file"),
     )
     .add_action(
-        Action::new("material.make_unique", "Make material unique", make_unique).effect(Effect::Edits)
+        Action::new("material.make_unique", "Make material unique", make_unique)
+            .effect(Effect::Edits)
             .description("Gives each entity a copy of its material, which its scene then holds")
             .menu("Assets", 400)
             .offered_if(has_material),

@@ -61,7 +61,7 @@ pub(crate) fn plugin(app: &mut App) {
         .risky_if(|world, _| {
             History::risk_of_undoing(
                 world,
-                world.resource::<History>().position().checked_sub(1)?,
+                world.resource::<History>().position().saturating_sub(1),
             )
         })
         .shortcut("Ctrl+Z")

@@ -384,7 +384,8 @@ pub(super) fn plugin(app: &mut App) {
             .offered_if(Selection::is_not_empty),
     )
     .add_action(
-        Action::new("prefab.place", "Place prefab…", place).effect(Effect::Edits)
+        Action::new("prefab.place", "Place prefab…", place)
+            .effect(Effect::Edits)
             .description("Adds an instance of a prefab to the active scene")
             .menu("Prefab", 101),
     )
@@ -419,14 +420,16 @@ pub(super) fn plugin(app: &mut App) {
             .offered_if(is_prefab_selected),
     )
     .add_action(
-        Action::new("prefab.revert", "Revert overrides", |world, params| change(world, params, "Revert", OverrideEdit::Revert)).effect(Effect::Edits)
+        Action::new("prefab.revert", "Revert overrides", |world, params| change(world, params, "Revert", OverrideEdit::Revert))
+            .effect(Effect::Edits)
             .description("Gives an instance back what its prefab or model has")
             .menu("Prefab", 301)
             .in_context_menu(403)
             .offered_if(is_instance_selected),
     )
     .add_action(
-        Action::new("prefab.unpack", "Unpack prefab", unpack).effect(Effect::Edits)
+        Action::new("prefab.unpack", "Unpack prefab", unpack)
+            .effect(Effect::Edits)
             .description("Turns instances into plain entities. Instances inside them stay instances")
             .menu("Prefab", 302)
             .in_context_menu(404)
@@ -437,7 +440,8 @@ pub(super) fn plugin(app: &mut App) {
             .description("Points an override whose part or node is gone at another"),
     )
     .add_action(
-        Action::new("prefab.overrides", "List overrides", list).effect(Effect::Reads)
+        Action::new("prefab.overrides", "List overrides", list)
+            .effect(Effect::Reads)
             .description("Returns the ways in which an instance differs from its prefab or model").for_programs(),
     );
 }

@@ -1,6 +1,9 @@
 //! The resources of a scene, and its world file.
 
-use backstage_core::action::{Action, ActionAppExt, ActionError, Effect};
+use backstage_core::{
+    action::{Action, ActionAppExt, ActionError, Effect},
+    preferences::PreferencePages,
+};
 use backstage_scene::{ResourceType, SharedFiles};
 use bevy::prelude::*;
 use schemars::JsonSchema;
@@ -164,22 +167,36 @@ fn set_world(world: &mut World, params: WorldParams) -> Result<(), ActionError> 
     })?)
 }
 
+fn is_a_preference(world: &World, params: &serde_json::Value) -> Option<&'static str> {
+    let kind = ResourceType::by_name(world, params["resource"].as_str()?).ok()?;
+    let mut pages = world.resource::<PreferencePages>().iter();
+    (pages.any(|it| it.type_id == kind.type_id())).then_some("changes the user's preferences")
+}
+
 pub(super) fn plugin(app: &mut App) {
     app.add_action(
-        Action::new("scene.set_resource", "Set a resource", set).effect(Effect::Edits)
+        Action::new("scene.set_resource", "Set a resource", set)
+            .effect(Effect::Edits)
+            .risky_if(is_a_preference)
             .description("Sets a resource, and has the active scene or its world file hold it"),
     )
     .add_action(
-        Action::new("resource.set", "Set a field of a resource", set_live).effect(Effect::Edits).description(
+        Action::new("resource.set", "Set a field of a resource", set_live)
+            .effect(Effect::Edits)
+            .risky_if(is_a_preference)
+            .description(
             "Sets a resource, or one field of it. It is saved only if the active scene holds it",
         ),
     )
     .add_action(
-        Action::new("resource.reset", "Reset resource", reset).effect(Effect::Edits)
+        Action::new("resource.reset", "Reset resource", reset)
+            .effect(Effect::Edits)
+            .risky_if(is_a_preference)
             .description("Gives a resource its default value"),
     )
     .add_action(
-        Action::new("scene.remove_resource", "Remove resource", remove).effect(Effect::Edits)
+        Action::new("scene.remove_resource", "Remove resource", remove)
+            .effect(Effect::Edits)
             .description("Has the active scene, or its world file, no longer set a resource"),
     )
     .add_action(

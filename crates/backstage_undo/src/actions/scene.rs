@@ -206,7 +206,8 @@ fn add_file_actions(app: &mut App) {
         Action::new("scene.close", "Close scene", |world, params: DocumentParams| {
             let id = params.find(world)?;
             files::close(world, id)
-        }).risky_if(drops_edits)
+        })
+        .risky_if(drops_edits)
         .description("Takes an open scene out of the world, and drops its unsaved edits")
         .menu("File", 104)
         .available_if(is_not_playing),
@@ -222,6 +223,7 @@ fn add_file_actions(app: &mut App) {
             let id = params.find(world)?;
             documents::watch::reload(world, id, "Revert")
         })
+        .risky_if(drops_edits)
         .description("Reads a scene's file again and changes the world to match, as a step that can be undone")
         .menu("File", 301)
         .available_if(is_not_playing)
@@ -236,7 +238,8 @@ pub(super) fn plugin(app: &mut App) {
             settle(world);
             files::new_scene(world);
             Ok(())
-        }).risky_if(drops_edits)
+        })
+        .risky_if(drops_edits)
         .description("Replaces the active scene by an empty one")
         .shortcut("Ctrl+N")
         .menu("File", 100)
@@ -250,14 +253,16 @@ pub(super) fn plugin(app: &mut App) {
                 settle(world);
                 files::open(world, &params.path)
             },
-        ).risky_if(drops_edits)
+        )
+        .risky_if(drops_edits)
         .description("Replaces the active scene by one from a file")
         .shortcut("Ctrl+O")
         .menu("File", 101)
         .available_if(is_not_playing),
     )
     .add_action(
-        Action::new("scene.save", "Save all", save).risky_if(Action::overwrites)
+        Action::new("scene.save", "Save all", save)
+            .risky_if(Action::overwrites)
             .description(
                 "Writes the open scenes and prefabs to their files, and lists the edits that no file can hold",
             )
@@ -272,7 +277,8 @@ pub(super) fn plugin(app: &mut App) {
                 let (path, overwrite) = (Some(params.path), params.overwrite);
                 save(world, SaveParams { path, overwrite })
             },
-        ).risky_if(Action::overwrites)
+        )
+        .risky_if(Action::overwrites)
         .description("Writes the active scene to another file, which becomes its own")
         .shortcut("Ctrl+Shift+S")
         .menu("File", 202),

@@ -47,6 +47,9 @@ pub(crate) struct Applied {
     pub absorbed: HashMap<RuntimeId, bool>,
     /// The roots whose entities it changes by itself. Those of any other follow the records.
     edited_roots: Vec<RuntimeId>,
+    /// If it is made of several commits, the number of steps and those roots for each run of them
+    /// that has the same. What follows the records has to do so between them.
+    sections: Vec<(usize, Vec<RuntimeId>)>,
     /// Whether Stop leaves it standing. The history decides that.
     pub outlives_play: bool,
     /// For previews: records are left alone.
@@ -92,11 +95,42 @@ impl Applied {
         }
     }
 
+    /// The same for one that has been propagated.
+    pub fn append_commit(&mut self, later: Self) {
+        for (count, roots) in later.sections() {
+            match self.sections.last_mut().filter(|it| it.1 == roots) {
+                Some(last) => last.0 += count,
+                None => self.sections.push((count, roots)),
+            }
+        }
+        self.append(later);
+    }
+
+    fn sections(&self) -> Vec<(usize, Vec<RuntimeId>)> {
+        match self.sections.is_empty() {
+            true => vec![(self.inverse.len(), self.edited_roots.clone())],
+            false => self.sections.clone(),
+        }
+    }
+
     /// Undoes what was done. Called again, it redoes it.
     pub fn flip(&mut self, world: &mut World) {
-        let steps = std::mem::take(&mut self.inverse).into_iter().rev();
-        self.inverse = steps.map(|step| step.take(world)).collect();
-        self.propagate(world);
+        let sections = self.sections();
+        let mut steps = std::mem::take(&mut self.inverse).into_iter().rev();
+        for (count, edited_roots) in sections.into_iter().rev() {
+            let inverse = (&mut steps)
+                .take(count)
+                .map(|step| step.take(world))
+                .collect();
+            let section = Self {
+                inverse,
+                edited_roots,
+                ..default()
+            };
+            section.propagate(world);
+            self.inverse.extend(section.inverse);
+        }
+        self.sections.reverse();
         self.mend_references(world);
     }
 

@@ -4,7 +4,7 @@ mod placing;
 
 use std::{any::TypeId, collections::HashMap};
 
-use backstage_core::{ids::RuntimeId, notices::Notices};
+use backstage_core::{action::Caller, ids::RuntimeId, notices::Notices};
 use bevy::{asset::UntypedAssetId, prelude::*};
 
 pub use placing::Placement;
@@ -65,6 +65,7 @@ fn go_on(
     label: &str,
     show: impl FnOnce(&mut Preview, &mut World) -> Result<(), EditError>,
 ) -> Result<(), EditError> {
+    crate::History::end_trial(world);
     let current = world.resource::<Gesture>().0.as_ref();
     if current.is_some_and(|it| it.label != label) {
         finish_gesture(world);
@@ -148,7 +149,8 @@ pub fn finish_gesture(world: &mut World) {
     };
     let transaction = preview.transaction(world);
     preview.roll_back(world);
-    if let Err(error) = commit(world, transaction) {
+    // It is the user's, also if a remote call has ended it.
+    if let Err(error) = Caller::Local.lend(world, |world| commit(world, transaction)) {
         world.resource_mut::<Notices>().error(error);
     }
     // Whatever has ended it, such as a click on another entity, is no part of it.

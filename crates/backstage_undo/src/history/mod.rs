@@ -20,7 +20,8 @@ pub use timeline::StepKind;
 use timeline::{Entry, Timeline};
 
 use crate::{
-    DocumentId, Edit, EditError, Transaction, apply::Applied, documents, finish_gesture, journal,
+    DocumentId, Edit, EditError, Transaction, apply::Applied, documents, finish_gesture,
+    gesture::Gesture, journal,
 };
 
 /// What the user has done, and has undone.
@@ -200,14 +201,15 @@ impl History {
     }
 
     /// Says so if undoing down to a position would take back an edit that no remote client made.
-    pub(crate) fn risk_of_undoing(world: &World, position: usize) -> Option<&'static str> {
+    pub fn risk_of_undoing(world: &World, position: usize) -> Option<&'static str> {
         let mut undone = world
             .resource::<Self>()
             .current
             .done()
             .iter()
             .skip(position);
-        (undone.any(|it| it.is_edit() && it.caller == Caller::Local))
+        let is_users = undone.any(|it| it.is_edit() && it.caller == Caller::Local);
+        (is_users || world.resource::<Gesture>().is_under_way())
             .then_some("takes back an edit that the user made")
     }
 
@@ -241,7 +243,6 @@ impl History {
     /// Edits to the files of assets stay, and join that history.
     pub(crate) fn stop_play(world: &mut World) -> Vec<(u64, Transaction, Option<DocumentId>)> {
         let mut history = world.resource_mut::<Self>();
-        history.trial = None;
         let before = history.before_play.take().unwrap_or_default();
         let (mut played, undone) = std::mem::replace(&mut history.current, before).into_parts();
         // The user has only looked back past these, and may well want to keep them.
@@ -324,6 +325,7 @@ impl History {
         put: fn(&mut Timeline, Entry),
         put_back: fn(&mut Timeline, Entry),
     ) -> Result<(), ActionError> {
+        Self::end_trial(world);
         finish_gesture(world);
         note_selection(world);
         documents::sync(world);
@@ -347,11 +349,10 @@ impl History {
             return;
         }
         applied.propagate(world);
-        if let Some(group) = &mut world.resource_mut::<Self>().group {
-            group.applied.append(applied);
-            return group.edits.extend(transaction.edits);
-        }
         applied.outlives_play = applied.is_on_asset_files(world);
+        if let Some(group) = &mut world.resource_mut::<Self>().group {
+            return group.add(transaction, applied);
+        }
         // All that one action selects is part of its edit, also what it selects beforehand.
         if !is_in_action(world) {
             note_selection(world);
@@ -399,6 +400,7 @@ fn forget(world: &mut World, entries: impl IntoIterator<Item = Entry>) {
 ///
 /// A transaction that changes nothing leaves no step.
 pub fn commit(world: &mut World, transaction: Transaction) -> Result<(), EditError> {
+    History::end_trial(world);
     finish_gesture(world);
     documents::sync(world);
     let applied = Applied::default().all(world, &transaction.edits)?;
@@ -413,6 +415,7 @@ pub(crate) fn commit_work(
     label: String,
     work: impl FnOnce(&mut Applied, &mut World) -> Result<(), EditError>,
 ) -> Result<(), EditError> {
+    History::end_trial(world);
     finish_gesture(world);
     documents::sync(world);
     let applied = Applied::default().attempt(world, work)?;

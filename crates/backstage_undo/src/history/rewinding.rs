@@ -30,6 +30,7 @@ impl History {
 
     /// Undoes and redoes edits of this Play until the one with this number is the last that stands.
     pub fn go_to_play_step(world: &mut World, number: u64) {
+        Self::end_trial(world);
         finish_gesture(world);
         loop {
             let history = world.resource::<Self>();

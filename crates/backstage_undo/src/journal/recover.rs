@@ -273,6 +273,7 @@ fn discard(world: &mut World, params: DiscardParams) -> Result<(), ActionError> 
 pub(super) fn plugin(app: &mut App) {
     app.add_action(
         Action::new("recovery.recover", "Recover unsaved work…", recover)
+            .risky_if(|_, params| (params["without_play_edits"] == true).then_some("drops unsaved edits"))
             .description(
                 "Brings back what earlier runs left unsaved, to a copy if the file has changed since",
             )
@@ -287,7 +288,8 @@ pub(super) fn plugin(app: &mut App) {
             }),
     )
     .add_action(
-        Action::new("recovery.discard", "Discard unsaved work", discard).effect(Effect::Risky("deletes files"))
+        Action::new("recovery.discard", "Discard unsaved work", discard)
+            .effect(Effect::Risky("deletes files"))
             .description("Deletes what earlier runs left unsaved").for_programs(),
     );
 }

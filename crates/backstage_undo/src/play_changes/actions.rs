@@ -255,6 +255,7 @@ pub(super) fn plugin(app: &mut App) {
     )
     .add_action(
         Action::new("play.cancel_keep", "Cancel keeping", unchoose)
+            .effect(Effect::Risky("drops what the user has chosen to keep"))
             .description("Takes back the choice of what Stop is to keep")
             .for_programs()
             .available_if(is_playing),

@@ -3,8 +3,9 @@
 use backstage_core::entities::is_present;
 use bevy::{
     camera::{
+        CameraOutputMode, MsaaWriteback,
         primitives::{Aabb, Frustum},
-        visibility::{NoFrustumCulling, RenderLayers, VisibilityClass},
+        visibility::{NoFrustumCulling, RenderLayers, VisibilityClass, VisibilityRange},
     },
     mesh::skinning::SkinnedMesh,
     prelude::*,
@@ -31,6 +32,7 @@ const WHOLE: Rect = Rect {
 pub struct Viewpoint {
     clip_from_world: Mat4,
     frustum: Frustum,
+    position: Vec3,
     area: Rect,
     layers: RenderLayers,
     is_2d: bool,
@@ -59,6 +61,7 @@ impl Viewpoint {
         Self {
             clip_from_world,
             frustum: Frustum::from_clip_from_world(&clip_from_world),
+            position: eye.translation,
             area: WHOLE,
             layers: game_layers(world, is_2d),
             is_2d,
@@ -84,6 +87,7 @@ impl Viewpoint {
         Some(Self {
             clip_from_world,
             frustum: Frustum::from_clip_from_world(&clip_from_world),
+            position: eye.w_axis.truncate(),
             area: WHOLE,
             layers: world.get(entity).cloned().unwrap_or_default(),
             is_2d: world.get::<Camera3d>(entity).is_none(),
@@ -124,7 +128,11 @@ impl Viewpoint {
         };
         let is_bounded = !it.contains::<NoFrustumCulling>() && !it.contains::<SkinnedMesh>();
         let bounds = (it.get::<Aabb>().zip(it.get::<GlobalTransform>())).filter(|_| is_bounded);
+        let range = it.get::<VisibilityRange>().zip(it.get::<GlobalTransform>());
         is_of_kind
+            && range.is_none_or(|(range, at)| {
+                range.is_visible_at_all(at.translation().distance(self.position))
+            })
             && self.layers.intersects(it.get().unwrap_or_default())
             && bounds.is_none_or(|(aabb, at)| {
                 self.frustum.intersects_obb(aabb, &at.affine(), true, false)
@@ -136,13 +144,25 @@ impl Viewpoint {
     /// Copies of all that it sees: the world, and over that its UI.
     pub fn layers(&self, world: &mut World) -> Vec<Layer> {
         let sees = |world: &World, it| self.sees(world, it);
-        let camera = self.camera.and_then(|it| world.get::<Camera>(it));
-        let clears = self.area != WHOLE
-            && camera.is_some_and(|it| !matches!(it.clear_color, ClearColorConfig::None));
+        let clears = self.camera.and_then(|it| {
+            let (camera, msaa) = (world.get::<Camera>(it)?, world.get::<Msaa>(it)?);
+            // With samples, Bevy first copies in what earlier cameras have drawn.
+            let starts_anew = *msaa == Msaa::Off || camera.msaa_writeback == MsaaWriteback::Off;
+            let is_blended = !matches!(
+                camera.output_mode,
+                CameraOutputMode::Write {
+                    blend_state: None,
+                    ..
+                }
+            );
+            Some(
+                starts_anew && !is_blended && !matches!(camera.clear_color, ClearColorConfig::None),
+            )
+        });
         let scene = Layer {
             clip_from_world: self.clip_from_world,
             area: self.area,
-            clears,
+            clears: clears == Some(true),
             surfaces: surfaces::of_world(world, self.is_2d, &sees),
         };
         let ui = Layer {
