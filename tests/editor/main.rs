@@ -3,6 +3,7 @@
 mod actions;
 mod asset_edits;
 mod assets;
+mod baking;
 mod bevy_scenes;
 mod cameras;
 mod code_first;
@@ -25,6 +26,7 @@ mod play_changes;
 mod playground;
 mod playing;
 mod prefabs;
+mod project;
 mod remote;
 mod restart;
 mod scene_settings;

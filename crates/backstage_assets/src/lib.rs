@@ -12,6 +12,7 @@ mod palette;
 mod parts;
 mod place;
 mod previews;
+mod reload;
 mod stage;
 mod thumbnails;
 mod usage;
@@ -30,6 +31,7 @@ impl Plugin for AssetBrowserPlugin {
         app.add_plugins((
             kinds::plugin,
             index::plugin,
+            reload::plugin,
             browser::plugin,
             dropping::plugin,
             files::plugin,

@@ -1,5 +1,6 @@
 //! The filters and the list.
 
+use backstage_core::action::{ActionWorldExt, Actions};
 use std::sync::Arc;
 
 use backstage_core::logs::{Log, LogEntry, LogFilter, LogLine, LogView};
@@ -61,6 +62,7 @@ fn brief(count: u64) -> String {
 pub(crate) fn show(ui: &mut Ui, world: &mut World) {
     let log = world.resource::<Log>().clone();
     widgets::header(ui, |ui| show_header(ui, world, &log));
+    let can_open = world.resource::<Actions>().get("source.open").is_some();
     let console = world.resource_mut::<Console>().into_inner();
     let target = console.catch_up(&log);
     let Some(details) = &console.selected else {
@@ -71,8 +73,15 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
     let button =
         |index: f32| egui::Rect::from_min_size(corner - vec2(index * ROW, 0.0), vec2(ROW, ROW));
     widgets::details(&mut pane, |ui| {
-        ui.set_max_width((ui.available_width() - 2.0 * ROW).max(ROW));
+        ui.set_max_width((ui.available_width() - 3.0 * ROW).max(ROW));
         details.show(ui);
+    });
+    let source = details.entry.line.source.clone().filter(|_| can_open);
+    let wanted = source.filter(|_| {
+        let open = IconButton::new(icons::CODE, "Open in code editor").small();
+        pane.place(button(2.0), open)
+            .on_hover_text("Open in code editor")
+            .clicked()
     });
     let copy = pane.place(
         button(1.0),
@@ -93,6 +102,12 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
         console.selected = None;
     }
     console.show_rows(&mut list, &log, target);
+    if let Some((file, line)) = wanted {
+        world.run_action_or_notify(
+            "source.open",
+            serde_json::json!({ "file": file, "line": line }),
+        );
+    }
 }
 
 fn show_header(ui: &mut Ui, world: &mut World, log: &Log) {

@@ -97,7 +97,12 @@ impl AssetFolder {
 
     /// Where the [state folder](Self::state_folder) is, or would be. Nothing is made.
     pub fn state_path(&self) -> PathBuf {
-        self.0.parent().unwrap_or(&self.0).join(".backstage")
+        self.game_folder().join(".backstage")
+    }
+
+    /// The folder that it lies in.
+    pub fn game_folder(&self) -> &Path {
+        self.0.parent().unwrap_or(&self.0)
     }
 
     fn is_left_through_a_link(&self, clean: &str) -> bool {

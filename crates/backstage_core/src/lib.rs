@@ -19,6 +19,7 @@ pub mod marks;
 pub mod notices;
 pub mod ownership;
 pub mod preferences;
+pub mod project;
 pub mod schedule;
 pub mod selection;
 pub mod session;
@@ -54,6 +55,7 @@ impl Plugin for EditorCorePlugin {
                 sleep::plugin,
                 settings::plugin,
                 preferences::plugin,
+                project::plugin,
                 asset_folder::plugin,
                 state::plugin,
                 guest::plugin,

@@ -1,4 +1,4 @@
-//! The files in `.backstage/` that hold one user's settings.
+//! The files in `.backstage/` that hold one user's settings, and the one that a project shares.
 //!
 //! Nothing is written or moved until the editor is open. A file that cannot be read is set aside,
 //! and one from a later release is left as it is. Either way the user is told.
@@ -23,6 +23,9 @@ pub trait SettingsFile: Default + 'static {
     const NAME: &str;
     /// The version that is written, and the newest that is read.
     const VERSION: u32;
+
+    /// Whether it is in the game's folder, for git. Such a file is never set aside.
+    const IS_SHARED: bool = false;
 
     /// Reads the file's text, or says where and why it is wrong.
     fn parse(text: &str) -> Result<Self, String>;
@@ -94,7 +97,12 @@ fn set_aside(path: &Path) -> io::Result<String> {
 
 /// What the file holds, or none if there is one that can be neither used nor replaced.
 fn load<F: SettingsFile>(world: &mut World) -> Option<F> {
-    let path = world.resource::<AssetFolder>().state_path().join(F::NAME);
+    let folder = world.resource::<AssetFolder>();
+    let path = if F::IS_SHARED {
+        folder.game_folder().join(F::NAME)
+    } else {
+        folder.state_path().join(F::NAME)
+    };
     let error = match read_from(&path) {
         Ok(settings) => return Some(settings),
         Err(SettingsError::Io(it)) if it.kind() == io::ErrorKind::NotFound => {
@@ -105,6 +113,7 @@ fn load<F: SettingsFile>(world: &mut World) -> Option<F> {
     };
     let name = F::NAME;
     if matches!(error, SettingsError::Damaged(_))
+        && !F::IS_SHARED
         && let Ok(aside) = set_aside(&path)
     {
         let text = format!("{name} is damaged, and was set aside\n{error}\nIt is now {aside}");
@@ -131,7 +140,12 @@ pub fn update<F: SettingsFile>(world: &mut World, change: impl FnOnce(&mut F)) {
         return;
     };
     change(&mut settings);
-    let folder = world.resource::<AssetFolder>().state_folder();
+    let assets = world.resource::<AssetFolder>();
+    let folder = if F::IS_SHARED {
+        Ok(assets.game_folder().to_owned())
+    } else {
+        assets.state_folder()
+    };
     let text = settings.to_text();
     if let Err(error) = folder.and_then(|it| write_atomically(&it.join(F::NAME), text.as_bytes())) {
         let name = F::NAME;

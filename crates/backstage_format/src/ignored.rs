@@ -1,6 +1,8 @@
 //! The fields that are kept and have no effect, so that a reader can point out a typing mistake.
 
-use crate::{Location, Record, SceneText, Value, ValueKind, ties::without_some};
+use crate::{
+    Location, Problem, Record, SceneText, Value, ValueKind, names::suggestion, ties::without_some,
+};
 
 /// The fields of a file.
 pub(crate) const FILE_FIELDS: &[&str] = &[
@@ -91,5 +93,27 @@ impl SceneText {
     /// The top-level fields that have no effect.
     pub fn ignored_fields(&self) -> &[IgnoredField] {
         &self.frame.header.ignored
+    }
+}
+
+impl SceneText {
+    /// The fields of a file and of its records that look as if they were meant to have an effect.
+    /// One that is like no known field is left to a later version.
+    pub fn mistakes(&self) -> impl Iterator<Item = Problem> {
+        let explain = |field: &IgnoredField| {
+            let name = &field.name;
+            let hint = suggestion(name, field.known.iter().copied());
+            let message = match field.expected {
+                Some(shape) => format!("`{name}` must be {shape}"),
+                None if hint.is_empty() => return None,
+                None => format!("no field `{name}`{hint}"),
+            };
+            Some(Problem::new(message).in_file(None, field.location))
+        };
+        let of_records = self.records().flat_map(move |record| {
+            let fields = record.ignored_fields();
+            fields.filter_map(move |it| Some(explain(&it)?.at(record.id(), it.location)))
+        });
+        (self.ignored_fields().iter().filter_map(explain)).chain(of_records)
     }
 }

@@ -1,11 +1,6 @@
 //! From source text to a [`SceneText`], with the checks that concern the file as a whole.
 
-use std::{
-    collections::{HashMap, HashSet},
-    ops::Range,
-    sync::Arc,
-    thread,
-};
+use std::{collections::HashSet, ops::Range, sync::Arc, thread};
 
 use crate::{
     FormatErrorKind, Item, Location, MAX_NESTING, Record, SceneText, VERSION, Value, ValueKind,
@@ -62,25 +57,27 @@ pub(crate) fn read_scene(source: &Arc<String>) -> Result<SceneText, Fault> {
         frame: Arc::new(Frame::new(source, &root)),
         undeclared: Arc::default(),
         order: Arc::default(),
-        index: Arc::default(),
+        index: Default::default(),
     };
 
     let mut order = Vec::with_capacity(entities.items.len());
-    let mut index = HashMap::with_capacity(entities.items.len());
     let records = each_item(source, entities, |range, origin| {
         Record::parse_excerpt(&Excerpt::new(source, range), Some(origin))
     });
     for (near, record) in records.enumerate() {
         let record = record?;
         order.push(record.clone());
-        if let Some(first) = index.insert(record.shared_id(), Slot { record, near }) {
+        if let Some(first) = scene
+            .index
+            .insert(record.shared_id(), Slot { record, near })
+        {
             return Err(Fault {
                 offset: entities.items[near].value.start,
                 kind: FormatErrorKind::DuplicateId(first.record.id().to_owned()),
             });
         }
     }
-    (scene.order, scene.index) = (order.into(), index.into());
+    scene.order = order.into();
     check_cycles(&scene, entities)?;
 
     let Usage { types, assets } = Usage::of(&scene);

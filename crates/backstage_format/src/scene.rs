@@ -2,7 +2,7 @@
 
 use std::{
     borrow::Cow,
-    collections::{HashMap, HashSet},
+    collections::HashSet,
     fmt,
     sync::{Arc, LazyLock},
 };
@@ -10,6 +10,7 @@ use std::{
 use crate::{
     EmbeddedAsset, FormatError, FormatErrorKind, Location, Record, VERSION, Value,
     encoding::{Charset, Framing, check_size},
+    index::Index,
     quote,
     read::read_scene,
     table::{Row, Table, TableKind},
@@ -30,7 +31,7 @@ pub struct SceneText {
     /// The type names that the file used without a row in `types` when it was read.
     pub(crate) undeclared: Arc<HashSet<Box<str>>>,
     pub(crate) order: Arc<Vec<Record>>,
-    pub(crate) index: Arc<HashMap<Arc<str>, Slot>>,
+    pub(crate) index: Index<Slot>,
 }
 
 #[derive(Clone, Debug)]
@@ -127,7 +128,7 @@ impl SceneText {
 
     /// Whether a record has this id.
     pub fn contains(&self, id: &str) -> bool {
-        self.index.contains_key(id)
+        self.index.get(id).is_some()
     }
 
     /// The number of records.
@@ -195,7 +196,7 @@ impl SceneText {
         }
         self.make_room_for_records();
         Arc::make_mut(&mut self.order).insert(position, record.clone());
-        Arc::make_mut(&mut self.index).insert(
+        self.index.insert(
             record.shared_id(),
             Slot {
                 record,
@@ -208,7 +209,7 @@ impl SceneText {
     /// Removes one record, but not its children, and returns it with its position.
     pub fn remove(&mut self, id: &str) -> Option<(usize, Record)> {
         let position = self.position(id)?;
-        Arc::make_mut(&mut self.index).remove(id);
+        self.index.remove(id);
         Some((position, Arc::make_mut(&mut self.order).remove(position)))
     }
 
@@ -216,7 +217,7 @@ impl SceneText {
     pub fn replace(&mut self, record: Record) -> Option<Record> {
         let position = self.position(record.id())?;
         Arc::make_mut(&mut self.order)[position] = record.clone();
-        let slot = Arc::make_mut(&mut self.index).get_mut(record.id())?;
+        let slot = self.index.get_mut(record.id())?;
         slot.near = position;
         Some(std::mem::replace(&mut slot.record, record))
     }

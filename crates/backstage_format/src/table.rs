@@ -1,10 +1,10 @@
 //! The two tables that records lean on: full type names and embedded assets.
 
-use std::{collections::HashMap, ops::Range, sync::Arc};
+use std::{ops::Range, sync::Arc};
 
 use crate::{
-    Item, Location, MAX_NESTING, Value, ValueKind, error::Fault, parser::Parser, quote,
-    read::check_unique, splice::INDENT, write::Entry,
+    Item, Location, MAX_NESTING, Value, ValueKind, error::Fault, index::Index, parser::Parser,
+    quote, read::check_unique, splice::INDENT, write::Entry,
 };
 
 /// An asset that is stored in the scene file, and that values refer to as `Asset("id")`.
@@ -111,7 +111,7 @@ pub(crate) struct Table {
     /// The rows of the file in its order, then the added ones.
     rows: Vec<Arc<Row>>,
     read: usize,
-    index: HashMap<Box<str>, usize>,
+    index: Index<usize>,
 }
 
 impl Table {
@@ -138,7 +138,7 @@ impl Table {
     }
 
     pub fn add(&mut self, row: Row) {
-        self.index.insert(row.key.clone(), self.rows.len());
+        self.index.insert(Arc::from(&*row.key), self.rows.len());
         self.rows.push(Arc::new(row));
     }
 
@@ -163,8 +163,9 @@ impl Table {
     /// Without the rows that were added since the file was read.
     pub fn as_read(&self) -> Self {
         let mut table = self.clone();
-        table.rows.truncate(self.read);
-        table.index.retain(|_, at| *at < self.read);
+        for row in table.rows.drain(self.read..) {
+            table.index.remove(&row.key);
+        }
         table
     }
 

@@ -1,6 +1,6 @@
 //! The syntax tree of a RON value. It borrows the source and knows where each part came from.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, str::FromStr};
 
 use crate::{FormatError, MAX_NESTING, parser::Parser, string};
 
@@ -100,6 +100,61 @@ impl<'a> Value<'a> {
     /// The path that a string stands for: backslashes separate folders, and become `/`.
     pub fn as_path(&self) -> Option<String> {
         (self.kind == ValueKind::String).then(|| string::unquote_path(self.text))
+    }
+
+    /// The number as a float, which may be infinite.
+    pub fn as_float<T: FromStr>(&self) -> Option<T> {
+        let text = (self.kind() == ValueKind::Number).then(|| self.text())?;
+        let plain = || {
+            text.trim_end_matches("f32")
+                .trim_end_matches("f64")
+                .replace('_', "")
+        };
+        text.parse().or_else(|_| plain().parse()).ok()
+    }
+
+    /// The digits with their sign, and the radix. `3.0` counts as a whole number.
+    pub fn as_digits(&self) -> Option<(String, u32)> {
+        let text = (self.kind() == ValueKind::Number).then(|| self.text().replace('_', ""))?;
+        let unsigned = text.trim_start_matches(['-', '+']);
+        let sign = &text[..text.len() - unsigned.len()];
+        let (digits, radix) = match unsigned.split_at_checked(2) {
+            Some(("0x", digits)) => (digits, 16),
+            Some(("0o", digits)) => (digits, 8),
+            Some(("0b", digits)) => (digits, 2),
+            _ => match unsigned.split_once('.') {
+                Some((whole, fraction)) if fraction.bytes().all(|digit| digit == b'0') => {
+                    (whole, 10)
+                }
+                _ => (unsigned, 10),
+            },
+        };
+        Some((format!("{sign}{digits}"), radix))
+    }
+
+    /// Whether it lists its items without names, as `(1, 2)` and `[1, 2]` do.
+    pub fn is_positional(&self) -> bool {
+        matches!(self.kind, ValueKind::Parens | ValueKind::List)
+            && self.items.first().is_none_or(|item| item.key.is_none())
+    }
+
+    /// Says that it is not `what`.
+    pub fn complaint(&self, what: &str) -> String {
+        const SHOWN: usize = 40;
+        let line = self.text.lines().next().unwrap_or_default();
+        let shown = &line[..line.floor_char_boundary(SHOWN)];
+        let cut = if shown.len() < self.text.len() {
+            "..."
+        } else {
+            ""
+        };
+        let hint = match self.kind {
+            ValueKind::OtherLiteral if what.contains("quotes") => {
+                "; single quotes are for one character"
+            }
+            _ => "",
+        };
+        format!("expected {what}, found `{shown}{cut}`{hint}")
     }
 
     pub(crate) fn end(&self) -> usize {

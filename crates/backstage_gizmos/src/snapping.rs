@@ -9,46 +9,64 @@ use backstage_ui::{ToolbarButton, UiAppExt, icons};
 use backstage_viewport::SceneView;
 use bevy::prelude::*;
 
-#[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Snapping {
-    /// Whether drags snap to the steps below. Holding Ctrl does the opposite.
-    pub snap_to_steps: bool,
-    /// The size of a cell in 3D, in world units.
-    #[reflect(@0.001..=1000.0_f32)]
-    pub grid_3d: f32,
-    /// The size of a cell in 2D, in world units.
-    #[reflect(@0.01..=10000.0_f32)]
-    pub grid_2d: f32,
-    /// The step of a turn, in degrees.
-    #[reflect(@0.1..=180.0_f32)]
-    pub angle: f32,
-    /// The step of the factor that a drag scales by.
-    #[reflect(@0.001..=10.0_f32)]
-    pub scale: f32,
+#[derive(Resource, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+struct Switches {
+    /// Whether drags snap to the steps in the project's settings. Holding Ctrl does the opposite.
+    snap_to_steps: bool,
     /// Whether a move puts the selection on the surface under the pointer. Holding Shift does the opposite.
-    pub snap_to_surfaces: bool,
+    snap_to_surfaces: bool,
     /// Whether it then also tilts to stand upright on that surface.
-    pub tilt_with_surfaces: bool,
+    tilt_with_surfaces: bool,
 }
 
-impl Default for Snapping {
+/// A team's levels fit together only on one grid.
+#[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq)]
+struct Steps {
+    /// The size of a cell in 3D, in world units.
+    #[reflect(@0.001..=1000.0_f32)]
+    grid_3d: f32,
+    /// The size of a cell in 2D, in world units.
+    #[reflect(@0.01..=10000.0_f32)]
+    grid_2d: f32,
+    /// The step of a turn, in degrees.
+    #[reflect(@0.1..=180.0_f32)]
+    angle: f32,
+    /// The step of the factor that a drag scales by.
+    #[reflect(@0.001..=10.0_f32)]
+    scale: f32,
+}
+
+impl Default for Steps {
     fn default() -> Self {
         Self {
-            snap_to_steps: false,
             grid_3d: 0.5,
             grid_2d: 10.0,
             angle: 15.0,
             scale: 0.1,
-            snap_to_surfaces: false,
-            tilt_with_surfaces: false,
         }
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Snapping {
+    pub snap_to_steps: bool,
+    pub snap_to_surfaces: bool,
+    pub tilt_with_surfaces: bool,
+    pub grid_3d: f32,
+    pub grid_2d: f32,
+    pub angle: f32,
+    pub scale: f32,
+}
+
 impl Snapping {
-    /// The preferences, with the default in place of a step that nothing could snap to.
+    /// The settings, with the default in place of a step that nothing could snap to.
     pub fn of(world: &World) -> Self {
-        let (chosen, usual) = (*world.resource::<Self>(), Self::default());
+        let (chosen, usual) = (*world.resource::<Steps>(), Steps::default());
+        let Switches {
+            snap_to_steps,
+            snap_to_surfaces,
+            tilt_with_surfaces,
+        } = *world.resource();
         let step = |chosen: f32, usual| {
             if (1e-6..1e9).contains(&chosen) {
                 chosen
@@ -61,7 +79,9 @@ impl Snapping {
             grid_2d: step(chosen.grid_2d, usual.grid_2d),
             angle: step(chosen.angle, usual.angle),
             scale: step(chosen.scale, usual.scale),
-            ..chosen
+            snap_to_steps,
+            snap_to_surfaces,
+            tilt_with_surfaces,
         }
     }
 
@@ -117,26 +137,27 @@ fn tell_view(world: &mut World) {
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_systems(EditorFrame, tell_view.in_set(EditorSystems::Apply))
-    .add_preferences::<Snapping>("Snapping")
+    .add_preferences::<Switches>("Snapping")
+        .add_project_settings::<Steps>("Snapping")
         .add_action(
             Action::new("tool.toggle_snap", "Snap to steps", |world, _: NoParams| {
-                world.resource_mut::<Snapping>().snap_to_steps ^= true;
+                world.resource_mut::<Switches>().snap_to_steps ^= true;
                 Ok(())
             })
-            .description("Snaps drags to the grid, to angles and to steps of scale. Ctrl does the opposite, and Preferences has the steps")
+            .description("Snaps drags to the grid, to angles and to steps of scale. Ctrl does the opposite, and the project's settings have the steps")
             .shortcut("Y")
             .menu("Arrange", 102)
-            .checked_if(|world| world.resource::<Snapping>().snap_to_steps),
+            .checked_if(|world| world.resource::<Switches>().snap_to_steps),
         )
         .add_action(
             Action::new("tool.toggle_surface_snap", "Snap to surfaces", |world, _: NoParams| {
-                world.resource_mut::<Snapping>().snap_to_surfaces ^= true;
+                world.resource_mut::<Switches>().snap_to_surfaces ^= true;
                 Ok(())
             })
             .description("Has a move in 3D put the selection on the surface under the pointer. Shift does the opposite")
             .shortcut("Shift+Y")
             .menu("Arrange", 103)
-            .checked_if(|world| world.resource::<Snapping>().snap_to_surfaces),
+            .checked_if(|world| world.resource::<Switches>().snap_to_surfaces),
         )
         .add_toolbar_button(ToolbarButton::new("tool.toggle_snap", icons::MAGNET))
         .add_toolbar_button(ToolbarButton::new("tool.toggle_surface_snap", icons::ARROW_LINE_DOWN));

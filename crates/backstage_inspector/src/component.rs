@@ -53,6 +53,9 @@ impl Section<'_> {
         for mark in editor::show(ui, world, &target, look) {
             overrides.show_mark(ui, world, kind, &mark);
         }
+        if subject.is_single() && is_present(world, entity) {
+            crate::baked::show(ui, world, entity, kind);
+        }
         // A footer's buttons act on the selection.
         if let Some(footer) = Drawers::footer(world, kind.type_id())
             .filter(|_| Selection::contains(world, entity) && is_present(world, entity))

@@ -2,6 +2,7 @@
 
 mod add_component;
 mod assets;
+mod baked;
 mod clipboard;
 mod component;
 mod editor;

@@ -44,6 +44,10 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
         }
         let mut found = 0;
         for kind in &subject.sections.editable {
+            // It is shown under what it was baked from.
+            if backstage_scene::is_baked_component(world, subject.primary, kind.type_id()) {
+                continue;
+            }
             let has_drifted = drifted.contains(&kind.type_id());
             let section = component::Section {
                 subject: &subject,

@@ -1,4 +1,4 @@
-//! The Preferences panel: a grid for each page. Its changes go straight to the page's resource.
+//! The Preferences and Project settings panels: a grid for each page. Changes go straight to the page's resource.
 
 use std::{any::TypeId, collections::HashMap};
 
@@ -55,12 +55,19 @@ fn default_of(world: &World, ty: &ResourceType) -> Option<Value> {
         .or_else(|| Some(ty.default_value(world)?.into()))
 }
 
-fn show(ui: &mut Ui, world: &mut World) {
-    let search = editor::search_bar(ui, "Search preferences");
+fn show(ui: &mut Ui, world: &mut World, is_shared: bool) {
+    let (label, nothing) = match is_shared {
+        true => ("Search project settings", "No setting has that name"),
+        false => ("Search preferences", "No preference has that name"),
+    };
+    let search = editor::search_bar(ui, label);
     editor::scrolling(ui, "preferences", |ui| {
         ui.set_max_width(ui.available_width().min(WIDEST));
         let mut has_any = false;
-        for (page, ty) in pages(world) {
+        for (page, ty) in pages(world)
+            .into_iter()
+            .filter(|it| it.0.is_shared == is_shared)
+        {
             let (default, target) = (default_of(world, &ty), Target::Preference(ty));
             let look = Look {
                 default: default.as_deref(),
@@ -68,16 +75,16 @@ fn show(ui: &mut Ui, world: &mut World) {
             };
             if let Some(look) = editor::searched(world, &target, look, &search) {
                 has_any = true;
-                show_page(ui, world, &target, look);
+                show_page(ui, world, &target, look, is_shared);
             }
         }
         if !has_any {
-            widgets::empty_state(ui, icons::MAGNIFYING_GLASS, "No preference has that name");
+            widgets::empty_state(ui, icons::MAGNIFYING_GLASS, nothing);
         }
     });
 }
 
-fn show_page(ui: &mut Ui, world: &mut World, target: &Target, look: Look) {
+fn show_page(ui: &mut Ui, world: &mut World, target: &Target, look: Look, is_shared: bool) {
     let key = format!("preferences {}", look.title);
     let (bar, is_open) = show_bar(
         ui,
@@ -96,7 +103,10 @@ fn show_page(ui: &mut Ui, world: &mut World, target: &Target, look: Look) {
         IconButton::new(icons::ARROW_COUNTER_CLOCKWISE, &label).small(),
     );
     if button.on_hover_text("Reset this page").clicked() {
-        world.run_action_or_notify("preferences.reset", json!({ "page": look.title }));
+        world.run_action_or_notify(
+            "preferences.reset",
+            json!({ "page": look.title, "project": is_shared }),
+        );
     }
     if is_open || !look.search.is_empty() {
         ui.add_space(2.0);
@@ -110,10 +120,14 @@ fn show_page(ui: &mut Ui, world: &mut World, target: &Target, look: Look) {
 struct ResetParams {
     /// The page's title.
     page: String,
+    /// Whether it is one of the project's settings.
+    #[serde(default)]
+    project: bool,
 }
 
 fn reset(world: &mut World, params: ResetParams) -> Result<(), ActionError> {
-    let pages = pages(world);
+    let mut pages = pages(world);
+    pages.retain(|it| it.0.is_shared == params.project);
     let Some((_, ty)) = pages.iter().find(|it| it.0.title == params.page) else {
         let titles: Vec<_> = pages.iter().map(|it| it.0.title).collect();
         return Err(ActionError::failed(format!(
@@ -138,9 +152,31 @@ pub(crate) fn plugin(app: &mut App) {
             "Preferences",
             icons::GEAR,
             DockSlot::Centre,
-            show,
+            |ui, world| show(ui, world, false),
         )
         .closed_at_first(),
+    )
+    .add_panel(
+        Panel::new(
+            "project_settings",
+            "Project settings",
+            icons::GEAR_SIX,
+            DockSlot::Centre,
+            |ui, world| show(ui, world, true),
+        )
+        .closed_at_first(),
+    )
+    .add_action(
+        Action::new(
+            "project.settings",
+            "Project settings…",
+            |world, _: NoParams| {
+                reveal_panel(world, "project_settings");
+                Ok(())
+            },
+        )
+        .description("Shows the settings that a team shares through `backstage.project.ron`")
+        .menu("Project", 400),
     )
     .add_action(
         Action::new("preferences.open", "Preferences…", open)
@@ -151,6 +187,8 @@ pub(crate) fn plugin(app: &mut App) {
     .add_action(
         Action::new("preferences.reset", "Reset preferences", reset)
             .effect(Effect::Risky("changes the user's preferences"))
-            .description("Gives a page of the preferences its defaults"),
+            .description(
+                "Gives a page of the preferences or of the project's settings its defaults",
+            ),
     );
 }

@@ -6,6 +6,7 @@ use backstage_core::{
     action::{Action, ActionAppExt, ActionError, ActionWorldExt, Effect},
     entities::{EntityRef, is_present},
     ids::RuntimeId,
+    project::GameSettings,
     selection::Targets,
 };
 use backstage_runtime::Tags;
@@ -94,9 +95,14 @@ fn remove(world: &mut World, Params { entities, tag }: Params) -> Result<(), Act
     )
 }
 
-/// The tags that any entity has, each with how many do.
+/// The project's tags and those that any entity has, each with how many do.
 fn in_use(world: &World) -> BTreeMap<&str, usize> {
-    let mut counts = BTreeMap::new();
+    let listed = world
+        .resource::<GameSettings>()
+        .tags
+        .iter()
+        .map(|it| (it.trim(), 0));
+    let mut counts: BTreeMap<_, _> = listed.filter(|it| !it.0.is_empty()).collect();
     if let Some(mut tagged) = world.try_query::<(Entity, &Tags)>() {
         let present = tagged.iter(world).filter(|(it, _)| is_present(world, *it));
         for tag in present.flat_map(|(_, it)| it.iter()) {

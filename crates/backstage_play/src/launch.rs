@@ -35,14 +35,14 @@ pub(crate) struct Launch {
     frames: u32,
 }
 
-type NewScenes = Or<(
+pub(crate) type NewScenes = Or<(
     Changed<SceneFile>,
     Changed<SceneFileInstance>,
     Changed<SceneRoot>,
     Changed<SceneInstance>,
 )>;
 
-fn open_when_loaded(world: &mut World, new_scenes: &mut QueryState<(), NewScenes>) {
+pub(crate) fn open_when_loaded(world: &mut World, new_scenes: &mut QueryState<(), NewScenes>) {
     let mode = Mode::of(world);
     let was_overtaken = mode != Mode::default();
     if was_overtaken || !world.resource::<EditorSettings>().open_at_launch {

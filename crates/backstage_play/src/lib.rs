@@ -11,6 +11,7 @@
 
 mod actions;
 mod assets;
+mod carry;
 mod checkpoint;
 mod clock;
 mod excursion;
@@ -37,6 +38,7 @@ pub use excursion::Excursion;
 pub use frame::{game_runs_this_frame, game_will_run, interrupt, speed_this_frame};
 pub use launch::is_loading;
 pub use report::StopReport;
+pub use restart::hand_over;
 pub use states::{GameState, game_states, state_to_json};
 
 /// Freezes the game while it is edited, and adds Play, Pause, Step and Stop.
@@ -51,6 +53,7 @@ impl Plugin for PlayPlugin {
             .init_resource::<assets::KeptAssets>()
             .add_plugins((
                 actions::plugin,
+                carry::plugin,
                 clock::plugin,
                 exit::plugin,
                 frame::plugin,

@@ -7,14 +7,16 @@ use std::{
 };
 
 use backstage_core::{
-    action::{Action, ActionAppExt, ActionError, ActionWorldExt, Effect, NoParams},
+    action::{Action, ActionAppExt, ActionError, ActionWorldExt, Effect},
     asset_folder::AssetFolder,
     notices::Notices,
     session::Session,
     settings::EditorSettings,
-    state::Mode,
+    state::{Mode, PlayState},
 };
 use bevy::prelude::*;
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::Value;
 
 /// Tells the new process where the old one left its session.
@@ -29,7 +31,29 @@ struct Program {
     session: Option<PathBuf>,
 }
 
-fn restart(world: &mut World, _: NoParams) -> Result<(), ActionError> {
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Params {
+    /// Whether a Play goes on in the new process, with its reflected components, resources and states.
+    #[serde(default)]
+    keep_play: bool,
+}
+
+/// Ends any Play, and returns the [`Session`] that a new process is to get.
+pub fn hand_over(world: &mut World, keep_play: bool) -> Result<String, ActionError> {
+    let mode = Mode::of(world);
+    let stop = |world: &mut World| match mode.has_checkpoint {
+        true => world.run_action("play.stop", Value::Null).map(drop),
+        false => Ok(()),
+    };
+    match keep_play && mode.play != PlayState::Editing {
+        true => crate::carry::across_stop(world, stop)?,
+        false => stop(world)?,
+    }
+    Session::write(world).map_err(|it| ActionError::failed(format!("cannot restart: {it}")))
+}
+
+fn restart(world: &mut World, params: Params) -> Result<(), ActionError> {
     let refuse =
         |error: &dyn std::fmt::Display| ActionError::failed(format!("cannot restart: {error}"));
     let program = world
@@ -48,10 +72,7 @@ fn restart(world: &mut World, _: NoParams) -> Result<(), ActionError> {
         .resource::<AssetFolder>()
         .state_folder()
         .map_err(|it| refuse(&it))?;
-    if Mode::of(world).has_checkpoint {
-        world.run_action("play.stop", Value::Null)?;
-    }
-    let session = Session::write(world).map_err(|it| refuse(&it))?;
+    let session = hand_over(world, params.keep_play)?;
     let file = folder.join(format!("restart-{}.ron", std::process::id()));
     let error = fs::write(&file, session)
         .err()

@@ -134,9 +134,9 @@ fn set(world: &mut World, SetParams { state, value }: SetParams) -> Result<(), A
 }
 
 /// Each state's name, and its value as JSON text.
-type Described = BTreeMap<String, String>;
+pub(crate) type Described = BTreeMap<String, String>;
 
-fn describe(world: &mut World) -> Described {
+pub(crate) fn describe(world: &mut World) -> Described {
     let describe = |it: GameState| Some((it.name, state_to_json(world, &*it.value?)?.to_string()));
     game_states(world)
         .into_iter()
@@ -153,18 +153,26 @@ fn resume(world: &mut World) {
     // A substate exists only once its parent has been entered, so each may need a round of its own.
     for _ in 0..states.len() {
         let states = states.clone();
-        launch.transitions.push(Box::new(move |world| {
-            let now = describe(world);
-            for (state, value) in states {
-                if now.get(&state).is_some_and(|it| *it != value)
-                    && let Ok(value) = serde_json::from_str(&value)
-                    && let Err(error) = set(world, SetParams { state, value })
-                {
-                    warn!("A state could not be entered again: {error}");
-                }
-            }
-        }));
+        launch
+            .transitions
+            .push(Box::new(move |world| _ = enter(world, &states)));
     }
+}
+
+/// Asks for those of these states that the game is not in. Returns whether there was one.
+pub(crate) fn enter(world: &mut World, states: &Described) -> bool {
+    let (now, mut has_asked) = (describe(world), false);
+    for (state, value) in states.clone() {
+        if now.get(&state).is_some_and(|it| *it != value)
+            && let Ok(value) = serde_json::from_str(&value)
+        {
+            let asked = set(world, SetParams { state, value });
+            has_asked |= asked
+                .inspect_err(|error| warn!("A state could not be entered again: {error}"))
+                .is_ok();
+        }
+    }
+    has_asked
 }
 
 pub(crate) fn plugin(app: &mut App) {

@@ -2,6 +2,8 @@
 
 use std::{collections::VecDeque, time::Duration};
 
+use backstage_core::action::Actions;
+use backstage_protocol::Tool;
 use bevy::prelude::*;
 
 const MOST_CALLS: usize = 1_000;
@@ -21,6 +23,8 @@ pub(crate) struct Call {
     /// Since the launch.
     pub time: Duration,
     pub name: String,
+    /// That of its action.
+    pub label: String,
     pub params: String,
     pub outcome: Outcome,
 }
@@ -38,12 +42,15 @@ impl Calls {
     /// Lists one that has begun, and returns its number.
     pub fn begin(world: &mut World, name: &str, params: String) -> u64 {
         let time = world.resource::<Time<Real>>().elapsed();
+        let action = world.resource::<Actions>().get(Tool::action_named(name));
+        let label = action.map_or(name, |it| it.label()).to_owned();
         let calls = world.resource_mut::<Self>().into_inner();
         calls.count += 1;
         calls.list.push_back(Call {
             number: calls.count,
             time,
             name: name.to_owned(),
+            label,
             params,
             outcome: Outcome::Running,
         });

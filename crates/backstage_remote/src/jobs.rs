@@ -7,9 +7,13 @@ use std::{
     collections::VecDeque,
     mem,
     pin::Pin,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        mpsc::{self, RecvTimeoutError},
+    },
     task::{Context, Poll, Waker},
     thread,
+    time::Duration,
 };
 
 use backstage_core::{
@@ -47,19 +51,36 @@ impl Turn {
         future::yield_now().await;
     }
 
-    /// Does work on another thread, while frames pass.
+    /// Does long work on another thread, while frames pass.
     pub async fn aside<R: Send + 'static>(
         &self,
         work: impl FnOnce() -> R + Send + 'static,
     ) -> Result<R, ActionError> {
-        let thread = thread::Builder::new().spawn(|| guard::catch(work));
-        let thread = thread.map_err(ActionError::failed)?;
-        while !thread.is_finished() {
+        let politely = || {
+            // On few cores it would take one from the game's frame. Elsewhere this would slow the whole process.
+            #[cfg(target_os = "linux")]
+            let _ = rustix::process::nice(10);
+            work()
+        };
+        self.aside_after(Duration::ZERO, politely).await
+    }
+
+    /// The same for work that is nearly always short. The frame waits for it as long as `patience`.
+    pub async fn aside_after<R: Send + 'static>(
+        &self,
+        patience: Duration,
+        work: impl FnOnce() -> R + Send + 'static,
+    ) -> Result<R, ActionError> {
+        let (sender, receiver) = mpsc::channel();
+        thread::Builder::new()
+            .spawn(move || sender.send(guard::catch(work)))
+            .map_err(ActionError::failed)?;
+        let mut answer = receiver.recv_timeout(patience);
+        while let Err(RecvTimeoutError::Timeout) = answer {
             self.next_frame().await;
+            answer = receiver.recv_timeout(Duration::ZERO);
         }
-        let result = thread
-            .join()
-            .map_err(|_| ActionError::failed("a thread has panicked"))?;
+        let result = answer.map_err(|_| ActionError::failed("a thread has panicked"))?;
         result.map_err(ActionError::failed)
     }
 }

@@ -35,9 +35,9 @@ fn show_row(ui: &mut Ui, call: &Call, is_selected: bool) -> bool {
         Outcome::Done => (
             icons::CHECK,
             None,
-            format!("{} {}", call.name, widgets::shorten(&call.params, 120)),
+            format!("{} {}", call.label, widgets::shorten(&call.params, 120)),
         ),
-        Outcome::Running => (icons::HOURGLASS, None, call.name.clone()),
+        Outcome::Running => (icons::HOURGLASS, None, call.label.clone()),
         Outcome::Refused(why) => (
             icons::PROHIBIT,
             Some(theme::colors().warning),
@@ -83,6 +83,7 @@ fn show_list(ui: &mut Ui, calls: &Calls, selected: &mut Option<u64>) {
 
 fn show(ui: &mut Ui, world: &mut World, selected: &mut Option<u64>) {
     widgets::header(ui, |ui| {
+        ui.spacing_mut().item_spacing.x = theme::GAP;
         for id in ["remote.listen", "remote.read_only", "remote.allow_risky"] {
             switch(ui, world, id);
         }

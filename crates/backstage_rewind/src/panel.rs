@@ -132,7 +132,7 @@ fn show_header(ui: &mut Ui, world: &mut World) {
             .filter(|_| frame < last)
         {
             ui.weak(format!(
-                "{:.2} s ago",
+                "({:.2} s ago)",
                 now.saturating_sub(then).as_secs_f32()
             ));
             ui.add_space(theme::GAP);

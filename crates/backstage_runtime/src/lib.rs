@@ -21,6 +21,7 @@
 //!   still adds Rapier's own plugin.
 
 pub mod attributes;
+pub mod bakers;
 mod materials;
 #[cfg(feature = "rapier")]
 pub mod rapier;
@@ -39,15 +40,20 @@ use bevy::{app::PluginGroupBuilder, prelude::*};
 /// What most games name.
 pub mod prelude {
     pub use backstage_scene::{
-        ComponentAdapter, SceneDocument, SceneFile, SceneFileAppExt, SceneFileInstance,
-        SceneFileReady,
+        Bake, BakeError, Baking, ComponentAdapter, PrefabRoot, SceneDocument, SceneFile,
+        SceneFileAppExt, SceneFileInstance, SceneFileReady,
+        typed::{TypedPrefab, TypedScene},
     };
 
     #[cfg(feature = "rapier")]
-    pub use crate::rapier::{CollisionLayerNames, MeshCollider};
+    pub use crate::rapier::{CollisionLayerNames, GridCollider, MergedColliders, MeshCollider};
     #[cfg(feature = "2d")]
     pub use crate::sprites::{Flipbook, FlipbookFinished, SpriteSheet};
-    pub use crate::{RuntimePlugins, Tags, attributes::*};
+    pub use crate::{
+        RuntimePlugins, Tags,
+        attributes::*,
+        bakers::{LayoutPlane, PrefabSpawner, SpawnPattern, StreamedPrefab, StreamingSettings},
+    };
 }
 
 /// Loads and spawns authored files. Add it after `DefaultPlugins`, in every build of the game.
@@ -61,7 +67,8 @@ impl PluginGroup for RuntimePlugins {
         let group = PluginGroupBuilder::start::<Self>()
             .add(backstage_scene::SceneFilePlugin)
             .add(materials::MaterialFilesPlugin)
-            .add(tags::TagsPlugin);
+            .add(tags::TagsPlugin)
+            .add(bakers::BakersPlugin);
         #[cfg(feature = "2d")]
         let group = group.add(sprites::SpritesPlugin);
         #[cfg(feature = "audio")]

@@ -11,7 +11,7 @@ use bevy::{
 };
 
 use crate::{
-    FileAsset, FinishAsset, ResourceAdapter, assets::load::register_loadable, names::shorten,
+    Bake, FileAsset, FinishAsset, ResourceAdapter, assets::load::register_loadable, names::shorten,
     resource_type::ReflectResourceAdapter,
 };
 
@@ -40,6 +40,9 @@ pub trait ComponentAdapter: Reflectable + FromReflect {
 pub trait SceneFileAppExt {
     /// Stores and edits `A::Component` as an `A`, even if the component is reflected too.
     fn register_component_adapter<A: ComponentAdapter>(&mut self) -> &mut Self;
+
+    /// Has every `C` [baked](Bake).
+    fn register_baker<C: Bake>(&mut self) -> &mut Self;
 
     /// Marks a component as computed from others. It is never saved or loaded.
     fn mark_component_derived<C: Component>(&mut self) -> &mut Self;
@@ -86,6 +89,11 @@ impl SceneFileAppExt for App {
         catalog
             .adapters
             .insert(TypeId::of::<A::Component>(), Adapter::of::<A>());
+        self
+    }
+
+    fn register_baker<C: Bake>(&mut self) -> &mut Self {
+        crate::bake::register::<C>(self.world_mut());
         self
     }
 

@@ -14,7 +14,7 @@ use crate::{
         decode::{Decoder, Resolver},
         handle::HandleType,
     },
-    prefab::parts::Part,
+    prefab::Part,
     values::{Slot, Values},
 };
 

@@ -261,6 +261,27 @@ impl ComponentType {
         Ok(())
     }
 
+    /// Inserts a copy of a value that names no entity.
+    pub(crate) fn insert_copy(
+        &self,
+        world: &mut World,
+        entity: Entity,
+        value: &dyn Reflect,
+        registry: &TypeRegistry,
+    ) -> Result<(), Problem> {
+        let Ok(mut holder) = world.get_entity_mut(entity) else {
+            return Ok(());
+        };
+        match &self.route {
+            Route::Reflected(it) => it.insert(&mut holder, value.as_partial_reflect(), registry),
+            Route::Adapted(it) => {
+                (it.insert)(&mut holder, value).map_err(|why| self.problem(why))?
+            }
+            Route::InPlace => return Err(self.not_insertable()),
+        }
+        Ok(())
+    }
+
     /// Removes the component, if the entity exists and has it.
     pub fn remove(&self, world: &mut World, entity: Entity) {
         if let Some(id) = self.component_id(world)

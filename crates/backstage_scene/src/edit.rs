@@ -8,7 +8,7 @@ use bevy::prelude::*;
 use crate::{
     ComponentType, Problem, ResourceType, SceneFile, SceneFileInstance, engine,
     names::{key_in, means, new_key},
-    prefab::{find_part, parts::Part},
+    prefab::{Part, find_part},
     values::Values,
     writing::Scene,
 };

@@ -1,52 +1,23 @@
 //! What this crate knows about Bevy's types by name, so that it needs no rendering features.
 
+use backstage_format::names::crate_of;
+pub(crate) use backstage_format::names::is_engine_type as owns;
 use bevy::reflect::{TypeInfo, TypePathTable};
-
-/// Bevy's own crates. The `bevy_` prefix alone says nothing: libraries and games use it too.
-const CRATES: &[&str] = &[
-    "bevy_a11y",
-    "bevy_animation",
-    "bevy_anti_alias",
-    "bevy_asset",
-    "bevy_audio",
-    "bevy_camera",
-    "bevy_color",
-    "bevy_core_pipeline",
-    "bevy_ecs",
-    "bevy_gizmos",
-    "bevy_gltf",
-    "bevy_image",
-    "bevy_input",
-    "bevy_input_focus",
-    "bevy_light",
-    "bevy_math",
-    "bevy_mesh",
-    "bevy_pbr",
-    "bevy_picking",
-    "bevy_post_process",
-    "bevy_render",
-    "bevy_scene",
-    "bevy_sprite",
-    "bevy_sprite_render",
-    "bevy_state",
-    "bevy_text",
-    "bevy_time",
-    "bevy_transform",
-    "bevy_ui",
-    "bevy_ui_render",
-    "bevy_ui_widgets",
-    "bevy_window",
-];
 
 /// The components that are computed from others, by crate and name.
 pub(crate) const DERIVED: &[(&str, &[&str])] = &[
     (
         "backstage_scene",
         &[
+            "BakedComponents",
+            "BakedEntity",
+            "BakedFrom",
             "PrefabInstance",
+            "PrefabRoot",
             "RecordLink",
             "SceneFileInstance",
             "Tweaked",
+            "TypedScene",
         ],
     ),
     (
@@ -107,15 +78,6 @@ pub(crate) fn computes(owner: &TypeInfo, field: &str) -> bool {
             "aspect_ratio"
         ) | ("bevy_camera::projection::OrthographicProjection", "area")
     )
-}
-
-fn crate_of(path: &str) -> &str {
-    path.split_once("::").map_or(path, |(name, _)| name)
-}
-
-/// Whether the type with this full name is Bevy's own.
-pub(crate) fn owns(path: &str) -> bool {
-    CRATES.contains(&crate_of(path))
 }
 
 /// Whether fields that have their default are left out of the file. A game's types are written in

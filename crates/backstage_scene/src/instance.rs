@@ -137,6 +137,13 @@ impl SceneFileInstance {
         self.failed
     }
 
+    /// One that belongs to no root, and only answers for these ids.
+    pub(crate) fn listing<'a>(ids: impl IntoIterator<Item = (&'a str, Entity)>) -> Self {
+        let instance = Self::default();
+        lock(&instance.entities).extend(ids.into_iter().map(|(id, it)| (id.to_owned(), it)));
+        instance
+    }
+
     pub(crate) fn reserve(&self, entities: usize) {
         lock(&self.entities).reserve(entities);
     }

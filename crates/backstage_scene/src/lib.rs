@@ -26,6 +26,7 @@
 mod adapter;
 mod ahead;
 mod assets;
+mod bake;
 mod codec;
 mod compare;
 mod component_type;
@@ -38,8 +39,8 @@ mod models;
 mod names;
 mod opaque;
 mod prefab;
-mod problem;
 mod record;
+mod recorder;
 pub mod reflection;
 mod refresh;
 mod report;
@@ -47,13 +48,16 @@ mod resolve;
 mod resource_type;
 mod resources;
 mod runtime_only;
+mod schema;
 mod shared_files;
 mod sketch;
 mod snippet;
 mod spawn;
+mod template;
 #[cfg(test)]
 mod tests;
 mod tweaks;
+pub mod typed;
 mod values;
 mod waiting;
 mod writing;
@@ -64,7 +68,10 @@ pub use assets::{
     file::{AssetFileType, FileAsset, FinishAsset},
     shape::{Shape, add_shape, shape_of},
 };
-pub use backstage_format::{Record, SceneText};
+pub use backstage_format::{Problem, Record, SceneText};
+pub use bake::{
+    Bake, BakeError, BakeResult, BakedEntity, Baking, bake_outdated, baked_text, is_baked_component,
+};
 pub use component_type::ComponentType;
 pub use document::{SceneDocument, UnsavedScenes};
 pub use edit::{
@@ -75,16 +82,18 @@ pub use instance::{RecordLink, SceneFile, SceneFileInstance, SceneFileReady};
 pub use mistakes::ComponentLimits;
 pub use models::{model_nodes, model_of};
 pub use prefab::{PrefabInstance, Provenance, check_prefab};
-pub use problem::Problem;
 pub use record::record_entities;
+pub use recorder::Recorder;
 pub use refresh::{mark_refreshed, refresh_instances, refresh_scene};
 pub use resource_type::{ResourceAdapter, ResourceType};
 pub use resources::{FixedTimestep, read_resource};
 pub use runtime_only::RuntimeOnly;
+pub use schema::schema_of;
 pub use shared_files::SharedFiles;
 pub use sketch::{Sketch, SketchedEntity};
 pub use snippet::Snippets;
 pub use spawn::spawn_scene;
+pub use template::{PrefabRoot, Template};
 pub use tweaks::{TWEAKS_FILE, Tweaked, Tweaks};
 
 use bevy::{prelude::*, scene::SceneSpawnerSystems};
@@ -115,6 +124,9 @@ impl Plugin for SceneFilePlugin {
             .init_resource::<assets::shape::Recipes>()
             .init_resource::<SharedFiles>()
             .init_resource::<resources::Originals>()
+            .init_resource::<template::Templates>()
+            .init_resource::<typed::build::PrefabAssets>()
+            .register_type::<(PrefabRoot, typed::TypedScene)>()
             .register_resource_adapter::<FixedTimestep>()
             .register_type::<PrefabInstance>()
             .register_type::<SceneFile>()
@@ -131,8 +143,13 @@ impl Plugin for SceneFilePlugin {
             )
             .add_systems(
                 SpawnScene,
-                waiting::spawn_loaded_scenes
-                    .run_if(any_with_component::<SceneFile>)
+                (
+                    typed::spawn_scenes,
+                    waiting::spawn_loaded_scenes,
+                    template::spawn_prefabs,
+                    bake::bake_changed,
+                )
+                    .chain()
                     .in_set(SceneFileSystems),
             )
             .add_systems(
@@ -141,7 +158,12 @@ impl Plugin for SceneFilePlugin {
                     .run_if(|files: Res<SharedFiles>| files.has_replaced_assets())
                     .before(SceneFileSystems),
             );
-        app.add_plugins((models::plugin, tweaks::plugin, assets::missing::plugin));
+        app.add_plugins((
+            bake::plugin,
+            models::plugin,
+            tweaks::plugin,
+            assets::missing::plugin,
+        ));
         opaque::register(app);
         assets::load::register_engine_assets(app);
     }

@@ -1,9 +1,9 @@
 //! What people type by mistake, and would otherwise go unnoticed or make Bevy panic.
 
-use backstage_format::{IgnoredField, SceneText, Value};
+use backstage_format::Value;
 use bevy::prelude::*;
 
-use crate::{Problem, codec::Fault, names::suggestion};
+use crate::codec::Fault;
 
 /// Lets a tool keep values that would bring the process down from being spawned.
 ///
@@ -11,26 +11,6 @@ use crate::{Problem, codec::Fault, names::suggestion};
 /// entity. If it names a reason, that is reported, and the entity is left as it is.
 #[derive(Resource, Clone, Copy)]
 pub struct ComponentLimits(pub fn(&World, Entity, &dyn Reflect) -> Option<&'static str>);
-
-/// The fields of a file and of its records that look as if they were meant to have an effect.
-/// One that is like no known field is left to a later version.
-pub(crate) fn in_fields(text: &SceneText) -> impl Iterator<Item = Problem> {
-    let explain = |field: &IgnoredField| {
-        let name = &field.name;
-        let hint = suggestion(name, field.known.iter().copied());
-        let message = match field.expected {
-            Some(shape) => format!("`{name}` must be {shape}"),
-            None if hint.is_empty() => return None,
-            None => format!("no field `{name}`{hint}"),
-        };
-        Some(Problem::new(message).in_file(None, field.location))
-    };
-    let of_records = text.records().flat_map(move |record| {
-        let fields = record.ignored_fields();
-        fields.filter_map(move |it| Some(explain(&it)?.at(record.id(), it.location)))
-    });
-    (text.ignored_fields().iter().filter_map(explain)).chain(of_records)
-}
 
 /// Gives a `Transform` a rotation of length 1: `Transform::forward` and the like panic on any
 /// other in a debug build. Warns unless that only makes up for digits that were left off.

@@ -15,10 +15,7 @@ use bevy::{
 use crate::{
     ComponentType, RecordLink, SceneFileInstance,
     instance::{Shown, lock},
-    prefab::{
-        Prefab, find_part,
-        parts::{Part, expand},
-    },
+    prefab::{self, Part, expand, find_part},
     refresh::{references, update},
     report,
     spawn::spawn_parts,
@@ -47,7 +44,7 @@ impl Models {
             }
             Self::new(&expand(
                 &shown.text,
-                |_, path| Prefab::current(world, path),
+                |_, path| prefab::current(world, path),
                 &mut Vec::new(),
             ))
         })

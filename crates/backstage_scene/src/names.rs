@@ -1,29 +1,10 @@
 //! From the names that people and files use to component types, and back.
 
+pub(crate) use backstage_format::names::{shorten, suggestion};
 use backstage_format::{Record, SceneText};
-use bevy::{prelude::*, reflect::TypeRegistry, utils::prelude::ShortName};
+use bevy::{prelude::*, reflect::TypeRegistry};
 
 use crate::{ComponentType, Problem, adapter::Catalog, engine};
-
-/// `"; did you mean `Health`?"`, or nothing if no name is close.
-pub(crate) fn suggestion<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> String {
-    // Comparing costs the product of the lengths, and a file can hold a name of any length.
-    let wrong: String = wrong
-        .chars()
-        .take(100)
-        .flat_map(char::to_lowercase)
-        .collect();
-    let limit = (wrong.chars().count() / 3).max(1);
-    (names.into_iter())
-        .map(|name| (strsim::osa_distance(&wrong, &name.to_lowercase()), name))
-        .filter(|&(distance, _)| distance <= limit)
-        .min()
-        .map_or_else(String::new, |(_, name)| format!("; did you mean `{name}`?"))
-}
-
-pub(crate) fn shorten(name: &str) -> String {
-    ShortName(name).to_string()
-}
 
 /// The component types that have `name` as their short or full name.
 fn candidates(world: &World, name: &str) -> Vec<ComponentType> {

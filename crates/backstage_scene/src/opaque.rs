@@ -31,9 +31,9 @@ fn register_ranges(app: &mut App) {
 /// How much light reaches a camera.
 #[derive(Reflect)]
 #[reflect(Default)]
-struct ExposureValue {
+pub struct ExposureValue {
     /// The exposure value at ISO 100. Higher is darker.
-    ev100: f32,
+    pub ev100: f32,
 }
 
 impl Default for ExposureValue {

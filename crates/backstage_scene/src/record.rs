@@ -3,14 +3,19 @@
 use std::any::TypeId;
 
 use backstage_format::{Record, SceneText};
-use bevy::{ecs::archetype::ArchetypeId, platform::collections::HashMap, prelude::*};
+use bevy::{
+    ecs::{archetype::ArchetypeId, component::ComponentId},
+    platform::collections::HashMap,
+    prelude::*,
+};
 
 use crate::{
-    ComponentType, Problem, RecordLink,
+    ComponentType, Problem,
     codec::patch::alike,
     edit::{declare, invalid},
-    engine,
+    engine, is_baked_component,
     names::new_key,
+    resolve::Naming,
     writing::Scene,
 };
 
@@ -19,10 +24,11 @@ use crate::{
 struct Plan {
     columns: Vec<Column>,
     /// Why some of their components cannot be.
-    problems: Vec<Problem>,
+    problems: Vec<(ComponentId, Problem)>,
 }
 
 struct Column {
+    id: ComponentId,
     ty: ComponentType,
     key: String,
     /// The value that another component would bring along anyway.
@@ -41,10 +47,9 @@ impl Plan {
                 .and_then(|it| ComponentType::by_id(world, it))
             else {
                 if !info.name().starts_with("bevy_") {
-                    plan.problems.push(Problem::new(format!(
+                    plan.problems.push((info.id(), Problem::new(format!(
                         "`{}` cannot be saved without `#[derive(Reflect)]` and `#[reflect(Component)]`",
-                        info.name().shortname()
-                    )));
+                        info.name().shortname()))));
                 }
                 continue;
             };
@@ -52,7 +57,7 @@ impl Plan {
                 continue;
             }
             if let Err(problem) = ty.check_storable() {
-                plan.problems.push(problem);
+                plan.problems.push((info.id(), problem));
                 continue;
             }
             let is_required = infos.iter().any(|other| {
@@ -62,6 +67,7 @@ impl Plan {
                     .any(|it| it == info.id())
             });
             plan.columns.push(Column {
+                id: info.id(),
                 key: declare(text, new_key(world, text, &ty), ty.full_name()),
                 implied: (is_required && engine::owns(ty.full_name()))
                     .then(|| ty.default_value(world))
@@ -78,7 +84,7 @@ impl Plan {
 
 /// The records that give these entities their present components, and what had to be left out.
 ///
-/// Each entity must have a [`RecordLink`] to `root` with the id that its record is to get. The
+/// Each entity must have a [`RecordLink`](crate::RecordLink) to `root` with the id that its record is to get. The
 /// types and assets that the records need are added to `text`, and the records themselves are not.
 pub fn record_entities(
     world: &mut World,
@@ -86,58 +92,88 @@ pub fn record_entities(
     text: &mut SceneText,
     entities: &[Entity],
 ) -> (Vec<Record>, Vec<(Entity, Problem)>) {
+    let component = &|world: &World, entity, id| {
+        let type_id = world.components().get_info(id).and_then(|it| it.type_id());
+        !type_id.is_some_and(|it| is_baked_component(world, entity, it))
+    };
+    Scene::with(world, root, text, |scene| {
+        record_with(
+            scene,
+            entities,
+            Keeps {
+                component,
+                implied: false,
+            },
+        )
+    })
+}
+
+/// Which components are written.
+pub(crate) struct Keeps<'a> {
+    pub component: &'a dyn Fn(&World, Entity, ComponentId) -> bool,
+    /// Whether that includes those that another would bring along anyway.
+    pub implied: bool,
+}
+
+pub(crate) fn record_with(
+    scene: &mut Scene,
+    entities: &[Entity],
+    keeps: Keeps,
+) -> (Vec<Record>, Vec<(Entity, Problem)>) {
     let (mut records, mut problems) = (Vec::with_capacity(entities.len()), Vec::new());
     let mut plans: HashMap<ArchetypeId, Plan> = HashMap::new();
-    Scene::with(world, root, text, |scene| {
-        for &entity in entities {
-            let Ok(archetype) = scene.world.get_entity(entity).map(|it| it.archetype().id()) else {
-                continue;
-            };
-            let plan = plans
-                .entry(archetype)
-                .or_insert_with(|| Plan::of(scene.world, scene.text, entity));
-            let mut left_out = plan.problems.clone();
-            let mut write = |column: &Column| match column.ty.try_get(scene.world, entity)? {
-                Some(value)
-                    if !column.implied.as_ref().is_some_and(|it| {
+    for &entity in entities {
+        let Ok(archetype) = scene.world.get_entity(entity).map(|it| it.archetype().id()) else {
+            continue;
+        };
+        let plan = plans
+            .entry(archetype)
+            .or_insert_with(|| Plan::of(scene.world, scene.text, entity));
+        let is_kept = |world: &World, id| (keeps.component)(world, entity, id);
+        let refused = plan.problems.iter().filter(|it| is_kept(scene.world, it.0));
+        let mut left_out: Vec<_> = refused.map(|it| it.1.clone()).collect();
+        let columns = plan.columns.iter().filter(|it| is_kept(scene.world, it.id));
+        let columns: Vec<_> = columns.collect();
+        let mut write = |column: &Column| match column.ty.try_get(scene.world, entity)? {
+            Some(value)
+                if keeps.implied
+                    || !column.implied.as_ref().is_some_and(|it| {
                         alike(it.as_partial_reflect(), value.as_partial_reflect())
                     }) =>
-                {
-                    let written = scene.encode(&*value, None).and_then(|it| scene.embed(it));
-                    written.map(Some).map_err(|why| column.ty.problem(why))
-                }
-                _ => Ok(None),
-            };
-            let values: Vec<_> = (plan.columns.iter())
-                .filter_map(|it| {
-                    Some((
-                        it.key.as_str(),
-                        write(it).map_err(|it| left_out.push(it)).ok()??,
-                    ))
-                })
-                .collect();
-            records.extend(assemble(scene.world, root, entity, &values, &mut left_out));
-            problems.extend(left_out.into_iter().map(|it| (entity, it)));
-        }
-    });
+            {
+                let written = scene.encode(&*value, None).and_then(|it| scene.embed(it));
+                written.map(Some).map_err(|why| column.ty.problem(why))
+            }
+            _ => Ok(None),
+        };
+        let values: Vec<_> = (columns.into_iter())
+            .filter_map(|it| {
+                Some((
+                    it.key.as_str(),
+                    write(it).map_err(|it| left_out.push(it)).ok()??,
+                ))
+            })
+            .collect();
+        records.extend(assemble(
+            scene.world,
+            scene.naming,
+            entity,
+            &values,
+            &mut left_out,
+        ));
+        problems.extend(left_out.into_iter().map(|it| (entity, it)));
+    }
     (records, problems)
 }
 
 fn assemble(
     world: &World,
-    root: Entity,
+    naming: Naming,
     entity: Entity,
     values: &[(&str, String)],
     left_out: &mut Vec<Problem>,
 ) -> Option<Record> {
-    let id = |it: Entity| {
-        Some(
-            world
-                .get::<RecordLink>(it)
-                .filter(|it| it.root() == root)?
-                .id(),
-        )
-    };
+    let id = |it: Entity| naming.id(world, it);
     let above = |it: &Entity| world.get::<ChildOf>(*it).map(ChildOf::parent);
     let parent = std::iter::successors(above(&entity), above)
         .take(world.entities().len() as usize)

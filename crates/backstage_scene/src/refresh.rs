@@ -18,10 +18,7 @@ use crate::{
     codec::patch::{alike, carry},
     instance::Shown,
     models,
-    prefab::{
-        Prefab,
-        parts::{Part, Source, expand},
-    },
+    prefab::{self, Part, Source, expand},
     report,
     resources::{self, Effect},
     spawn::{prefab_instance, spawn_parts},
@@ -43,7 +40,7 @@ pub fn refresh_instances(world: &mut World) -> Vec<Entity> {
     crate::assets::editing::follow_files(world);
     let mut instances = world.query::<(&PrefabInstance, &RecordLink)>();
     let mut stale: EntityHashSet = (instances.iter(world))
-        .filter(|(instance, _)| !instance.shows(&Prefab::current(world, instance.path())))
+        .filter(|(instance, _)| !instance.shows(&prefab::current(world, instance.path())))
         .map(|(_, link)| link.root())
         .collect();
     let mut scenes = world.query::<(Entity, &SceneFileInstance)>();
@@ -78,11 +75,11 @@ fn refresh(world: &mut World, root: Entity, text: &SceneText) -> Option<()> {
         let live = instance
             .entity(record.id())
             .and_then(|it| world.get::<PrefabInstance>(it));
-        live.map_or_else(|| Prefab::current(world, path), |it| it.shown.clone())
+        live.map_or_else(|| prefab::current(world, path), |it| it.shown.clone())
     };
     let mut problems = Vec::new();
     let old_parts = expand(before, as_shown, &mut Vec::new());
-    let parts = expand(text, |_, path| Prefab::current(world, path), &mut problems);
+    let parts = expand(text, |_, path| prefab::current(world, path), &mut problems);
     let old: HashMap<_, _> = old_parts.iter().map(|it| (it.id(), it)).collect();
     let new: HashMap<_, _> = parts.iter().map(|it| (it.id(), it)).collect();
     let arrived: HashSet<_> = new

@@ -32,8 +32,8 @@ pub(crate) fn revise(
     let path = world
         .get::<SceneFile>(root)
         .and_then(|file| Some(file.0.path()?.to_string()));
-    for problem in found.iter_mut().filter(|it| it.file.is_none()) {
-        problem.file.clone_from(&path);
+    for problem in &mut found {
+        *problem = problem.clone().or_in_file(path.as_deref());
     }
     found.sort_by(|a, b| (a.file(), a.location()).cmp(&(b.file(), b.location())));
     let had = world

@@ -5,6 +5,7 @@ use std::sync::MutexGuard;
 use backstage_format::{Location, SceneText, Value, new_id};
 use bevy::{
     asset::AssetPath,
+    ecs::entity::EntityHashMap,
     platform::collections::HashSet,
     prelude::*,
     reflect::{TypeInfo, TypeRegistry},
@@ -24,7 +25,7 @@ use crate::{
     },
     instance::lock,
     names::{shorten, suggestion},
-    prefab::parts::Source,
+    prefab::Source,
 };
 
 /// How long a chain of embedded assets that hold each other's handles may be. It also ends cycles.
@@ -171,12 +172,34 @@ pub(crate) struct NewAsset {
     pub text: String,
 }
 
+/// Where the ids of entities come from.
+#[derive(Clone, Copy)]
+pub(crate) enum Naming<'a> {
+    /// From their links to this root.
+    Linked(Entity),
+    Listed(&'a EntityHashMap<String>),
+}
+
+impl<'a> Naming<'a> {
+    pub fn id(self, world: &'a World, entity: Entity) -> Option<&'a str> {
+        match self {
+            Self::Linked(root) => Some(
+                world
+                    .get::<RecordLink>(entity)
+                    .filter(|it| it.root() == root)?
+                    .id(),
+            ),
+            Self::Listed(ids) => ids.get(&entity).map(String::as_str),
+        }
+    }
+}
+
 /// Names what the values of one spawned scene point at.
 pub(crate) struct Writer<'a> {
     world: &'a World,
     registry: &'a TypeRegistry,
     text: &'a SceneText,
-    root: Entity,
+    naming: Naming<'a>,
     instance: &'a SceneFileInstance,
     depth: usize,
     pub new_assets: Vec<NewAsset>,
@@ -187,14 +210,14 @@ impl<'a> Writer<'a> {
         world: &'a World,
         registry: &'a TypeRegistry,
         text: &'a SceneText,
-        root: Entity,
+        naming: Naming<'a>,
         instance: &'a SceneFileInstance,
     ) -> Self {
         Self {
             world,
             registry,
             text,
-            root,
+            naming,
             instance,
             depth: 0,
             new_assets: Vec::new(),
@@ -204,8 +227,8 @@ impl<'a> Writer<'a> {
 
 impl Namer for Writer<'_> {
     fn entity(&mut self, entity: Entity) -> Result<String, String> {
-        match self.world.get::<RecordLink>(entity) {
-            Some(link) if link.root() == self.root => Ok(link.id().to_owned()),
+        match self.naming.id(self.world, entity) {
+            Some(id) => Ok(id.to_owned()),
             _ => Err(match self.world.get::<Name>(entity) {
                 Some(name) => format!("it refers to `{name}`, which is outside this scene"),
                 None => format!("it refers to the entity {entity}, which is outside this scene"),

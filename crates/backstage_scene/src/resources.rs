@@ -19,7 +19,6 @@ use crate::{
     },
     edit::{instance_of, resource_key},
     instance::lock,
-    mistakes,
     resolve::Reader,
     shared_files::File,
 };
@@ -61,6 +60,8 @@ impl ResourceAdapter for FixedTimestep {
         Ok(())
     }
 }
+
+static RANKS: AtomicU64 = AtomicU64::new(1);
 
 /// The resources that one spawned scene sets.
 #[derive(Clone, Default)]
@@ -137,7 +138,6 @@ pub(crate) fn show(
     text: &SceneText,
     effect: Effect,
 ) -> Vec<Problem> {
-    static RANKS: AtomicU64 = AtomicU64::new(1);
     let is_idle = |it: &&SceneFileInstance| {
         text.resources().len() == 0
             && text.world().is_none()
@@ -168,7 +168,7 @@ pub(crate) fn show(
             .as_ref()
             .map_or((text, None), |it| (&it.text, Some(it.path.as_str())));
         if file.is_some() {
-            problems.extend(mistakes::in_fields(from).map(|it| it.or_in_file(path)));
+            problems.extend(from.mistakes().map(|it| it.or_in_file(path)));
         }
         for (name, source) in from.resources() {
             let place = |problem: Problem, offset| {
@@ -181,7 +181,7 @@ pub(crate) fn show(
             };
             let types = registry.read();
             let mut reader = Reader::new(world, &types, text, &instance);
-            reader.source = file.clone().map(crate::prefab::parts::Source::whole);
+            reader.source = file.clone().map(crate::prefab::Source::whole);
             let report = |fault: Fault| place(ty.problem(fault.message), fault.offset);
             match reader.read(source, ty.info()) {
                 Ok((value, warnings)) => {
@@ -207,6 +207,28 @@ pub(crate) fn show(
         }
     }
     problems
+}
+
+/// Makes these the resources that a scene without a text sets.
+pub(crate) fn hold(
+    world: &mut World,
+    root: Entity,
+    values: Vec<(ResourceType, Arc<dyn Reflect>)>,
+) -> Vec<Problem> {
+    let rank = RANKS.fetch_add(1, Ordering::Relaxed);
+    let new = Held {
+        values,
+        rank,
+        ..default()
+    };
+    let Some(mut instance) = world.get_mut::<SceneFileInstance>(root) else {
+        return Vec::new();
+    };
+    let old = std::mem::replace(&mut instance.resources, new.clone());
+    change(world, root, &old, &new, Effect::Reset)
+        .into_iter()
+        .map(|it| it.1)
+        .collect()
 }
 
 /// For a root that has been despawned.

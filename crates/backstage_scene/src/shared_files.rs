@@ -5,7 +5,7 @@ use std::sync::{
     atomic::{AtomicU64, Ordering},
 };
 
-use backstage_format::{MAX_FILE_BYTES, SceneText};
+use backstage_format::{MAX_FILE_BYTES, SceneText, expansion};
 use bevy::{
     asset::{AssetPath, AsyncReadExt, LoadContext, ReadAssetBytesError, io::AssetReaderError},
     platform::collections::HashMap,
@@ -13,19 +13,14 @@ use bevy::{
 };
 
 use crate::{
-    Problem, assets::embedded::EmbeddedHandles, codec::handle::checked_path, instance::lock,
-    prefab::Prefab,
+    Problem,
+    assets::embedded::EmbeddedHandles,
+    codec::handle::checked_path,
+    instance::lock,
+    prefab::{Handles, Prefab},
 };
 
-/// One text of a shared file.
-pub(crate) struct File {
-    pub path: String,
-    pub text: SceneText,
-    /// The id of its [root](SceneText::root).
-    pub root: String,
-    /// Shared by all instances, so that they are drawn in one batch.
-    pub embedded: Mutex<EmbeddedHandles>,
-}
+pub(crate) type File = expansion::File<Handles>;
 
 /// Why a file has no text.
 #[derive(Clone, Debug, PartialEq)]
@@ -83,7 +78,7 @@ pub(crate) struct Library {
     /// The files of single assets that a tool has replaced since those last followed.
     replaced_assets: HashMap<String, SceneText>,
     /// Emptied whenever a file changes.
-    pub prefabs: HashMap<String, Result<Arc<Prefab>, Problem>>,
+    prefabs: expansion::Prefabs<Handles>,
 }
 
 impl Library {
@@ -103,16 +98,25 @@ impl Library {
             _ => EmbeddedHandles::default(),
         };
         let is_asset = text.as_ref().is_ok_and(|it| it.asset_value(None).is_some());
-        let file = text.map(|text| File {
-            path: path.to_owned(),
-            root: text.root().map(|it| it.id().to_owned()).unwrap_or_default(),
-            text,
-            embedded: Mutex::new(embedded),
-        });
+        let file = text.map(|text| File::new(path, text, Mutex::new(embedded)));
         let file = file.map(Arc::new);
         self.files.insert(path.to_owned(), Entry { file, read_at });
         if old.is_some() && !is_asset {
             self.prefabs.clear();
+        }
+    }
+
+    pub fn prefab(&mut self, world: &World, path: &str) -> Result<Arc<Prefab>, Problem> {
+        let mut known = std::mem::take(&mut self.prefabs);
+        let found = Prefab::find(&mut known, &mut |path| self.file(world, path), path);
+        self.prefabs = known;
+        found
+    }
+
+    /// Takes the text that a loader has read, unless it has one.
+    pub fn adopt(&mut self, path: &str, text: &SceneText) {
+        if self.files.get(path).is_none_or(|it| it.file.is_err()) {
+            self.set(path, Ok(text.clone()), now());
         }
     }
 
@@ -278,16 +282,7 @@ impl SharedFiles {
     /// leads out of the asset folder.
     pub fn normal_path(path: &str) -> Result<String, Problem> {
         checked_path(path).map_err(Problem::new)?;
-        let (source, file) = path.split_at(path.find("://").map_or(0, |it| it + 3));
-        let mut parts = Vec::new();
-        for part in file.split('/') {
-            match part {
-                "" | "." => {}
-                ".." => drop(parts.pop()),
-                name => parts.push(name),
-            }
-        }
-        Ok(format!("{source}{}", parts.join("/")))
+        Ok(backstage_format::names::normal_path(path))
     }
 
     pub(crate) fn of(world: &World) -> Self {

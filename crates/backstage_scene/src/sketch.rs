@@ -22,10 +22,7 @@ use crate::{
     },
     models::name_paths,
     names::find_in_file,
-    prefab::{
-        Prefab,
-        parts::{Part, expand},
-    },
+    prefab::{Part, expand},
     resolve::MAX_ASSET_CHAIN,
     shared_files::Library,
 };
@@ -65,7 +62,7 @@ impl Sketch {
         let (mut world, mut library) = (World::new(), Library::default());
         world.insert_resource(server.clone());
         let text = library.file(&world, path)?.text.clone();
-        let prefab_of = |_: &_, path: &str| Prefab::in_library(&mut library, &world, path);
+        let prefab_of = |_: &_, path: &str| library.prefab(&world, path);
         Ok(Self {
             path: path.to_owned(),
             parts: expand(&text, prefab_of, &mut Vec::new()),

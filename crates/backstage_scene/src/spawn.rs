@@ -2,23 +2,16 @@
 
 use std::any::TypeId;
 
-use backstage_format::SceneText;
-use bevy::{platform::collections::HashMap, prelude::*};
+use backstage_format::{SceneText, expansion::tree_order};
+use bevy::prelude::*;
 
 use crate::{
     PrefabInstance, Problem, RecordLink, SceneFileInstance, SceneFileReady, ahead,
     instance::{Shown, despawn_entities},
-    prefab::{
-        Prefab,
-        parts::{Part, expand},
-    },
+    prefab::{self, Part, expand},
     report, resources,
     values::{Slot, Values},
 };
-
-/// How many ancestors a record may have. Bevy despawns a hierarchy, and passes visibility down it,
-/// by recursion, so a deep enough one would overflow the stack.
-const MAX_DEPTH: usize = 256;
 
 /// Spawns the records of `text` now, in place of whatever was spawned on `root` before, and
 /// triggers [`SceneFileReady`]. The root need not have a [`SceneFile`](crate::SceneFile).
@@ -42,7 +35,7 @@ pub fn spawn_scene(world: &mut World, root: Entity, text: &SceneText) -> Vec<Pro
     }
 
     let mut problems = Vec::new();
-    let parts = expand(text, |_, path| Prefab::current(world, path), &mut problems);
+    let parts = expand(text, |_, path| prefab::current(world, path), &mut problems);
     instance.reserve(parts.len());
     let registry = world.resource::<AppTypeRegistry>().clone();
     let registry = registry.read();
@@ -53,6 +46,7 @@ pub fn spawn_scene(world: &mut World, root: Entity, text: &SceneText) -> Vec<Pro
     problems.extend(resources::show(world, root, text, resources::Effect::Reset));
 
     let problems = report::finish(world, root, problems, false);
+    crate::bake::bake_now(world, || instance.entities());
     if world.get_entity(root).is_ok() {
         world.trigger(SceneFileReady { entity: root });
     }
@@ -145,66 +139,4 @@ fn place(entity: &mut EntityWorldMut, parent: Option<Entity>, slots: &mut Vec<Sl
 pub(crate) fn prefab_instance(part: &Part) -> Option<PrefabInstance> {
     let shown = part.prefab.clone()?;
     Some(PrefabInstance::new(part.own.as_ref()?.prefab()?, shown))
-}
-
-/// Each part's index with its parent's: parents first, and siblings in their order.
-fn tree_order(parts: &[Part], problems: &mut Vec<Problem>) -> Vec<(usize, Option<usize>)> {
-    let is_flat = parts.iter().all(|it| it.parent().is_none());
-    if is_flat {
-        return (0..parts.len()).map(|index| (index, None)).collect();
-    }
-    let indices: HashMap<_, _> = (parts.iter().enumerate())
-        .map(|(index, part)| (part.id(), index))
-        .collect();
-    let mut children = vec![Vec::new(); parts.len()];
-    let (mut tops, mut nested) = (Vec::new(), Vec::new());
-    for (index, part) in parts.iter().enumerate() {
-        let parent = part.parent().and_then(|parent| {
-            indices.get(parent).or_else(|| {
-                let (instance, found) = (parent.rmatch_indices('/'))
-                    .find_map(|(end, _)| indices.get_key_value(&parent[..end]))?;
-                problems.push(part.problem(format!(
-                    "the parent `{parent}` is gone from its prefab, so the entity is below `{instance}`"
-                )));
-                Some(found)
-            })
-        });
-        match parent {
-            Some(&parent) => {
-                children[parent].push(index);
-                nested.push(index);
-            }
-            None => tops.push(index),
-        }
-    }
-
-    let (mut order, mut placed) = (Vec::with_capacity(parts.len()), vec![false; parts.len()]);
-    // A nested part that no top reaches is in a cycle. A file cannot have one, but edits can make one.
-    for top in tops.into_iter().chain(nested) {
-        if let (false, Some(parent)) = (placed[top], parts[top].parent()) {
-            let why = if indices.contains_key(parent) {
-                "is part of a cycle"
-            } else {
-                "is not in the scene"
-            };
-            let message = format!("the parent `{parent}` {why}, so the entity is at the top level");
-            problems.push(parts[top].problem(message));
-        }
-        let mut pending = vec![(top, None, 0)];
-        while let Some((index, mut parent, mut depth)) = pending.pop() {
-            if std::mem::replace(&mut placed[index], true) {
-                continue;
-            }
-            if depth > MAX_DEPTH {
-                problems.push(parts[index].problem(format!(
-                    "the entity is more than {MAX_DEPTH} levels deep, so it was moved to the top level"
-                )));
-                (parent, depth) = (None, 0);
-            }
-            order.push((index, parent));
-            let below = children[index].iter().rev();
-            pending.extend(below.map(|&child| (child, Some(index), depth + 1)));
-        }
-    }
-    order
 }

@@ -17,9 +17,8 @@ use bevy::{
 use crate::{
     ComponentType, Problem, RecordLink, SceneFileInstance, SharedFiles, engine,
     instance::lock,
-    mistakes,
     names::shorten,
-    prefab::parts::{Part, Source},
+    prefab::{Part, Source},
     shared_files::{File, Unread},
     values::Values,
 };
@@ -212,7 +211,7 @@ fn apply_tweaks(world: &mut World) {
     let mut state = std::mem::take(&mut *lock(&world.resource::<Tweaks>().0));
     match world.resource::<SharedFiles>().peek(TWEAKS_FILE) {
         Some(Ok(file)) => {
-            for problem in mistakes::in_fields(&file.text) {
+            for problem in file.text.mistakes() {
                 state.report(problem.or_in_file(Some(TWEAKS_FILE)));
             }
             for tweak in file.text.records() {

@@ -11,7 +11,7 @@ use crate::{
     codec::Fault,
     engine, models,
     names::find_in_file,
-    prefab::parts::{Part, Source},
+    prefab::{Part, Source},
     resolve::Reader,
 };
 

@@ -13,7 +13,7 @@ use crate::{
         patch::{differences, encode_fields},
     },
     edit::{instance_of, invalid},
-    resolve::{NewAsset, Reader, Writer},
+    resolve::{Naming, NewAsset, Reader, Writer},
 };
 
 /// A value's text, and the assets that it needs in the file.
@@ -23,7 +23,7 @@ type Encoded = (String, Vec<NewAsset>);
 pub(crate) struct Scene<'a> {
     pub world: &'a mut World,
     registry: &'a TypeRegistry,
-    root: Entity,
+    pub naming: Naming<'a>,
     instance: &'a SceneFileInstance,
     pub text: &'a mut SceneText,
 }
@@ -35,12 +35,22 @@ impl Scene<'_> {
         text: &mut SceneText,
         work: impl FnOnce(&mut Scene) -> T,
     ) -> T {
-        let registry = world.resource::<AppTypeRegistry>().clone();
         let instance = &instance_of(world, root);
+        Self::named(world, Naming::Linked(root), instance, text, work)
+    }
+
+    pub fn named<T>(
+        world: &mut World,
+        naming: Naming,
+        instance: &SceneFileInstance,
+        text: &mut SceneText,
+        work: impl FnOnce(&mut Scene) -> T,
+    ) -> T {
+        let registry = world.resource::<AppTypeRegistry>().clone();
         work(&mut Scene {
             world,
             registry: &registry.read(),
-            root,
+            naming,
             instance,
             text,
         })
@@ -52,7 +62,7 @@ impl Scene<'_> {
             self.world,
             self.registry,
             self.text,
-            self.root,
+            self.naming,
             self.instance,
         );
         let text = match paths {

@@ -91,6 +91,11 @@ pub trait EditorAppExt {
     fn add_preferences<R>(&mut self, title: &'static str) -> &mut Self
     where
         R: Resource + FromReflect + TypePath + GetTypeRegistration + Default;
+
+    /// The same for the Project settings panel. Its values are in `backstage.project.ron`, for git.
+    fn add_project_settings<R>(&mut self, title: &'static str) -> &mut Self
+    where
+        R: Resource + FromReflect + TypePath + GetTypeRegistration + Default;
 }
 
 impl EditorAppExt for App {
@@ -149,5 +154,12 @@ impl EditorAppExt for App {
         R: Resource + FromReflect + TypePath + GetTypeRegistration + Default,
     {
         PreferencesAppExt::add_preferences::<R>(self, title)
+    }
+
+    fn add_project_settings<R>(&mut self, title: &'static str) -> &mut Self
+    where
+        R: Resource + FromReflect + TypePath + GetTypeRegistration + Default,
+    {
+        PreferencesAppExt::add_project_settings::<R>(self, title)
     }
 }

@@ -38,6 +38,7 @@
 //! # Features
 //!
 //! - `audio`: sound pauses with the game. It switches on Bevy's audio, which needs ALSA on Linux.
+//! - `hotpatching`: Bevy's feature of that name, with which the bodies of systems change under `dx serve --hot-patch`.
 //! - `rapier`: edit, save, pause and restore the bodies, colliders and joints of `bevy_rapier3d`.
 //! - `remote`: scripts and AI assistants can drive the game, once `BACKSTAGE_REMOTE=1` switches that on.
 //!
@@ -84,6 +85,7 @@ pub mod plugins {
     pub use backstage_physics::RapierEditorPlugin;
     pub use backstage_play::PlayPlugin;
     pub use backstage_profiler::{ProfilerPlugin, SystemsPanelPlugin};
+    pub use backstage_project::ProjectPlugin;
     #[cfg(feature = "remote")]
     pub use backstage_remote::RemoteControlPlugin;
     pub use backstage_rewind::{RewindPanelPlugin, WatchesPanelPlugin};
@@ -118,7 +120,8 @@ impl PluginGroup for EditorPlugins {
             .add(RewindPanelPlugin)
             .add(WatchesPanelPlugin)
             .add(ProfilerPlugin)
-            .add(SystemsPanelPlugin);
+            .add(SystemsPanelPlugin)
+            .add(ProjectPlugin);
         #[cfg(feature = "rapier")]
         let group = group.add(RapierEditorPlugin);
         #[cfg(feature = "remote")]

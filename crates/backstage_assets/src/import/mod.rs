@@ -130,7 +130,7 @@ fn defaults(world: &World, path: &str) -> Result<Option<Vec<u8>>, String> {
 }
 
 /// Has the game load a file again, if it has it.
-fn reload(world: &mut World, path: &str) {
+pub(crate) fn reload(world: &mut World, path: &str) {
     let (server, whole) = (
         world.resource::<AssetServer>(),
         AssetPath::from_path_buf(path.into()),

@@ -64,6 +64,7 @@ fn follow(
     mut index: ResMut<AssetIndex>,
     folder: Res<AssetFolder>,
     kinds: Res<AssetKinds>,
+    written: Res<crate::reload::Written>,
     mut notices: ResMut<Notices>,
 ) {
     if index.requests.is_none() {
@@ -74,6 +75,7 @@ fn follow(
             kinds: kinds.clone(),
             requests,
             to_self,
+            written: written.clone(),
             publish: Box::new(move |it| {
                 *news.lock().unwrap_or_else(PoisonError::into_inner) = Some(it)
             }),

@@ -11,9 +11,10 @@ use std::{
 };
 
 use backstage_ui::AssetKinds;
-use notify::{EventKind, RecursiveMode, Watcher};
+use notify::{EventKind, RecursiveMode, Watcher, event::ModifyKind};
 
 use super::Listing;
+use crate::reload::Written;
 
 /// The changes of one moment, such as a checkout, are read together.
 const GATHERING: Duration = Duration::from_millis(40);
@@ -31,6 +32,7 @@ pub(super) struct Worker {
     pub kinds: AssetKinds,
     pub requests: Receiver<Request>,
     pub to_self: Sender<Request>,
+    pub written: Written,
     pub publish: Box<dyn Fn(Arc<Listing>) + Send>,
 }
 
@@ -57,12 +59,15 @@ impl Worker {
     }
 
     fn watch(&self) -> Option<impl Watcher + use<>> {
-        let requests = self.to_self.clone();
+        let (requests, written) = (self.to_self.clone(), self.written.clone());
         let mut watcher =
             notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
                 let paths = match event {
                     Ok(event) if matches!(event.kind, EventKind::Access(_)) => Vec::new(),
                     Ok(event) if !event.need_rescan() => {
+                        if !matches!(event.kind, EventKind::Modify(ModifyKind::Metadata(_))) {
+                            written.note(&event.paths);
+                        }
                         event.paths.into_iter().map(Some).collect()
                     }
                     _ => vec![None],

@@ -24,6 +24,7 @@ use bevy::{log::Level, prelude::*};
 
 pub use forward::{join_thread, log_layer};
 use list::List;
+pub use source::locate_source;
 pub use view::{LogFilter, LogView};
 
 use crate::guard::Trace;

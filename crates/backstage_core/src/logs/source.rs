@@ -16,7 +16,7 @@ impl LogLine {
     /// the file cannot be found.
     pub fn code(&self, around: u32) -> Vec<(u32, String)> {
         let read = |(file, number): &(String, u32)| {
-            let file = fs::File::open(locate(file)?).ok()?;
+            let file = fs::File::open(locate_source(file)?).ok()?;
             let lines = BufReader::new(file.take(MOST_SOURCE_BYTES)).lines();
             let wanted = (1..=number.saturating_add(around)).zip(lines.map_while(Result::ok));
             Some(
@@ -29,8 +29,9 @@ impl LogLine {
     }
 }
 
-/// The compiler names a file from the root of its workspace, which is at or above these.
-fn locate(file: &str) -> Option<PathBuf> {
+/// Finds a file that the compiler has named.
+pub fn locate_source(file: &str) -> Option<PathBuf> {
+    // It names one from the root of its workspace, which is at or above these.
     let starts = [
         env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from),
         env::current_dir().ok(),

@@ -1,11 +1,11 @@
-//! The text of `.backstage/preferences.ron`.
+//! The text of `.backstage/preferences.ron`, and of the project's `backstage.project.ron`.
 //!
 //! Values stay text until a page asks for them, so those of pages and fields that this build does
 //! not have are written back as they were.
 
 use std::fmt::Write;
 
-use backstage_format::{Value, ValueKind, quote};
+use backstage_format::{Value, ValueKind, quote, rewrite};
 use indexmap::IndexMap;
 
 use crate::settings_file::SettingsFile;
@@ -17,10 +17,12 @@ pub(super) const WHOLE: &str = "";
 pub(super) type Fields = IndexMap<String, String>;
 
 #[derive(Default)]
-pub(super) struct PreferencesFile {
+pub(super) struct PagesFile<const IS_SHARED: bool> {
     pub pages: IndexMap<String, Fields>,
     /// What else stands beside `version` and `pages`.
     others: Fields,
+    /// The text as it was read, and as it would have been written.
+    source: Option<[String; 2]>,
 }
 
 fn fields(value: &Value) -> Fields {
@@ -30,8 +32,13 @@ fn fields(value: &Value) -> Fields {
         .collect()
 }
 
-impl SettingsFile for PreferencesFile {
-    const NAME: &str = "preferences.ron";
+impl<const IS_SHARED: bool> SettingsFile for PagesFile<IS_SHARED> {
+    const NAME: &str = if IS_SHARED {
+        "backstage.project.ron"
+    } else {
+        "preferences.ron"
+    };
+    const IS_SHARED: bool = IS_SHARED;
     const VERSION: u32 = 1;
 
     fn parse(text: &str) -> Result<Self, String> {
@@ -50,7 +57,13 @@ impl SettingsFile for PreferencesFile {
         }
         let mut others = fields(&whole);
         others.retain(|name, _| name != "version" && name != "pages");
-        Ok(Self { pages, others })
+        let mut file = Self {
+            pages,
+            others,
+            source: None,
+        };
+        file.source = IS_SHARED.then(|| [text.to_owned(), file.to_text()]);
+        Ok(file)
     }
 
     fn to_text(&self) -> String {
@@ -71,6 +84,14 @@ impl SettingsFile for PreferencesFile {
         for (name, value) in &self.others {
             _ = writeln!(text, "    {name}: {value},");
         }
-        text + ")\n"
+        text += ")\n";
+        // So that a team's comments stay, and its diffs are small.
+        let kept = self.source.as_ref().and_then(|[source, before]| {
+            let whole = Value::parse(source).ok()?;
+            let (start, end) = (whole.offset(), whole.offset() + whole.text().len());
+            let new = rewrite(whole.text(), before, &text).ok()?;
+            Some(format!("{}{new}{}", &source[..start], &source[end..]))
+        });
+        kept.unwrap_or(text)
     }
 }

@@ -16,9 +16,12 @@ use serde::de::DeserializeSeed;
 
 use super::{
     PreferencePage, PreferencePages,
-    file::{Fields, PreferencesFile, WHOLE},
+    file::{Fields, PagesFile, WHOLE},
 };
-use crate::{notices::Notices, settings_file};
+use crate::{
+    notices::Notices,
+    settings_file::{self, SettingsFile},
+};
 
 #[derive(Resource, Default)]
 struct Stored(HashMap<TypeId, StoredPage>);
@@ -109,14 +112,18 @@ fn apply(world: &mut World, page: PreferencePage, fields: &Fields) -> Vec<String
     complaints
 }
 
-fn pages(world: &World) -> Vec<PreferencePage> {
-    world.resource::<PreferencePages>().iter().collect()
+fn pages(world: &World, is_shared: bool) -> Vec<PreferencePage> {
+    world
+        .resource::<PreferencePages>()
+        .iter()
+        .filter(|it| it.is_shared == is_shared)
+        .collect()
 }
 
-pub(super) fn load(world: &mut World) {
-    let file = settings_file::read::<PreferencesFile>(world);
-    let (mut stored, mut complaints) = (Stored::default(), Vec::new());
-    for page in pages(world) {
+pub(super) fn load<const IS_SHARED: bool>(world: &mut World) {
+    let file = settings_file::read::<PagesFile<IS_SHARED>>(world);
+    let mut complaints = Vec::new();
+    for page in pages(world, IS_SHARED) {
         let own = fields_of(world, page);
         if let Some(fields) = file.pages.get(page.title) {
             complaints.extend(apply(world, page, fields));
@@ -127,12 +134,15 @@ pub(super) fn load(world: &mut World) {
             last,
             compared,
         };
-        stored.0.insert(page.type_id, state);
+        world
+            .get_resource_or_init::<Stored>()
+            .0
+            .insert(page.type_id, state);
     }
-    world.insert_resource(stored);
     if !complaints.is_empty() {
         world.resource_mut::<Notices>().warn(format!(
-            "Some values in preferences.ron cannot be used, and have their default\n{}",
+            "Some values in {} cannot be used, and have their default\n{}",
+            PagesFile::<IS_SHARED>::NAME,
             complaints.join("\n")
         ));
     }
@@ -168,14 +178,19 @@ fn changes(world: &mut World, page: PreferencePage) -> Option<Vec<(String, Optio
 ///
 /// The overlay calls it between the user's drags.
 pub fn save_preferences(world: &mut World) {
-    let changed = pages(world)
+    save::<false>(world);
+    save::<true>(world);
+}
+
+fn save<const IS_SHARED: bool>(world: &mut World) {
+    let changed = pages(world, IS_SHARED)
         .into_iter()
         .filter_map(|page| Some((page.title, changes(world, page)?)));
     let changed: Vec<_> = changed.collect();
     if changed.is_empty() {
         return;
     }
-    settings_file::update(world, |file: &mut PreferencesFile| {
+    settings_file::update(world, |file: &mut PagesFile<IS_SHARED>| {
         for (title, changes) in changed {
             let fields = file.pages.entry(title.to_owned()).or_default();
             for (name, text) in changes {

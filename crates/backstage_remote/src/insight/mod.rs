@@ -41,7 +41,10 @@ fn read_log(world: &mut World, params: Logs) -> Outcome {
     let log = world.resource::<Log>().clone();
     // Looking up the names in a backtrace can take seconds.
     jobs::start(world, async move |turn| {
-        turn.aside(move || logs::read(&log, &params)).await
+        turn.aside_after(std::time::Duration::from_millis(2), move || {
+            logs::read(&log, &params)
+        })
+        .await
     })
 }
 

@@ -15,6 +15,7 @@ use backstage_protocol::{
     params::{ListEntities, WorldState},
 };
 use backstage_scene::{ComponentType, ResourceType};
+use backstage_viewport::world_bounds;
 use bevy::prelude::*;
 use serde_json::{Value, json};
 
@@ -97,6 +98,11 @@ fn state(world: &mut World, params: WorldState) -> Outcome {
         if world.get::<Transform>(entity).is_some() {
             let position = world_from_local(world, entity).translation();
             row["world_position"] = json!(position.to_array().map(rounded));
+        }
+        if let Some(bounds) = world_bounds(world, &[entity]).filter(|it| it.size() != Vec3::ZERO) {
+            let [centre, size] =
+                [bounds.centre(), bounds.size()].map(|it| it.to_array().map(rounded));
+            row["world_bounds"] = json!({ "centre": centre, "size": size });
         }
         row["components"] = copier.copy(world, entity).components(&types.read()).into();
     })

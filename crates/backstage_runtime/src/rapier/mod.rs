@@ -3,19 +3,23 @@
 mod checks;
 mod collider;
 mod gravity;
+mod grid;
 mod hull;
 mod joint;
 mod joint_kind;
 mod layers;
+mod merging;
 mod mesh_collider;
 #[cfg(test)]
 mod tests;
 
 pub use collider::{ColliderPart, ColliderShape};
 pub use gravity::Gravity;
+pub use grid::GridCollider;
 pub use joint::{ImpulseJointDescription, MultibodyJointDescription};
 pub use joint_kind::{JointDrive, JointKind, JointRange, JointTurn};
 pub use layers::CollisionLayerNames;
+pub use merging::MergedColliders;
 pub use mesh_collider::MeshCollider;
 
 use backstage_scene::SceneFileAppExt;
@@ -40,7 +44,9 @@ impl Plugin for RapierScenePlugin {
             .register_component_adapter::<ImpulseJointDescription>()
             .register_component_adapter::<MultibodyJointDescription>()
             .register_resource_adapter::<Gravity>()
-            .register_type::<MeshCollider>()
+            .register_type::<(GridCollider, MergedColliders, MeshCollider)>()
+            .register_baker::<GridCollider>()
+            .register_baker::<MergedColliders>()
             // Rapier registers only some, and a game may have automatic registration off.
             .register_type::<(
                 ActiveCollisionTypes,

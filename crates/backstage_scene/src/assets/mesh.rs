@@ -12,19 +12,21 @@ pub(super) const VERTICES: &str = "Vertices";
 /// An attribute that the mesh does not have is empty.
 #[derive(Reflect, Default)]
 #[reflect(Default)]
-pub(crate) struct Vertices {
-    topology: Topology,
-    positions: Vec<[f32; 3]>,
-    normals: Vec<[f32; 3]>,
-    uvs: Vec<[f32; 2]>,
-    second_uvs: Vec<[f32; 2]>,
-    tangents: Vec<[f32; 4]>,
-    colors: Vec<[f32; 4]>,
-    indices: Vec<u32>,
+#[expect(missing_docs, reason = "only generated code names it")]
+pub struct Vertices {
+    pub topology: Topology,
+    pub positions: Vec<[f32; 3]>,
+    pub normals: Vec<[f32; 3]>,
+    pub uvs: Vec<[f32; 2]>,
+    pub second_uvs: Vec<[f32; 2]>,
+    pub tangents: Vec<[f32; 4]>,
+    pub colors: Vec<[f32; 4]>,
+    pub indices: Vec<u32>,
 }
 
 #[derive(Reflect, Default, Clone, Copy)]
-enum Topology {
+#[expect(missing_docs, reason = "only generated code names it")]
+pub enum Topology {
     PointList,
     LineList,
     LineStrip,
@@ -107,7 +109,7 @@ impl Vertices {
         }
     }
 
-    pub(super) fn into_mesh(self) -> Result<Mesh, String> {
+    pub(crate) fn into_mesh(self) -> Result<Mesh, String> {
         self.check()?;
         let topology = match self.topology {
             Topology::PointList => PrimitiveTopology::PointList,

@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use backstage_format::{Reference, Value, ValueKind};
+use backstage_format::{Reference, Value};
 use bevy::{
     asset::{AssetPath, uuid::Uuid},
     prelude::*,
@@ -162,22 +162,5 @@ pub(super) fn fault(value: &Value, message: impl Into<String>) -> Fault {
 }
 
 pub(super) fn expected(value: &Value, what: &str) -> Fault {
-    const SHOWN: usize = 40;
-    let line = value.text().lines().next().unwrap_or_default();
-    let shown = &line[..line.floor_char_boundary(SHOWN)];
-    let cut = if shown.len() < value.text().len() {
-        "..."
-    } else {
-        ""
-    };
-    let hint = match value.kind() {
-        ValueKind::OtherLiteral if what.contains("quotes") => {
-            "; single quotes are for one character"
-        }
-        _ => "",
-    };
-    fault(
-        value,
-        format!("expected {what}, found `{shown}{cut}`{hint}"),
-    )
+    fault(value, value.complaint(what))
 }

@@ -13,6 +13,7 @@ pub(crate) mod patch;
 mod scalar;
 mod structure;
 
+use backstage_format::schema;
 use bevy::{
     prelude::*,
     reflect::{TypeInfo, TypeRegistry, serde::SerializationData},
@@ -29,19 +30,18 @@ pub(crate) struct Fault {
 }
 
 fn is_option(info: &TypeInfo) -> bool {
-    let names = info.type_path_table();
-    names.module_path() == Some("core::option") && names.ident() == Some("Option")
+    schema::is_option(info.type_path())
 }
 
-/// Vectors and quaternions are written as `(1.0, 2.0, 3.0)`.
 fn is_vector(info: &TypeInfo) -> bool {
-    let names = info.type_path_table();
-    names.crate_name() == Some("glam")
-        && (names.short_path().contains("Vec") || names.short_path().contains("Quat"))
+    schema::is_vector(info.type_path())
 }
 
 /// Tells which fields of a type have `#[reflect(skip_serializing)]`.
-fn skipped<'r>(registry: &'r TypeRegistry, info: &TypeInfo) -> Option<&'r SerializationData> {
+pub(crate) fn skipped<'r>(
+    registry: &'r TypeRegistry,
+    info: &TypeInfo,
+) -> Option<&'r SerializationData> {
     registry.get_type_data(info.type_id())
 }
 

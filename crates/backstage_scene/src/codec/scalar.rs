@@ -1,8 +1,8 @@
 //! Numbers, truth values and strings.
 
-use std::{any::TypeId, str::FromStr};
+use std::any::TypeId;
 
-use backstage_format::{Value, ValueKind, quote};
+use backstage_format::{Value, quote};
 use bevy::prelude::*;
 
 macro_rules! with_integers {
@@ -25,13 +25,13 @@ pub(super) fn read(id: TypeId, value: &Value) -> Option<Result<Box<dyn PartialRe
     let finite = || "a finite number, such as `1.5`".to_owned();
     if id == TypeId::of::<f32>() {
         return Some(boxed(
-            float::<f32>(value).filter(|number| number.is_finite()),
+            value.as_float::<f32>().filter(|number| number.is_finite()),
             finite,
         ));
     }
     if id == TypeId::of::<f64>() {
         return Some(boxed(
-            float::<f64>(value).filter(|number| number.is_finite()),
+            value.as_float::<f64>().filter(|number| number.is_finite()),
             finite,
         ));
     }
@@ -48,40 +48,13 @@ pub(super) fn read(id: TypeId, value: &Value) -> Option<Result<Box<dyn PartialRe
     macro_rules! read_integers {
         ($($ty:ty),*) => {$(
             if id == TypeId::of::<$ty>() {
-                let number = integer(value).and_then(|(digits, radix)| <$ty>::from_str_radix(&digits, radix).ok());
+                let number = value.as_digits().and_then(|(digits, radix)| <$ty>::from_str_radix(&digits, radix).ok());
                 return Some(boxed(number, || format!("a whole number from {} to {}", <$ty>::MIN, <$ty>::MAX)));
             }
         )*};
     }
     with_integers!(read_integers);
     None
-}
-
-fn float<T: FromStr>(value: &Value) -> Option<T> {
-    let text = (value.kind() == ValueKind::Number).then(|| value.text())?;
-    let plain = || {
-        text.trim_end_matches("f32")
-            .trim_end_matches("f64")
-            .replace('_', "")
-    };
-    text.parse().or_else(|_| plain().parse()).ok()
-}
-
-/// The digits with their sign, and the radix. `3.0` counts as a whole number.
-fn integer(value: &Value) -> Option<(String, u32)> {
-    let text = (value.kind() == ValueKind::Number).then(|| value.text().replace('_', ""))?;
-    let unsigned = text.trim_start_matches(['-', '+']);
-    let sign = &text[..text.len() - unsigned.len()];
-    let (digits, radix) = match unsigned.split_at_checked(2) {
-        Some(("0x", digits)) => (digits, 16),
-        Some(("0o", digits)) => (digits, 8),
-        Some(("0b", digits)) => (digits, 2),
-        _ => match unsigned.split_once('.') {
-            Some((whole, fraction)) if fraction.bytes().all(|digit| digit == b'0') => (whole, 10),
-            _ => (unsigned, 10),
-        },
-    };
-    Some((format!("{sign}{digits}"), radix))
 }
 
 /// `None` if `value` is not a scalar.

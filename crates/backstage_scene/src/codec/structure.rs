@@ -240,7 +240,7 @@ impl Decoder<'_> {
         let skipped = skipped(self.registry, info);
         let stored = fields.len() - skipped.map_or(0, |skipped| skipped.len());
         let wrapped =
-            is_positional(value) && is_named_as(value, info) && value.items().len() == stored;
+            value.is_positional() && is_named_as(value, info) && value.items().len() == stored;
         if let ([only], false) = (fields, wrapped) {
             // `GravityScale(2.0)` may be written `2.0`.
             return Ok(DynamicTupleStruct::from_iter([self.decode(
@@ -277,7 +277,7 @@ impl Decoder<'_> {
         value: &Value,
         item: Option<&'static TypeInfo>,
     ) -> Result<Vec<Box<dyn PartialReflect>>, Fault> {
-        if !is_positional(value) {
+        if !value.is_positional() {
             return Err(expected(value, "a list in square brackets"));
         }
         (value.items().iter())
@@ -371,7 +371,7 @@ fn plain_vec3(value: &Value, info: &TypeInfo) -> Option<Vec3> {
         return None;
     };
     let number = |it: &backstage_format::Item| it.value().text().parse().ok();
-    (info.is::<Vec3>() && is_positional(value)).then_some(())?;
+    (info.is::<Vec3>() && value.is_positional()).then_some(())?;
     Some(Vec3::new(number(x)?, number(y)?, number(z)?)).filter(|it| it.is_finite())
 }
 
@@ -398,16 +398,8 @@ fn is_empty(value: &Value, info: &TypeInfo) -> bool {
         && is_named_as(value, info)
 }
 
-fn is_positional(value: &Value) -> bool {
-    matches!(value.kind(), ValueKind::Parens | ValueKind::List)
-        && value
-            .items()
-            .first()
-            .is_none_or(|item| item.key().is_none())
-}
-
 fn check_length(value: &Value, length: usize) -> Result<(), Fault> {
-    if is_positional(value) && value.items().len() == length {
+    if value.is_positional() && value.items().len() == length {
         return Ok(());
     }
     let plural = if length == 1 { "" } else { "s" };

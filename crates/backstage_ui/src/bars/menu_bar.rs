@@ -11,8 +11,8 @@ use crate::{
 };
 
 /// These come first, in this order. Menus that a game adds follow, and then [`LAST`].
-const STANDARD: [&str; 8] = [
-    "File", "Edit", "Create", "Arrange", "Prefab", "Assets", "View", "Play",
+const STANDARD: [&str; 9] = [
+    "File", "Edit", "Create", "Arrange", "Prefab", "Assets", "View", "Play", "Project",
 ];
 const LAST: [&str; 2] = ["Window", "Help"];
 

@@ -181,6 +181,12 @@ pub(super) fn ask_for_file(world: &mut World, action: &str) -> bool {
             IfExists::Refuse,
             running("prefab.create"),
         )),
+        "prefab.bake" => Dialog::Name(NameDialog::new(
+            prefabs("Bake to prefab", "Save prefab"),
+            &named_after_selection(world, "baked"),
+            IfExists::Refuse,
+            running("prefab.bake"),
+        )),
         "material.save_as" => Dialog::Name(NameDialog::new(
             Wording {
                 extension: ".material.ron",

@@ -2,6 +2,7 @@
 
 pub(crate) mod arrange;
 pub(crate) mod asset;
+mod bake;
 mod bevy_scene;
 pub(crate) mod clipboard;
 mod code_first;
@@ -94,6 +95,7 @@ pub(crate) fn plugin(app: &mut App) {
         component::plugin,
         spawn::plugin,
         scene::plugin,
+        bake::plugin,
         bevy_scene::plugin,
         prefab::plugin,
         resource::plugin,

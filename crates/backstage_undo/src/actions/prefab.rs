@@ -29,7 +29,10 @@ use crate::{
 };
 
 /// The entity that is named, or else the one that was selected last.
-fn entity_or_selected(world: &World, named: Option<&EntityRef>) -> Result<Entity, ActionError> {
+pub(super) fn entity_or_selected(
+    world: &World,
+    named: Option<&EntityRef>,
+) -> Result<Entity, ActionError> {
     match named {
         Some(named) => named.find(world),
         None => Selection::primary(world).ok_or_else(|| ActionError::failed("nothing is selected")),

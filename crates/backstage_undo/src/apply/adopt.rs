@@ -6,7 +6,7 @@ use backstage_core::{
     entities::{self, Machinery, describe, is_present},
     ids::RuntimeId,
 };
-use backstage_scene::{RecordLink, SceneFileInstance, model_of, record_entities};
+use backstage_scene::{BakedEntity, RecordLink, SceneFileInstance, model_of, record_entities};
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
 use super::{
@@ -34,6 +34,9 @@ impl Applied {
                 Ok(it) if it.contains::<RecordLink>() => "is in a scene already",
                 Ok(it) if it.contains::<SceneFileInstance>() => "holds a whole scene",
                 _ if model_of(world, top).is_some() => "is part of a model; select the whole model",
+                Ok(it) if it.contains::<BakedEntity>() => {
+                    "was made by a baker; use Bake to prefab on its parent"
+                }
                 _ if !is_content(top) => "is not part of the game's content",
                 _ => {
                     tree.extend(entities::tree(world, top));
@@ -46,7 +49,9 @@ impl Applied {
             model_parts(world, &tree),
             EntityHashSet::from_iter(tops.iter().copied()),
         );
-        let is_foreign = |it: Entity| world.get::<RecordLink>(it).is_some();
+        let is_foreign = |it: Entity| {
+            world.get::<RecordLink>(it).is_some() || world.get::<BakedEntity>(it).is_some()
+        };
         let is_own = |it: &Entity| {
             let mut line = std::iter::once(*it).chain(entities::ancestors(world, *it));
             let stop = line.find(|it| tops.contains(it) || is_foreign(*it));

@@ -16,6 +16,7 @@ mod render;
 mod select;
 mod sight;
 mod steering;
+mod streaming;
 mod ui_mode;
 mod visibility;
 
@@ -210,6 +211,7 @@ pub(crate) fn plugin(app: &mut App) {
             camera::plugin,
             game_gizmos::plugin,
             render::plugin,
+            streaming::plugin,
             visibility::plugin,
         ))
         .add_panel(Panel::new(

@@ -2,25 +2,31 @@
 
 use std::sync::Arc;
 
-use backstage_format::{Record, SceneText, chain, local_id};
-use bevy::platform::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 
-use super::Prefab;
-use crate::{Problem, mistakes, shared_files::File};
+use super::{File, Prefab};
+use crate::{Problem, Record, SceneText, chain, local_id};
 
 /// How many entities the prefab instances of one scene may have together.
 const MAX_SCENE_ENTITIES: usize = 2_000_000;
 
 /// The prefab that a record comes from, and the instance for which it is read.
-#[derive(Clone)]
-pub(crate) struct Source {
-    pub file: Arc<File>,
+pub struct Source<E> {
+    /// The file.
+    pub file: Arc<File<E>>,
     instance: Arc<str>,
 }
 
-impl Source {
+impl<E> Clone for Source<E> {
+    fn clone(&self) -> Self {
+        let (file, instance) = (self.file.clone(), self.instance.clone());
+        Self { file, instance }
+    }
+}
+
+impl<E> Source<E> {
     /// For a file that is used as it is, and not as an instance.
-    pub fn whole(file: Arc<File>) -> Self {
+    pub fn whole(file: Arc<File<E>>) -> Self {
         let instance = "".into();
         Self { file, instance }
     }
@@ -32,19 +38,31 @@ impl Source {
 }
 
 /// One entity, and the records that have a say in it.
-#[derive(Clone)]
-pub(crate) struct Part {
+pub struct Part<E> {
     /// Its id and its parent's, unless they are those of `own`.
     place: Option<(String, Option<String>)>,
     /// Innermost prefab first.
-    inherited: Vec<(Source, Record)>,
+    inherited: Vec<(Source<E>, Record)>,
+    /// Its record in the file that is being expanded.
     pub own: Option<Record>,
     /// What `own` is an instance of.
-    pub prefab: Option<Result<Arc<Prefab>, Problem>>,
+    pub prefab: Option<Result<Arc<Prefab<E>>, Problem>>,
 }
 
-impl Part {
-    pub fn own(record: &Record, prefab: Option<Result<Arc<Prefab>, Problem>>) -> Self {
+impl<E> Clone for Part<E> {
+    fn clone(&self) -> Self {
+        Self {
+            place: self.place.clone(),
+            inherited: self.inherited.clone(),
+            own: self.own.clone(),
+            prefab: self.prefab.clone(),
+        }
+    }
+}
+
+impl<E> Part<E> {
+    /// The entity of a file's own record.
+    pub fn own(record: &Record, prefab: Option<Result<Arc<Prefab<E>>, Problem>>) -> Self {
         let root = prefab.iter().flatten().find_map(|it| it.part(""));
         Self {
             place: None,
@@ -57,7 +75,7 @@ impl Part {
     }
 
     /// The one record of a file that is not the scene's.
-    pub fn shared(source: Source, record: &Record) -> Self {
+    pub fn shared(source: Source<E>, record: &Record) -> Self {
         Self {
             place: Some((record.id().to_owned(), None)),
             inherited: vec![(source, record.clone())],
@@ -66,6 +84,7 @@ impl Part {
         }
     }
 
+    /// Its id, which is a chain if it lies in an instance.
     pub fn id(&self) -> &str {
         match (&self.place, &self.own) {
             (Some((id, _)), _) => id,
@@ -82,7 +101,7 @@ impl Part {
     }
 
     /// Its records, each of which overrides those before it.
-    pub fn layers(&self) -> impl DoubleEndedIterator<Item = (Option<&Source>, &Record)> {
+    pub fn layers(&self) -> impl DoubleEndedIterator<Item = (Option<&Source<E>>, &Record)> {
         let inherited = self
             .inherited
             .iter()
@@ -90,14 +109,17 @@ impl Part {
         inherited.chain(self.own.iter().map(|record| (None, record)))
     }
 
+    /// Its `Name`.
     pub fn name(&self) -> Option<&str> {
         self.layers().rev().find_map(|(_, record)| record.name())
     }
 
+    /// Its name path, if it is the node of a model.
     pub fn node(&self) -> Option<&str> {
         self.layers().next()?.1.node()
     }
 
+    /// Whether an override takes it away.
     pub fn is_removed(&self) -> bool {
         self.layers().any(|(_, record)| record.is_removed())
     }
@@ -138,7 +160,7 @@ impl Part {
     }
 
     /// A part of the expanded `file`, as that prefab hands it to its instances.
-    pub fn shared_by(self, file: &Arc<File>) -> Self {
+    pub(super) fn shared_by(self, file: &Arc<File<E>>) -> Self {
         let mut part = self.moved(|id| local_id(&file.root, id).to_owned());
         part.inherited
             .extend(self.own.map(|own| (Source::whole(file.clone()), own)));
@@ -168,16 +190,16 @@ impl Part {
 
 /// The entities that `text` brings, siblings in order. `prefab_of` is asked with a record and the
 /// path of its prefab.
-pub(crate) fn expand(
+pub fn expand<E>(
     text: &SceneText,
-    mut prefab_of: impl FnMut(&Record, &str) -> Result<Arc<Prefab>, Problem>,
+    mut prefab_of: impl FnMut(&Record, &str) -> Result<Arc<Prefab<E>>, Problem>,
     problems: &mut Vec<Problem>,
-) -> Vec<Part> {
-    problems.extend(mistakes::in_fields(text));
+) -> Vec<Part<E>> {
+    problems.extend(text.mistakes());
     let mut report = |record: &Record, message: String| {
         problems.push(Problem::new(message).at(record.id(), record.location()));
     };
-    let (mut size, mut prefabs) = (0, HashMap::new());
+    let (mut size, mut prefabs) = (0, HashMap::default());
     for record in text.records().filter(|it| it.instance().is_none()) {
         if let Some(prefab) = record.prefab().map(|path| prefab_of(record, path)) {
             size += prefab.as_ref().map_or(0, |it| it.parts.len());
@@ -191,8 +213,8 @@ pub(crate) fn expand(
             .for_each(|it| *it = Err(Problem::new(why.as_str())));
     }
 
-    let (mut parts, mut used) = (Vec::with_capacity(text.len()), HashMap::new());
-    let mut overridden = HashSet::new();
+    let (mut parts, mut used) = (Vec::with_capacity(text.len()), HashMap::default());
+    let mut overridden = HashSet::default();
     for record in text.records().filter(|it| !it.is_override()) {
         let prefab = prefabs.get(record.id());
         parts.push(Part::own(record, prefab.cloned()));
@@ -252,7 +274,7 @@ pub(crate) fn expand(
 
 /// Takes out the parts that an override removes, and all below them. The node of a model stays: it
 /// has to be found before it can be removed.
-fn drop_removed(parts: &mut Vec<Part>) {
+fn drop_removed<E>(parts: &mut Vec<Part<E>>) {
     let removed = parts
         .iter()
         .filter(|it| it.is_removed() && it.node().is_none());
@@ -260,13 +282,13 @@ fn drop_removed(parts: &mut Vec<Part>) {
     if waiting.is_empty() {
         return;
     }
-    let mut children: HashMap<&str, Vec<&str>> = HashMap::new();
+    let mut children: HashMap<&str, Vec<&str>> = HashMap::default();
     for part in parts.iter() {
         if let Some(parent) = part.parent() {
             children.entry(parent).or_default().push(part.id());
         }
     }
-    let mut gone = HashSet::new();
+    let mut gone = HashSet::default();
     while let Some(id) = waiting.pop() {
         gone.insert(id.to_owned());
         waiting.extend(children.remove(id).unwrap_or_default());

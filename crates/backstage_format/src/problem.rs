@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use backstage_format::{FormatError, Location};
+use crate::{FormatError, Location};
 
 /// Something that could not be loaded, stored or changed, with its place where that is known.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
     message: String,
-    pub(crate) file: Option<String>,
+    file: Option<String>,
     location: Option<Location>,
     record: Option<String>,
 }
@@ -51,7 +51,9 @@ impl Problem {
         self
     }
 
-    pub(crate) fn in_file(self, file: Option<&str>, location: Option<Location>) -> Self {
+    /// The same problem at this place.
+    #[must_use]
+    pub fn in_file(self, file: Option<&str>, location: Option<Location>) -> Self {
         Self {
             file: file.map(String::from),
             location,
@@ -59,7 +61,9 @@ impl Problem {
         }
     }
 
-    pub(crate) fn at(self, record: &str, location: Option<Location>) -> Self {
+    /// The same problem in this record.
+    #[must_use]
+    pub fn at(self, record: &str, location: Option<Location>) -> Self {
         Self {
             record: Some(record.to_owned()),
             location,

@@ -1,0 +1,79 @@
+//! The features with which a game is built without its editor.
+
+use std::collections::BTreeSet;
+
+use cargo_metadata::Package;
+
+use crate::{BuildError, Program, Workspace, cargo};
+
+const EDITOR: &str = "bevy_backstage";
+
+/// Whether a feature switches on the editor, by itself or through another.
+fn brings_editor<'a>(package: &'a Package, feature: &'a str, seen: &mut BTreeSet<&'a str>) -> bool {
+    let editor = package.dependencies.iter().filter(|it| it.name == EDITOR);
+    let dependency = feature.trim_start_matches("dep:").split('/').next();
+    editor
+        .map(|it| it.rename.as_ref().unwrap_or(&it.name))
+        .any(|it| Some(it.as_str()) == dependency)
+        || (seen.insert(feature)
+            && package
+                .features
+                .get(feature)
+                .into_iter()
+                .flatten()
+                .any(|it| brings_editor(package, it, seen)))
+}
+
+/// The first feature that switches on the editor, for a launch whose own are not on record.
+pub(crate) fn editor_features(package: &Package) -> Vec<String> {
+    let mut all = package
+        .features
+        .keys()
+        .filter(|it| brings_editor(package, it, &mut BTreeSet::new()));
+    Vec::from_iter(all.next().cloned())
+}
+
+/// The arguments for the default features that do not bring the editor, and for `more`.
+/// It fails if the game would link the editor, or Bevy as a library of its own, all the same.
+pub(crate) fn arguments(
+    workspace: &Workspace,
+    program: &Program,
+    more: &[String],
+    triple: Option<&str>,
+) -> Result<Vec<String>, BuildError> {
+    let package = workspace
+        .package(&program.package)
+        .ok_or_else(|| BuildError::new("the package is gone"))?;
+    let usual = package.features.get("default").into_iter().flatten();
+    let features = usual
+        .filter(|it| !brings_editor(package, it, &mut BTreeSet::new()))
+        .chain(more);
+    let mut arguments = vec![
+        format!("--package={}", program.package),
+        "--no-default-features".to_owned(),
+    ];
+    arguments.extend(features.map(|it| format!("--features={}", it.trim_start_matches("dep:"))));
+    arguments.extend(triple.map(|it| format!("--target={it}")));
+
+    let edges = if program.is_example {
+        "normal,dev"
+    } else {
+        "normal"
+    };
+    let tree = ["tree", "--prefix", "none", "--edges", edges].map(String::from);
+    let linked = cargo::output(&workspace.folder, tree.iter().chain(&arguments))?;
+    let links = |name: &str| linked.lines().any(|it| it.split(' ').next() == Some(name));
+    if links(EDITOR) {
+        return Err(BuildError::new(format!(
+            "`{}` would ship with the editor. In its Cargo.toml give `{EDITOR}` `optional = true` and add the feature \
+             `dev = [\"dep:{EDITOR}\"]`, and put `#[cfg(feature = \"dev\")]` before the line that adds `EditorPlugins`",
+            program.package
+        )));
+    }
+    if links("bevy_dylib") {
+        return Err(BuildError::new(
+            "with `bevy/dynamic_linking` the game would not start elsewhere; move that into the feature that brings the editor",
+        ));
+    }
+    Ok(arguments)
+}

@@ -1,0 +1,262 @@
+//! `backstage new`, `check` and `build`, the last with real cargo on a game that is too small to need Bevy.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+const SCHEMA: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/../../tests/typed/backstage.schema.json"
+);
+const MANIFEST: &str = r#"
+[package]
+name = "jam"
+edition = "2024"
+[features]
+default = ["dev", "music"]
+dev = ["tools"]
+tools = ["dep:bevy_backstage"]
+music = []
+[dependencies]
+bevy_backstage = { path = "editor", optional = true }
+[workspace]
+"#;
+const MAIN: &str =
+    r#"fn main() { print!("{} {}", cfg!(feature = "tools"), cfg!(feature = "music")); }"#;
+
+struct Game(tempfile::TempDir);
+
+impl Game {
+    fn new() -> Self {
+        let game = Self(
+            tempfile::Builder::new()
+                .prefix("a game's $folder ")
+                .tempdir()
+                .unwrap(),
+        );
+        game.write("Cargo.toml", MANIFEST);
+        game.write("src/main.rs", MAIN);
+        game.write(
+            "editor/Cargo.toml",
+            "[package]\nname = \"bevy_backstage\"\nedition = \"2024\"",
+        );
+        game.write("editor/src/lib.rs", "");
+        game.write("assets/art/Stone.png", "");
+        game.scene(r#""Sprite": (image: "art/Stone.png")"#);
+        fs::copy(SCHEMA, game.path("backstage.schema.json")).unwrap();
+        game
+    }
+
+    fn path(&self, file: &str) -> PathBuf {
+        self.0.path().join(file)
+    }
+
+    fn write(&self, file: &str, text: &str) {
+        fs::create_dir_all(self.path(file).parent().unwrap()).unwrap();
+        fs::write(self.path(file), text).unwrap();
+    }
+
+    fn scene(&self, components: &str) {
+        self.write(
+            "assets/one.scene.ron",
+            &format!("(version: 1, entities: [(id: \"a\", components: {{\n    {components}\n}})])"),
+        );
+    }
+
+    /// The exit code, and all that was printed.
+    fn run(&self, arguments: &[&str]) -> (i32, String) {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_backstage"));
+        let output = command
+            .args(arguments)
+            .current_dir(self.0.path())
+            .env("CARGO_TARGET_DIR", self.path("target"))
+            .output()
+            .unwrap();
+        (
+            output.status.code().unwrap(),
+            String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+        )
+    }
+
+    #[track_caller]
+    fn expect(&self, arguments: &[&str], code: i32, text: &str) {
+        let (found, said) = self.run(arguments);
+        assert!(found == code && said.contains(text), "{found}: {said}");
+    }
+}
+
+fn built(file: &str) -> String {
+    format!("dist/jam-{}{file}", std::env::consts::OS)
+}
+
+#[test]
+fn check_shows_a_mistake_as_rustc_would_and_its_exit_code_serves_ci() {
+    let game = Game::new();
+    game.expect(&["check", "--deny-warnings"], 0, "0 errors, 0 warnings");
+    game.scene(r#""Transform": (translaton: (0, 1, 0))"#);
+    let expected = format!(
+        "error: `Transform`: no field `translaton`; did you mean `translation`?\n --> {}:2:19\n  |\n\
+         2 |     \"Transform\": (translaton: (0, 1, 0))\n  |                   ^^^^^^^^^^\n\n1 error, 0 warnings\n",
+        Path::new("assets").join("one.scene.ron").display()
+    );
+    assert_eq!(game.run(&["check"]), (1, expected));
+    game.expect(&["check", "--json"], 1, r#""line":2,"column":19"#);
+    game.expect(&["check", "src/nothing"], 2, "no game here");
+    game.expect(&["check", "--assets", "asets"], 2, "--assets");
+
+    fs::remove_file(game.path("backstage.schema.json")).unwrap();
+    game.expect(&["check"], 0, "no schema yet");
+    game.expect(&["check", "--deny-warnings"], 1, "1 warning");
+    game.write("backstage.schema.json", "<<<<<<<");
+    game.expect(&["check"], 1, "the schema is damaged");
+}
+
+#[test]
+fn check_follows_every_kind_of_reference() {
+    let game = Game::new();
+    for (components, expected) in [
+        (
+            r#""Sprite": (image: "art/stone.png")"#,
+            "no file `art/stone.png` in the asset folder; did you mean `art/Stone.png`?",
+        ),
+        (
+            r#""Sprite": (image: "../Cargo.toml")"#,
+            "outside the asset folder",
+        ),
+        (r#""Mesh3d": (Asset("gone"))"#, "no asset `gone`"),
+        (
+            r#""Switch": (door: Entity("b"))"#,
+            "no entity with the id `b`",
+        ),
+        (r#""GlobalTransform": ()"#, "computed while the game runs"),
+        (
+            r#"}, prefab: "gone.prefab.ron", later: {"#,
+            "no file `gone.prefab.ron`",
+        ),
+        (r#""Transform": ("#, "one.scene.ron:3:"),
+    ] {
+        game.scene(components);
+        game.expect(&["check"], 1, expected);
+    }
+    game.scene("");
+    for (file, text, expected) in [
+        (
+            "assets/a.prefab.ron",
+            r#"(version: 1, entities: [(id: "a", prefab: "a.prefab.ron")])"#,
+            "contains itself",
+        ),
+        (
+            "assets/a.material.ron",
+            r#"(version: 1, type: "StandardMaterial", value: (metalic: 1))"#,
+            "did you mean `metallic`",
+        ),
+        (
+            "assets/a.world.ron",
+            r#"(version: 1, resources: {"ClearColour": ()})"#,
+            "did you mean `ClearColor`",
+        ),
+        (
+            "backstage.project.ron",
+            r#"(version: 1, pages: {"Game": (start_scene: "two.scene.ron")})"#,
+            "the start scene",
+        ),
+    ] {
+        game.write(file, text);
+        game.expect(&["check"], 1, expected);
+        fs::remove_file(game.path(file)).unwrap();
+    }
+}
+
+#[test]
+fn a_build_has_no_editor_and_replaces_only_what_a_build_wrote() {
+    let game = Game::new();
+    game.write("assets/old/gone.txt", "");
+    game.write("assets/.hidden", "");
+    game.expect(&["build"], 0, ".zip");
+    let program = game.path(&built(&format!("/jam{}", std::env::consts::EXE_SUFFIX)));
+    assert_eq!(
+        Command::new(&program).output().unwrap().stdout,
+        b"false true"
+    );
+    let zip = zip::ZipArchive::new(fs::File::open(game.path(&built(".zip"))).unwrap()).unwrap();
+    assert_eq!(zip.len(), 4);
+
+    game.write(&built("/saves/mine.txt"), "precious");
+    game.write("keep.txt", "precious");
+    let list = game.path(&format!("dist/.jam-{}.json", std::env::consts::OS));
+    let forged = fs::read_to_string(&list).unwrap().replace(
+        "[\n",
+        &format!("[\"../keep.txt\", \"{}/../../keep.txt\",", &built("")[5..]),
+    );
+    fs::write(list, forged).unwrap();
+    fs::remove_dir_all(game.path("assets/old")).unwrap();
+    game.expect(&["build"], 0, ".zip");
+    assert!(
+        !game.path(&built("/assets/old")).exists()
+            && game.path(&built("/assets/art/Stone.png")).exists()
+    );
+    assert!(game.path(&built("/saves/mine.txt")).exists() && game.path("keep.txt").exists());
+
+    game.write(&built("/assets/new.txt"), "precious");
+    game.write("assets/new.txt", "");
+    game.expect(&["build"], 1, "no build wrote it");
+    assert_eq!(
+        fs::read_to_string(game.path(&built("/assets/new.txt"))).unwrap(),
+        "precious"
+    );
+    assert!(program.exists());
+}
+
+#[test]
+fn a_build_that_cannot_succeed_says_what_to_do_and_writes_nothing() {
+    let game = Game::new();
+    game.expect(&["build", "--out", "assets/out"], 1, "asset folder");
+    game.expect(&["build", "--bin", "jma"], 1, "there are: jam");
+    game.expect(
+        &["build", "--target", "amiga"],
+        2,
+        "linux, windows, macos, web",
+    );
+    game.expect(&["build", "--profile", "fastest"], 1, "fastest");
+    game.expect(
+        &["build", "--features", "dev"],
+        1,
+        "would ship with the editor",
+    );
+    for platform in backstage_build::Platform::ALL {
+        if let Some(command) = platform.install_command(game.0.path()) {
+            game.expect(
+                &["build", "--target", &platform.id()],
+                1,
+                &format!("install it with `{command}`"),
+            );
+        }
+    }
+    game.write("src/main.rs", "fn main() {\n    nothing();\n}");
+    game.expect(&["build"], 1, "main.rs:2:5");
+    game.scene(r#""Sprit": ()"#);
+    game.expect(&["build"], 1, "files have 1 error");
+    assert!(!game.path("dist").exists());
+}
+
+#[test]
+fn a_new_game_is_a_package_whose_files_are_in_order_and_never_replaces_any() {
+    let game = Game::new();
+    game.expect(&["new", "Space Jam"], 0, "cargo run");
+    let workspace = backstage_build::Workspace::read(&game.path("Space Jam")).unwrap();
+    assert_eq!(workspace.program(None).unwrap().name, "space_jam");
+    game.expect(&["check", "Space Jam"], 0, "0 errors");
+    game.expect(&["new", "src"], 2, "not an empty folder");
+    for name in ["9lives", "fn", "a\"b", "bevy"] {
+        game.expect(&["new", name], 2, "cannot name a game");
+        assert!(!game.path(name).exists());
+    }
+    game.expect(&["new", "other", "--git", "file:///a\"{{name}}"], 0, "");
+    assert!(
+        fs::read_to_string(game.path("other/Cargo.toml"))
+            .unwrap()
+            .contains(r#"git = "file:///a\"{{name}}""#)
+    );
+}

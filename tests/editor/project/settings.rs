@@ -1,0 +1,68 @@
+//! The project's settings, in their file for git.
+
+use super::*;
+
+const FILE: &str = "backstage.project.ron";
+/// As version 1 spells it.
+const SETTINGS: &str = r#"// Agreed with the artists.
+(
+    version: 1,
+    pages: {
+        "Game": (start_scene: "level.scene.ron", tags: ["enemy", "loot"]),
+        "Balance": (
+            // Not more!
+            enemy_speed: 3.0,
+        ),
+        "Snapping": (grid_3d: 3),
+        "From another branch": (keep: Me),
+    },
+)
+"#;
+
+#[derive(Resource, Reflect, Default)]
+struct Balance {
+    enemy_speed: f32,
+}
+
+fn launch(settings: &str) -> (Folder, Harness) {
+    let folder = Folder::empty();
+    folder.write(FILE, settings);
+    folder.write("assets/level.scene.ron", LEVEL);
+    let editor = folder.launch(|app| _ = app.add_project_settings::<Balance>("Balance"));
+    (folder, editor)
+}
+
+#[test]
+fn the_start_scene_the_tags_and_the_grid_come_from_the_file() {
+    let (_folder, mut editor) = launch(SETTINGS);
+    editor.click("Door");
+    editor.click("Add tag");
+    editor.click("loot");
+    assert!(editor.text().contains(r#""Tags": (["loot"])"#));
+    editor.act("arrange.snap_to_grid", json!({}));
+    assert_eq!(editor.position("Door").x, 3.0);
+}
+
+#[test]
+fn a_games_own_page_is_edited_and_only_its_value_changes_in_the_file() {
+    let (folder, mut editor) = launch(SETTINGS);
+    assert_eq!(editor.world().resource::<Balance>().enemy_speed, 3.0);
+    editor.menu("Project", "Project settings…");
+    editor.fill("Enemy speed", "4.5");
+    assert_eq!(folder.read(FILE), SETTINGS.replace("3.0", "4.5"));
+    assert!(
+        !folder
+            .read(".backstage/preferences.ron")
+            .contains("enemy_speed")
+    );
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_left_where_git_expects_it() {
+    let conflicted = format!("<<<<<<< ours\n{SETTINGS}");
+    let (folder, mut editor) = launch(&conflicted);
+    assert!(editor.shows("backstage.project.ron is left as it is"));
+    editor.menu("Project", "Project settings…");
+    editor.fill("Enemy speed", "4.5");
+    assert_eq!(folder.read(FILE), conflicted);
+}
