@@ -446,3 +446,59 @@ fn a_grid_is_solid_in_just_its_marked_cells_with_few_boxes() {
         6
     );
 }
+
+#[test]
+fn no_copy_and_no_kept_play_puts_baked_entities_into_the_file() {
+    let mut editor = editing(r#"(id: "one", name: "One", components: {"Tower": (floors: 1)})"#);
+    let floor = named(&mut editor, "Floor")[0].to_bits();
+    let message = refusal(
+        &mut editor,
+        "entity.spawn",
+        json!({ "name": "Lamp", "parent": floor }),
+    );
+    assert!(message.contains("made by a baker"), "{message}");
+
+    editor
+        .world_mut()
+        .spawn((Name::new("Coded"), Tower { floors: 2 }));
+    editor.frames(2);
+    editor.act("entity.duplicate", json!({ "entities": ["Coded"] }));
+    editor.act("play.start", json!({}));
+    let one = editor.entity("One");
+    editor.world_mut().get_mut::<Tower>(one).unwrap().floors = 3;
+    editor.frames(2);
+    let mut all = named(&mut editor, "Floor");
+    all.push(one);
+    let all = Vec::from_iter(all.iter().map(|it| it.to_bits()));
+    editor.act("play.keep_after_stop", json!({ "entities": all }));
+    editor.act("play.stop", json!({}));
+    let text = editor.text();
+    assert!(
+        text.contains("floors: 3") && text.contains("floors: 2"),
+        "{text}"
+    );
+    assert!(
+        !text.contains("Floor") && !text.contains("Health"),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_spawner_at_the_origin_keeps_its_place_in_a_baked_prefab_and_follows_the_disk() {
+    let mut editor = editing(
+        r#"(id: "ring", name: "Ring", components: {"PrefabSpawner": (prefab: "stone.prefab.ron", count: 2)})"#,
+    );
+    editor.write("stone.prefab.ron", &STONE.replace("Moss", "Lichen"));
+    editor.wait_for("the new stones", |world| {
+        world
+            .query::<&Name>()
+            .iter(world)
+            .any(|it| it.as_str() == "Lichen")
+    });
+    editor.act(
+        "prefab.bake",
+        json!({ "entity": "Ring", "path": "ring.prefab.ron" }),
+    );
+    let text = std::fs::read_to_string(editor.assets().join("ring.prefab.ron")).unwrap();
+    assert_eq!(text.matches(r#""Transform""#).count(), 3, "{text}");
+}

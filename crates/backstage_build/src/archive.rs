@@ -148,7 +148,17 @@ impl Output {
 
     fn check_free(&self, written: &BTreeSet<String>, file: &str) -> Result<(), BuildError> {
         let place = self.out.join(file);
-        let is_taken = !self.is_inside(file) || (place.exists() && !written.contains(file));
+        let is_ours = || {
+            // Where case does not count, it may have been written under another spelling.
+            let mut alike = written
+                .iter()
+                .filter(|it| it.to_lowercase() == file.to_lowercase());
+            let is_listed = |it: &String| written.contains(&format!("{file}/{it}"));
+            written.contains(file)
+                || alike.any(|it| real(&self.out.join(it)) == real(&place))
+                || place.is_dir() && files_in(&place).is_ok_and(|it| it.iter().all(is_listed))
+        };
+        let is_taken = !self.is_inside(file) || (place.exists() && !is_ours());
         match is_taken {
             true => Err(BuildError::new(format!(
                 "{} is in the way, and no build wrote it; move it, or build into another folder",

@@ -3,7 +3,7 @@
 use std::{
     env,
     ffi::OsStr,
-    io::{self, BufRead, BufReader, Read},
+    io::{self, BufReader, Read},
     path::{Path, PathBuf},
     process::{Command, Stdio},
     sync::{
@@ -60,6 +60,17 @@ impl Message {
             file: Some(finding.path(assets)),
             line: finding.location.map_or(1, |it| it.line),
             column: finding.location.map_or(1, |it| it.column),
+        }
+    }
+
+    pub(crate) fn warning(text: String) -> Self {
+        Self {
+            is_error: false,
+            rendered: format!("warning: {text}"),
+            text,
+            file: None,
+            line: 1,
+            column: 1,
         }
     }
 
@@ -209,15 +220,17 @@ fn progress(line: &str) -> Option<Event> {
 }
 
 /// The bar is drawn over itself, so its lines end in a carriage return.
-fn send_lines(pipe: Option<impl Read + Send + 'static>, end: u8, sender: mpsc::Sender<String>) {
+fn send_lines(pipe: Option<impl Read + Send + 'static>, sender: mpsc::Sender<String>) {
     thread::spawn(move || {
-        for piece in pipe
-            .into_iter()
-            .flat_map(|it| BufReader::new(it).split(end))
-            .map_while(Result::ok)
-        {
-            let text = String::from_utf8_lossy(&piece).replace("\u{1b}[K", "");
-            text.lines().for_each(|it| _ = sender.send(it.to_owned()));
+        let bytes = pipe.into_iter().flat_map(|it| BufReader::new(it).bytes());
+        let mut line = Vec::new();
+        for byte in bytes.map_while(Result::ok).chain([b'\n']) {
+            if byte == b'\n' || byte == b'\r' {
+                _ = sender.send(String::from_utf8_lossy(&line).replace("\u{1b}[K", ""));
+                line.clear();
+            } else {
+                line.push(byte);
+            }
         }
     });
 }
@@ -254,8 +267,8 @@ pub(crate) fn build(
         command.wrap(process_wrap::std::JobObject);
     }
     let (mut child, (sender, lines)) = (command.spawn().map_err(not_started)?, mpsc::channel());
-    send_lines(child.stdout().take(), b'\n', sender.clone());
-    send_lines(child.stderr().take(), b'\r', sender);
+    send_lines(child.stdout().take(), sender.clone());
+    send_lines(child.stderr().take(), sender);
     let (mut program, mut errors, mut said) = (None, 0, Vec::new());
     loop {
         control.check().inspect_err(|_| _ = child.kill())?;

@@ -159,7 +159,12 @@ impl Launch {
             launch.lacks_default =
                 package.features.contains_key("default") && !features.contains("default");
             launch.features = Some(features.into_iter().filter(|it| it != "default").collect());
-            let more = launch.features_of_dependencies(package, profile, &own);
+            let (mut more, lacking) = launch.features_of_dependencies(package, profile, &own);
+            if lacking > 0 && launch.selection.is_empty() {
+                // The other members would give its dependencies more features, so it was built alone.
+                launch.selection = vec!["--package".into(), package.name.to_string()];
+                more = launch.features_of_dependencies(package, profile, &own).0;
+            }
             launch.features.get_or_insert_default().extend(more);
         }
         Ok(launch)
@@ -186,13 +191,14 @@ impl Launch {
         Fingerprint::read(all.iter().max_by_key(rank)?)
     }
 
-    /// Those that the manifests do not explain, such as `bevy/dynamic_linking`.
+    /// Those that the manifests do not explain, such as `bevy/dynamic_linking`, and how many
+    /// that they call for are lacking.
     fn features_of_dependencies(
         &self,
         package: &Package,
         profile: &Path,
         own: &Fingerprint,
-    ) -> Vec<String> {
+    ) -> (Vec<String>, usize) {
         let edges = if self.program.is_example {
             "normal,dev"
         } else {
@@ -222,6 +228,7 @@ impl Launch {
             ))
         });
         let (usual, mut found): (BTreeMap<_, _>, _) = (usual.collect(), BTreeSet::new());
+        let mut lacking = 0;
         for dependency in &package.dependencies {
             let name = dependency.rename.as_ref().unwrap_or(&dependency.name);
             let used = own.deps.iter().find(|it| it.1 == name.replace('-', "_"));
@@ -243,13 +250,17 @@ impl Launch {
             let features = file
                 .and_then(|it| Fingerprint::read(&it.with_extension("json")))
                 .map(|it| it.features());
+            let is_lacking = |it: &&str| {
+                !it.is_empty() && features.as_ref().is_some_and(|all| !all.contains(*it))
+            };
+            lacking += usual.split(',').filter(is_lacking).count();
             let more = features
                 .into_iter()
                 .flatten()
                 .filter(|it| !usual.split(',').any(|usual| usual == it));
             found.extend(more.map(|it| format!("{name}/{it}")));
         }
-        found.into_iter().collect()
+        (found.into_iter().collect(), lacking)
     }
 
     /// The arguments that choose the packages, the features and the platform.

@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
 };
 
 use backstage_check::{Checker, Layout};
@@ -91,8 +91,13 @@ impl Packaging {
                 if errors == 1 { "" } else { "s" }
             )));
         }
-        let mut arguments =
-            shipping::arguments(workspace, &program, &self.features, self.platform.triple())?;
+        let mut arguments = shipping::arguments(
+            workspace,
+            &program,
+            &self.features,
+            self.platform.triple(),
+            control,
+        )?;
         let bindgen = (self.platform == Platform::Web)
             .then(|| Bindgen::find(&workspace.folder, &arguments))
             .transpose()?;
@@ -110,6 +115,7 @@ impl Packaging {
             workspace: workspace.root(),
             package: manifest.map_or(workspace.root(), AsRef::as_ref),
         };
+        let assets = self.asset_path(places.package)?;
         let built = cargo::build(&places, &arguments, control)?;
 
         control.stage("Gathering")?;
@@ -120,11 +126,25 @@ impl Packaging {
             Some(bindgen) => bindgen.run(&built, &program.name, &folder)?,
             None => copy(&built, &folder.join(built.file_name().unwrap_or_default()))?,
         }
-        self.gather(&folder, control)?;
+        self.gather(&folder.join(assets), control)?;
         control.stage("Archiving")?;
         let zipped = staging.path().join("game.zip");
         archive::zip(&folder, &output.name, &zipped, control)?;
         output.replace(&folder, &zipped)
+    }
+
+    /// Where the game looks for its assets, from its program.
+    fn asset_path(&self, package: &Path) -> Result<&Path, BuildError> {
+        let assets = &self.layout.assets;
+        let name = Path::new(assets.file_name().unwrap_or_default());
+        let path = assets.strip_prefix(package).unwrap_or(name);
+        match path.components().any(|it| it == Component::ParentDir) {
+            true => Err(BuildError::new(format!(
+                "the asset folder `{}` would be outside the packaged game; move it into the game's package",
+                path.display()
+            ))),
+            false => Ok(path),
+        }
     }
 
     /// All of them, since code can load any by its path.
@@ -135,10 +155,7 @@ impl Packaging {
         for (done, file) in files.iter().enumerate() {
             control.check()?;
             (control.report)(Event::Progress(done, files.len(), file.clone()));
-            copy(
-                &assets.join(file),
-                &into.join(assets.file_name().unwrap_or_default()).join(file),
-            )?;
+            copy(&assets.join(file), &into.join(file))?;
         }
         Ok(())
     }

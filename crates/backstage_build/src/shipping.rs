@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use cargo_metadata::Package;
 
-use crate::{BuildError, Program, Workspace, cargo};
+use crate::{BuildError, Control, Event, Message, Program, Workspace, cargo};
 
 const EDITOR: &str = "bevy_backstage";
 
@@ -40,19 +40,35 @@ pub(crate) fn arguments(
     program: &Program,
     more: &[String],
     triple: Option<&str>,
+    control: &mut Control,
 ) -> Result<Vec<String>, BuildError> {
     let package = workspace
         .package(&program.package)
         .ok_or_else(|| BuildError::new("the package is gone"))?;
     let usual = package.features.get("default").into_iter().flatten();
-    let features = usual
-        .filter(|it| !brings_editor(package, it, &mut BTreeSet::new()))
-        .chain(more);
+    let is_editors = |it: &&String| brings_editor(package, it, &mut BTreeSet::new());
+    let (dropped, mut features): (Vec<_>, Vec<_>) = usual.partition(is_editors);
+    features.extend(more);
+    if let Some(it) = features.iter().find(|it| it.starts_with("dep:")) {
+        return Err(BuildError::new(format!(
+            "cargo cannot be asked for `{it}` without the other default features; give it a feature of its own"
+        )));
+    }
+    for group in dropped {
+        let members = package.features.get(group).into_iter().flatten();
+        for lost in members.filter(|it| {
+            package.features.contains_key(*it) && !is_editors(it) && !features.contains(it)
+        }) {
+            (control.report)(Event::Message(Message::warning(format!(
+                "the feature `{lost}` is left out with `{group}`, which brings the editor; to ship it, list it in `default`"
+            ))));
+        }
+    }
     let mut arguments = vec![
         format!("--package={}", program.package),
         "--no-default-features".to_owned(),
     ];
-    arguments.extend(features.map(|it| format!("--features={}", it.trim_start_matches("dep:"))));
+    arguments.extend(features.iter().map(|it| format!("--features={it}")));
     arguments.extend(triple.map(|it| format!("--target={it}")));
 
     let edges = if program.is_example {

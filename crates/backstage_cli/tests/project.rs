@@ -260,3 +260,23 @@ fn a_new_game_is_a_package_whose_files_are_in_order_and_never_replaces_any() {
             .contains(r#"git = "file:///a\"{{name}}""#)
     );
 }
+
+#[test]
+fn a_build_keeps_the_place_of_a_nested_asset_folder_and_names_the_features_that_it_drops() {
+    let game = Game::new();
+    game.write(
+        "Cargo.toml",
+        &MANIFEST.replace(
+            r#"["dev", "music"]"#,
+            "[\"full\"]\nfull = [\"dev\", \"music\"]",
+        ),
+    );
+    game.write("data/art/thing/a.txt", "");
+    let arguments = ["build", "--assets", "data/art", "--out", "dist"];
+    game.expect(&arguments, 0, "`music` is left out with `full`");
+    assert!(game.path(&built("/data/art/thing/a.txt")).exists());
+    fs::remove_dir_all(game.path("data/art/thing")).unwrap();
+    game.write("data/art/thing", "");
+    game.expect(&arguments, 0, ".zip");
+    assert!(game.path(&built("/data/art/thing")).is_file());
+}

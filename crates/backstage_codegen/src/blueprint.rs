@@ -94,7 +94,7 @@ impl Writer<'_> {
         for stored in &entity.components {
             // Each would be in the bundle twice.
             let is_name = stored.name == "bevy_ecs::name::Name";
-            match self.expressions.write(&stored.value).and_then(|it| {
+            match self.expressions.write_whole(&stored.value).and_then(|it| {
                 if is_name {
                     Err("a name belongs in `name`".to_owned())
                 } else {
@@ -152,7 +152,7 @@ impl Writer<'_> {
             _ = write!(calls, " entity_{index}(b);");
         }
         for stored in &content.resources {
-            calls += &match self.expressions.write(&stored.value) {
+            calls += &match self.expressions.write_whole(&stored.value) {
                 Ok(value) => format!(" let it = {value}; b.resource(it);"),
                 Err(why) => format!(" b.reflect_resource({});", self.reflected(stored, why)?),
             };

@@ -59,6 +59,21 @@ fn members(shape: &Shape) -> Vec<(String, &str)> {
     }
 }
 
+/// The crates beside Bevy's whose types do not change under a game.
+const STEADY: [&str; 11] = [
+    "alloc",
+    "backstage_runtime",
+    "backstage_scene",
+    "core",
+    "foldhash",
+    "glam",
+    "indexmap",
+    "smallvec",
+    "smol_str",
+    "std",
+    "uuid",
+];
+
 /// Reflection also spells out the parameters that have a default, such as a map's hasher.
 fn is_same_type(source: &[String], reflected: &str) -> bool {
     let reflected = words(&shorten(reflected));
@@ -126,11 +141,14 @@ impl Catalog {
 
     /// Whether the schema is no guide to a type. If it lacks one that exists nowhere, that is a mistake in the file.
     pub fn is_outdated(&self, name: &str) -> bool {
-        if self.schema.types.contains_key(name) {
-            return self.outdated.contains(name);
-        }
         let base = split(name).0;
         let is_of_a_library = base.contains("::") && !self.is_own(base) && !is_engine_type(base);
+        if self.schema.types.contains_key(name) {
+            // Its source is out of sight, and may have changed since.
+            let is_unseen =
+                !self.definitions.contains_key(base) && !STEADY.contains(&crate_of(base));
+            return self.outdated.contains(name) || is_of_a_library && is_unseen;
+        }
         is_of_a_library || self.idents.contains(&shorten(base))
     }
 

@@ -76,6 +76,14 @@ impl<'a> Expressions<'a> {
         self.indices.get(id).copied()
     }
 
+    /// For a component or a resource, whose type nothing around it gives away.
+    pub fn write_whole(&mut self, value: &Typed) -> Code {
+        if matches!(value.data, Data::Default) {
+            self.catalog.path(&value.ty)?;
+        }
+        self.write(value)
+    }
+
     pub fn write(&mut self, value: &Typed) -> Code {
         let ty = value.ty.as_str();
         Ok(match &value.data {

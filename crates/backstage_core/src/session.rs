@@ -76,6 +76,10 @@ impl Session {
     }
 }
 
+/// While this is there the process is not replaced, for this reason.
+#[derive(Resource, Debug)]
+pub struct NoRestart(pub &'static str);
+
 /// Has a Restart carry over what `describe` returns.
 pub fn keep<T: Serialize + 'static>(
     app: &mut App,

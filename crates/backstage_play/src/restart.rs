@@ -10,7 +10,7 @@ use backstage_core::{
     action::{Action, ActionAppExt, ActionError, ActionWorldExt, Effect},
     asset_folder::AssetFolder,
     notices::Notices,
-    session::Session,
+    session::{NoRestart, Session},
     settings::EditorSettings,
     state::{Mode, PlayState},
 };
@@ -142,6 +142,7 @@ pub(crate) fn plugin(app: &mut App) {
             Action::new("editor.restart", "Restart", restart)
                 .effect(Effect::Risky("starts a program"))
                 .description("Starts the game's process anew, with the open scenes, unsaved edits, selection, camera and layout kept")
+                .available_if(|world| world.get_resource().map_or(Ok(()), |it: &NoRestart| Err(it.0)))
                 .shortcut("Ctrl+Shift+R")
                 .menu("Play", 900),
         );

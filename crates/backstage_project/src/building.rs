@@ -13,10 +13,11 @@ use backstage_core::{
     action::{Action, ActionAppExt, ActionError, ActionWorldExt, Availability, Effect, NoParams},
     notices::Notices,
     schedule::{EditorFrame, EditorSystems},
+    session::NoRestart,
     sleep,
     state::Mode,
 };
-use backstage_ui::{Overlay, reveal_panel};
+use backstage_ui::{Overlay, is_dialog_open, play_edit_count, reveal_panel};
 use backstage_undo::{Documents, lost_at_restart};
 use bevy::{prelude::*, window::RequestRedraw};
 use schemars::JsonSchema;
@@ -124,6 +125,7 @@ impl Building {
                 .map_err(ActionError::failed)?,
         );
         world.insert_resource(building);
+        world.insert_resource(NoRestart("a build is running"));
         Ok(())
     }
 }
@@ -211,6 +213,7 @@ fn finish(world: &mut World) {
         .unwrap_or_else(|_| Err(BuildError::Failed("the build has panicked".into())));
     (building.is_relaunch_due, building.result) =
         (result == Ok(Outcome::Rebuilt), Some(result.clone()));
+    world.remove_resource::<NoRestart>();
     let mut notices = world.resource_mut::<Notices>();
     match result {
         Ok(Outcome::Packaged(built)) => notices.info(format!("Built {}", built.archive.display())),
@@ -232,11 +235,16 @@ fn relaunch(world: &mut World) {
         return;
     }
     // Half a drag or half a name would be lost.
-    if Mode::of(world).is_open() && world.get_resource().is_some_and(is_busy) {
+    if Mode::of(world).is_open()
+        && (is_dialog_open(world) || world.get_resource().is_some_and(is_busy))
+    {
         return;
     }
     world.resource_mut::<Building>().is_relaunch_due = false;
     match &lost_at_restart(world)[..] {
+        [] if play_edit_count(world) > 0 => world.resource_mut::<Notices>().warn(
+            "The game is built, and a relaunch would lose the edits that you made in Play\nKeep or discard them, and rebuild again",
+        ),
         [] => _ = world.run_action_or_notify("editor.restart", json!({ "keep_play": true })),
         lost => world.resource_mut::<Notices>().warn(format!(
             "The game is built. Choose Play > Restart when you are ready to lose what no file holds\n{}",

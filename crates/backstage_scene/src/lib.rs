@@ -70,7 +70,8 @@ pub use assets::{
 };
 pub use backstage_format::{Problem, Record, SceneText};
 pub use bake::{
-    Bake, BakeError, BakeResult, BakedEntity, Baking, bake_outdated, baked_text, is_baked_component,
+    Bake, BakeError, BakeResult, BakedEntity, Baking, bake_outdated, baked_text, is_baked,
+    is_baked_component,
 };
 pub use component_type::ComponentType;
 pub use document::{SceneDocument, UnsavedScenes};

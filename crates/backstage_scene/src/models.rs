@@ -337,6 +337,7 @@ fn bind_ready_models(world: &mut World) {
     let ready = std::mem::take(&mut *lock(&world.resource::<Ready>().0));
     for model in ready {
         bind(world, model);
+        crate::bake::bake_above(world, model);
     }
 }
 

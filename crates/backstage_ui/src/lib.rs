@@ -37,7 +37,9 @@ pub use bars::{ToolbarButton, menu_items};
 pub use clipboard::{clipboard_text, set_clipboard_text};
 pub use commands::{action_button, action_menu_item, invoke};
 pub use context_menu::context_menu_items;
-pub use dialogs::{close_document, open_scene, revert_document};
+pub use dialogs::{
+    close_document, is_open as is_dialog_open, open_scene, play_edit_count, revert_document,
+};
 pub use dock::{DockSlot, Panel, focused_panel, maximised_panel, reveal_panel, toggle_maximised};
 pub use drawers::{ComponentInspector, Drawer, Drawers, Footer, GridHost, Inspected};
 pub use egui_phosphor::regular as icons;

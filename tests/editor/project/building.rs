@@ -142,3 +142,44 @@ fn the_build_panel_packages_the_game_and_names_the_command_for_a_missing_target(
         assert!(editor.shows(&command));
     }
 }
+
+#[test]
+fn no_relaunch_loses_the_edits_of_a_play() {
+    let folder = Folder::built(&[]);
+    let mut editor = folder.launch(|_| {});
+    editor.act("play.start", json!({}));
+    editor.act("entity.spawn", json!({ "name": "Idea" }));
+    editor.act("project.rebuild", json!({}));
+    wait_to_show(&mut editor, "would lose the edits that you made in Play");
+    assert_eq!(restarts(&editor), 0);
+}
+
+#[test]
+fn a_package_that_was_built_alone_gets_no_features_from_the_other_members() {
+    let folder = Folder::built(&[]);
+    folder.write(
+        "Cargo.toml",
+        &format!(
+            r#"{MANIFEST}default-members = [".", "other"]{}members = ["other"]"#,
+            '\n'
+        ),
+    );
+    folder.write("other/src/lib.rs", "");
+    folder.write(
+        "other/Cargo.toml",
+        "[package]\nname = \"other\"\nedition = \"2024\"\n[dependencies]\nhelper = { path = \"../helper\", features = [\"loud\"] }",
+    );
+    let mut update = Command::new(env!("CARGO"));
+    assert!(
+        update
+            .args(["generate-lockfile", "--quiet"])
+            .current_dir(folder.0.path())
+            .status()
+            .unwrap()
+            .success()
+    );
+    let mut editor = folder.launch(|_| {});
+    editor.ctrl(KeyCode::KeyB);
+    assert_eq!(finish(&mut editor)["state"], "rebuilt");
+    assert_eq!(folder.output(), "first true false false false");
+}

@@ -20,7 +20,11 @@ struct Tally(u32);
 #[derive(Component)]
 struct Brick;
 
-/// The game, in a version whose archer has so much health.
+#[derive(Component, Reflect)]
+#[reflect(Component)]
+struct Walker;
+
+/// The game, in a version whose archer has so much health, and which has a light for each ten of that.
 fn version(health: f32) -> impl FnOnce(&mut App) {
     move |app| {
         app.add_plugins(game)
@@ -42,6 +46,8 @@ fn version(health: f32) -> impl FnOnce(&mut App) {
             },
             Transform::IDENTITY,
         ));
+        world.spawn((Walker, Transform::IDENTITY));
+        world.spawn_batch((0..health as u8 / 10).map(|_| PointLight::default()));
         world.spawn_batch((0..5).map(|it| (Brick, Transform::from_xyz(it as f32, 0.0, 0.0))));
     }
 }
@@ -187,7 +193,21 @@ fn a_game_that_ran_with_the_editor_closed_goes_on_so() {
     let mut editor = start(&folder);
     let gone = bricks(&mut editor)[1].0;
     editor.insert_resource(Tally(7)).world_mut().despawn(gone);
+    let walkers = |editor: &mut Harness| {
+        let mut all = editor
+            .world_mut()
+            .query_filtered::<(Entity, Has<Health>), With<Walker>>();
+        Vec::from_iter(all.iter(editor.world()))
+    };
+    let walker = walkers(&mut editor)[0].0;
+    editor
+        .world_mut()
+        .entity_mut(walker)
+        .insert(Health::default());
     let mut editor = relaunch(editor, &folder, (EditorState::Closed, PlayState::Playing));
+    assert!(matches!(walkers(&mut editor)[..], [(_, true)]));
+    let mut lights = editor.world_mut().query::<&PointLight>();
+    assert_eq!(lights.iter(editor.world()).count(), 2);
     assert_eq!(
         Vec::from_iter(bricks(&mut editor).iter().map(|it| it.1)),
         [0, 2, 3, 4]

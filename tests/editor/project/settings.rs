@@ -66,3 +66,18 @@ fn a_file_that_cannot_be_read_is_left_where_git_expects_it() {
     editor.fill("Enemy speed", "4.5");
     assert_eq!(folder.read(FILE), conflicted);
 }
+
+#[test]
+fn the_start_scene_follows_its_file_and_the_rest_of_its_page_stays() {
+    let (folder, mut editor) =
+        launch(&SETTINGS.replace(r#""Game": ("#, r#""Game": GameSettings("#));
+    editor.act(
+        "asset.rename",
+        json!({ "path": "level.scene.ron", "to": "first.scene.ron" }),
+    );
+    assert!(
+        folder.read(FILE).contains(r#""first.scene.ron""#) && folder.read(FILE).contains("loot")
+    );
+    editor.act("edit.undo", json!({}));
+    assert!(folder.read(FILE).contains(r#""level.scene.ron""#));
+}

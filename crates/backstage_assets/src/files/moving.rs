@@ -9,6 +9,8 @@ use std::{
 use backstage_core::{
     action::ActionError,
     asset_folder::{AssetFolder, write_atomically},
+    preferences::save_preferences,
+    project::GameSettings,
 };
 use backstage_scene::SceneText;
 use backstage_ui::AssetKinds;
@@ -67,6 +69,10 @@ impl FileWork for Move {
         }
         self.carry_out(world.resource(), &rewritten)?;
         Documents::follow_move(world, |it| moved.rename(it), &rewritten);
+        if let Some(path) = moved.rename(&world.resource::<GameSettings>().start_scene) {
+            world.resource_mut::<GameSettings>().start_scene = path;
+            save_preferences(world);
+        }
         let kinds = world.resource::<AssetKinds>().clone();
         for (from, to) in &moved.0 {
             kinds.of(to).inspect(|it| it.follow_move(world, from, to));

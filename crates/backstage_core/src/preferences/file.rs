@@ -25,7 +25,7 @@ pub(super) struct PagesFile<const IS_SHARED: bool> {
     source: Option<[String; 2]>,
 }
 
-fn fields(value: &Value) -> Fields {
+pub(super) fn fields(value: &Value) -> Fields {
     let items = value.items().iter();
     items
         .filter_map(|it| Some((it.label()?.into_owned(), it.value().text().to_owned())))

@@ -193,6 +193,12 @@ fn save<const IS_SHARED: bool>(world: &mut World) {
     settings_file::update(world, |file: &mut PagesFile<IS_SHARED>| {
         for (title, changes) in changed {
             let fields = file.pages.entry(title.to_owned()).or_default();
+            // A struct that was typed with its name was read as a whole.
+            if changes.iter().any(|it| it.0 != WHOLE)
+                && let Some(whole) = fields.shift_remove(WHOLE)
+            {
+                fields.extend(Value::parse(&whole).iter().flat_map(super::file::fields));
+            }
             for (name, text) in changes {
                 match text {
                     Some(text) => fields.insert(name, text),

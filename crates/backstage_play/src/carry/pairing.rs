@@ -1,9 +1,9 @@
 //! Finds the entities of one process again in another.
 //!
 //! Among the children of one parent, an entity is known by its record, or else by its name, or else
-//! by the game's components on it. Those that are alike are paired in order.
+//! by the game's components on it. Those that are alike are paired in order, and then those that nearly are.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use backstage_core::{
     entities::{children, content, is_content, parent},
@@ -14,13 +14,44 @@ use backstage_scene::{BakedEntity, ComponentType, RecordLink, SceneFile, SceneFi
 use bevy::{ecs::entity::EntityHashSet, prelude::*, scene::SceneInstance};
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+/// Those of the engine's components that say what an entity is.
+const LANDMARKS: [&str; 10] = [
+    "Camera",
+    "DirectionalLight",
+    "Mesh2d",
+    "Mesh3d",
+    "Node",
+    "PointLight",
+    "SpotLight",
+    "Sprite",
+    "Text",
+    "Transform",
+];
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) enum Kind {
     /// The file of its scene, and its id.
     Record(String, String),
     Scene(String),
     Named(String),
     Unnamed(Vec<String>),
+}
+
+impl Kind {
+    /// The game's components, for one that is known by nothing else.
+    pub fn marks(&self) -> Option<HashSet<&str>> {
+        let Self::Unnamed(names) = self else {
+            return None;
+        };
+        let names = names.iter().map(String::as_str);
+        Some(names.filter(|it| !LANDMARKS.contains(it)).collect())
+    }
+
+    /// How many of the game's components two share, if gameplay or new code has only added some to one.
+    fn likeness(&self, other: &Self) -> Option<usize> {
+        let (a, b) = self.marks().zip(other.marks())?;
+        Some(a.len().min(b.len())).filter(|it| *it > 0 && (a.is_subset(&b) || b.is_subset(&a)))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,11 +99,9 @@ fn kind(world: &World, entity: Entity) -> Kind {
             let mut names: Vec<_> = own_components(world, entity)
                 .map(|it| it.name().shortname().to_string())
                 .collect();
-            let engine = [
-                (it.contains::<Camera>(), "Camera"),
-                (it.contains::<Transform>(), "Transform"),
-            ];
-            names.extend(engine.iter().filter(|it| it.0).map(|it| it.1.to_owned()));
+            let all = world.inspect_entity(entity).into_iter().flatten();
+            let all = all.map(|it| it.name().shortname().to_string());
+            names.extend(all.filter(|it| LANDMARKS.contains(&it.as_str())));
             names.sort();
             Kind::Unnamed(names)
         }
@@ -156,7 +185,11 @@ pub(super) fn list(world: &mut World) -> Vec<(Entity, Entry)> {
 
 /// The entity of this process for each id of the last.
 #[derive(Default)]
-pub(super) struct Pairs(pub HashMap<String, Entity>);
+pub(super) struct Pairs {
+    pub by_id: HashMap<String, Entity>,
+    /// What the new code starts with and the old did not have.
+    pub novelties: EntityHashSet,
+}
 
 impl Pairs {
     /// The parent of an entry, unless that has no entity.
@@ -164,30 +197,42 @@ impl Pairs {
         entry
             .parent
             .as_ref()
-            .map_or(Some(None), |it| self.0.get(it).copied().map(Some))
+            .map_or(Some(None), |it| self.by_id.get(it).copied().map(Some))
     }
 
     /// Pairs those that have no entity yet. Returns the siblings of theirs that are left over.
     pub fn complete(&mut self, world: &World, entries: &[Entry]) -> Vec<(Kind, Entity)> {
-        self.0.retain(|_, it| is_content(world, *it));
-        let taken: EntityHashSet = self.0.values().copied().collect();
+        self.by_id.retain(|_, it| is_content(world, *it));
+        let mut taken = self.novelties.clone();
+        taken.extend(self.by_id.values().copied());
         let mut pools: HashMap<Option<Entity>, HashMap<Kind, VecDeque<Entity>>> = HashMap::new();
-        for entry in entries {
-            let Some(above) = self.parent(entry) else {
-                continue;
-            };
-            let pool = pools.entry(above).or_insert_with(|| {
-                let mut pool = HashMap::<_, VecDeque<_>>::new();
-                let free = siblings(world, above)
-                    .into_iter()
-                    .filter(|it| !taken.contains(it));
-                free.for_each(|it| pool.entry(kind(world, it)).or_default().push_back(it));
-                pool
-            });
-            if !self.0.contains_key(&entry.id)
-                && let Some(entity) = pool.get_mut(&entry.kind).and_then(VecDeque::pop_front)
-            {
-                self.0.insert(entry.id.clone(), entity);
+        for is_loose in [false, true] {
+            for entry in entries {
+                let Some(above) = self.parent(entry) else {
+                    continue;
+                };
+                let pool = pools.entry(above).or_insert_with(|| {
+                    let mut pool = HashMap::<_, VecDeque<_>>::new();
+                    let free = siblings(world, above)
+                        .into_iter()
+                        .filter(|it| !taken.contains(it));
+                    free.for_each(|it| pool.entry(kind(world, it)).or_default().push_back(it));
+                    pool
+                });
+                if self.by_id.contains_key(&entry.id) {
+                    continue;
+                }
+                let exact = pool.get_mut(&entry.kind).and_then(VecDeque::pop_front);
+                let found = exact.or_else(|| {
+                    let left = is_loose
+                        .then_some(pool)?
+                        .iter_mut()
+                        .filter(|it| !it.1.is_empty());
+                    let rated = left
+                        .filter_map(|(kind, all)| Some(((kind.likeness(&entry.kind)?, kind), all)));
+                    rated.max_by_key(|it| it.0)?.1.pop_front()
+                });
+                self.by_id.extend(found.map(|it| (entry.id.clone(), it)));
             }
         }
         let left = pools.into_values().flatten();

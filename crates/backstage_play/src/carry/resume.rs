@@ -71,7 +71,7 @@ impl Resuming {
         let problems = Recorder::apply(
             world,
             &text,
-            self.pairs.0.iter().map(|(id, it)| (id.as_str(), *it)),
+            self.pairs.by_id.iter().map(|(id, it)| (id.as_str(), *it)),
         );
         problems.iter().map(|it| it.message().to_owned()).collect()
     }
@@ -99,7 +99,7 @@ impl Resuming {
             let Some(above) = self
                 .pairs
                 .parent(&entry)
-                .filter(|_| !self.pairs.0.contains_key(&entry.id))
+                .filter(|_| !self.pairs.by_id.contains_key(&entry.id))
             else {
                 continue;
             };
@@ -110,7 +110,7 @@ impl Resuming {
             above
                 .into_iter()
                 .for_each(|it| _ = entity.insert(ChildOf(it)));
-            self.pairs.0.insert(entry.id.clone(), entity.id());
+            self.pairs.by_id.insert(entry.id.clone(), entity.id());
             made.push(entry.id);
         }
         // So that their scenes and models arrive. What is wrong shows again in the last step.
@@ -120,7 +120,11 @@ impl Resuming {
     fn finish(&mut self, world: &mut World) {
         let surplus = self.pairs.complete(world, &self.play.during);
         for entry in &self.play.during {
-            let Some((&entity, above)) = self.pairs.0.get(&entry.id).zip(self.pairs.parent(entry))
+            let Some((&entity, above)) = self
+                .pairs
+                .by_id
+                .get(&entry.id)
+                .zip(self.pairs.parent(entry))
             else {
                 continue;
             };
@@ -139,23 +143,25 @@ impl Resuming {
         let alive: HashSet<_> = self.play.during.iter().map(|it| &it.id).collect();
         let ended = self
             .pairs
-            .0
+            .by_id
             .iter()
             .filter(|it| !alive.contains(it.0))
             .map(|it| *it.1);
         for entity in surplus
             .iter()
             .filter(|it| families.contains(&family(&it.0)))
+            // Nothing says that a light or a mesh by itself is not new in the code.
+            .filter(|it| it.0.marks().is_none_or(|it| !it.is_empty()))
             .map(|it| it.1)
             .chain(ended)
         {
             _ = world.try_despawn(entity);
         }
-        let mut lost = self.apply(world, self.pairs.0.keys());
+        let mut lost = self.apply(world, self.pairs.by_id.keys());
         for entry in self
             .newcomers()
             .iter()
-            .filter(|it| it.origin == Origin::Partial && !self.pairs.0.contains_key(&it.id))
+            .filter(|it| it.origin == Origin::Partial && !self.pairs.by_id.contains_key(&it.id))
         {
             let what = match &entry.kind {
                 Kind::Unnamed(components) => components.join(", "),
@@ -185,7 +191,8 @@ impl Resuming {
     fn advance(&mut self, world: &mut World) -> Option<Step> {
         match self.step {
             Step::Begin => {
-                self.pairs.complete(world, &self.play.before);
+                let left = self.pairs.complete(world, &self.play.before);
+                self.pairs.novelties.extend(left.iter().map(|it| it.1));
                 if self.play.has_checkpoint {
                     checkpoint::ensure(world);
                 }

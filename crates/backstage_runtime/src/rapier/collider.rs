@@ -260,9 +260,6 @@ fn describe(view: ColliderView) -> Result<ColliderShape, String> {
 fn describe_part(
     (translation, rotation, view): (Vec3, Quat, ColliderView),
 ) -> Result<ColliderPart, String> {
-    if matches!(view, ColliderView::ConvexPolyhedron(_)) {
-        return Err(NO_DESCRIPTION.to_owned());
-    }
     Ok(ColliderPart {
         translation,
         rotation,
@@ -270,15 +267,13 @@ fn describe_part(
     })
 }
 
-/// Rapier panics on nested compounds, and a compound of hulls is what a `MeshCollider` makes.
+/// Rapier panics on nested compounds.
 fn build_part(part: &ColliderPart) -> Result<(Vec3, Quat, Collider), String> {
     if matches!(
         part.shape,
-        ColliderShape::Compound { .. }
-            | ColliderShape::HalfSpace { .. }
-            | ColliderShape::ConvexHull { .. }
+        ColliderShape::Compound { .. } | ColliderShape::HalfSpace { .. }
     ) {
-        return Err("a part of a compound cannot be a compound, a half space or a hull".to_owned());
+        return Err("a part of a compound cannot be a compound or a half space".to_owned());
     }
     Ok((
         point(part.translation)?,

@@ -16,7 +16,8 @@ const SUBDIVISIONS: u32 = 16;
 ///
 /// There is one compound, on a new child, for each combination of layers, friction and restitution.
 /// The originals are disabled. Left as they are: disabled colliders, sensors, those that report events
-/// or use hooks, those of a body that is not fixed, meshes, half spaces, flat shapes, and what other bakers make.
+/// or have hooks, a mass, a skin or collision types of their own, those of a body
+/// below it that is not fixed, meshes, half spaces, flat shapes, and what other bakers make.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[reflect(Component, Clone, Debug, Default, PartialEq)]
 #[require(Transform)]
@@ -65,6 +66,9 @@ fn source(world: &World, entity: Entity, place: Affine3A) -> Option<Source> {
         && !is_baked(std::any::TypeId::of::<ColliderDisabled>()))
         || is_baked(std::any::TypeId::of::<Collider>())
         || it.contains::<Sensor>()
+        || it.contains::<ColliderMassProperties>()
+        || it.contains::<ActiveCollisionTypes>()
+        || it.contains::<ContactSkin>()
         || it.contains::<MeshCollider>()
         || it.get::<ActiveEvents>().is_some_and(|it| !it.is_empty())
         || it.get::<ActiveHooks>().is_some_and(|it| !it.is_empty());

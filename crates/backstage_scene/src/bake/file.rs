@@ -5,7 +5,7 @@ use bevy::{ecs::component::ComponentId, prelude::*};
 
 use super::{
     BakeError, BakedEntity, Bakers,
-    traces::{BakedFrom, outputs},
+    traces::{BakedFrom, is_baked, outputs},
     tree,
 };
 use crate::{Problem, Recorder, model_of};
@@ -40,6 +40,17 @@ pub fn baked_text(world: &mut World, root: Entity) -> Result<SceneText, Problem>
         }
     }
     entities.retain(|it| !later.contains(it) && (*it == root || model_of(world, *it).is_none()));
+    let is_on_node = |it: &&Entity| {
+        let parent = world.get::<ChildOf>(**it);
+        parent.is_some_and(|it| model_of(world, it.parent()).is_some())
+    };
+    if let Some(&entity) = entities.iter().skip(1).find(is_on_node) {
+        return Err(blame(
+            world,
+            entity,
+            "it is on a node of a model, which a baked prefab cannot say; move it off that",
+        ));
+    }
     for (&entity, &(baker, _)) in entities
         .iter()
         .flat_map(|it| std::iter::repeat(it).zip(&bakers))
@@ -59,12 +70,14 @@ pub fn baked_text(world: &mut World, root: Entity) -> Result<SceneText, Problem>
         });
         !is_dropped && !is_ahead(id)
     };
-    let mut recorder = Recorder::new(entities.iter().map(|it| (*it, new_id())));
+    // What an authoring component brings along would go with it.
+    let mut recorder = Recorder::new(entities.iter().map(|it| (*it, new_id()))).exhaustive();
     let (records, problems) = recorder.records(world, &entities, &keeps);
-    // What cannot be described is missed. What has no reflection is the game's own doing.
+    // Elsewhere, what has no reflection was put there by the game's systems.
+    let is_result = |it: Entity| is_baked(world, it) || !outputs(world, it).is_empty();
     if let Some((entity, problem)) = problems
         .iter()
-        .find(|it| !it.1.message().contains("derive(Reflect)"))
+        .find(|it| is_result(it.0) || !it.1.message().contains("derive(Reflect)"))
     {
         return Err(blame(world, *entity, problem.message()));
     }

@@ -14,7 +14,7 @@ use bevy::{ecs::system::SystemState, prelude::*};
 
 pub use baking::Baking;
 pub use file::baked_text;
-pub use traces::{BakeResult, BakedEntity, is_baked_component};
+pub use traces::{BakeResult, BakedEntity, is_baked, is_baked_component};
 use traces::{BakedComponents, BakedFrom, Origin};
 
 use crate::Problem;
@@ -194,6 +194,17 @@ pub(crate) fn tree(world: &World, root: Entity) -> Vec<Entity> {
     found
 }
 
+/// An entity and all above it. A loop of parents ends.
+fn line(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
+    let all = std::iter::successors(Some(entity), |it| Some(world.get::<ChildOf>(*it)?.parent()));
+    all.take(world.entities().len() as usize)
+}
+
+/// Bakes again what depends on an entity whose contents have arrived.
+pub(crate) fn bake_above(world: &mut World, entity: Entity) {
+    bake_all(world, line(world, entity).collect(), Depth::Inputs);
+}
+
 fn bake_all(world: &mut World, mut entities: Vec<Entity>, depth: Depth) {
     let Some(Bakers(bakers)) = world.get_resource().cloned() else {
         return;
@@ -208,11 +219,7 @@ fn bake_all(world: &mut World, mut entities: Vec<Entity>, depth: Depth) {
                 .get_entity(*it)
                 .is_ok_and(|it| ids.iter().any(|id| it.contains_id(*id)))
         });
-        entities.sort_by_cached_key(|it| {
-            let line =
-                std::iter::successors(Some(*it), |it| Some(world.get::<ChildOf>(*it)?.parent()));
-            line.take(world.entities().len() as usize).count()
-        });
+        entities.sort_by_cached_key(|it| line(world, *it).count());
         let mut spawned = Vec::new();
         for entity in entities {
             for baker in &*bakers {

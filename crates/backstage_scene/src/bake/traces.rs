@@ -76,6 +76,11 @@ pub(super) fn outputs(world: &World, entity: Entity) -> &[Output] {
     world.get::<BakedComponents>(entity).map_or(&[], |it| &it.0)
 }
 
+/// Whether a baker has spawned an entity, or one above it.
+pub fn is_baked(world: &World, entity: Entity) -> bool {
+    super::line(world, entity).any(|it| world.get::<BakedEntity>(it).is_some())
+}
+
 /// Whether a baker has given an entity this component.
 pub fn is_baked_component(world: &World, entity: Entity, component: TypeId) -> bool {
     let mut all = outputs(world, entity).iter().flat_map(|it| &it.components);

@@ -123,13 +123,14 @@ fn spawn_prefab(
         return;
     }
     let Some(build) = blueprint.build else {
-        overrides.insert_rest(world, root);
         let file = world.resource::<AssetServer>().load(blueprint.path);
-        return match Template::of(world, &file) {
+        match Template::of(world, &file) {
             Ok(Some(template)) => template.spawn_on(world, root),
             Ok(None) => drop(world.entity_mut(root).insert(crate::PrefabRoot::new(file))),
             Err(problem) => error!("{problem}"),
-        };
+        }
+        // Afterwards, or what they require would keep out the prefab's own.
+        return overrides.insert_rest(world, root);
     };
     let mut made = Build::prefab(world, root, blueprint, overrides);
     build(&mut made);

@@ -66,11 +66,13 @@ fn ask(world: &mut World, dialog: Dialog) {
     crate::palette::close(world);
 }
 
-pub(crate) fn is_open(world: &World) -> bool {
+/// Whether a dialog waits for the user.
+pub fn is_open(world: &World) -> bool {
     world.resource::<Dialogs>().open.is_some()
 }
 
-fn play_edit_count(world: &World) -> usize {
+/// How many edits of a Play the user has neither kept nor discarded.
+pub fn play_edit_count(world: &World) -> usize {
     world.resource::<History>().temporary_steps()
         + world.resource::<PlayEdits>().labels().len()
         + world.resource::<PlayChanges>().chosen_besides_edits()

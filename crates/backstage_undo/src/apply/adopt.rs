@@ -12,7 +12,7 @@ use bevy::{ecs::entity::EntityHashSet, prelude::*};
 use super::{
     Applied, Home, Step,
     records::{fresh_id, text},
-    structure::model_parts,
+    structure::brought_parts,
 };
 use crate::{Documents, EditError};
 
@@ -46,7 +46,7 @@ impl Applied {
             return Err(EditError::new(format!("{} {why}", describe(world, top))));
         }
         let (parts, tops) = (
-            model_parts(world, &tree),
+            brought_parts(world, &tree),
             EntityHashSet::from_iter(tops.iter().copied()),
         );
         let is_foreign = |it: Entity| {

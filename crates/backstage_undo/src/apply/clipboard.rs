@@ -17,11 +17,11 @@ use bevy::{
 };
 
 use super::{
-    Applied, Home, find,
+    Applied, Home,
     prefabs::{christen, is_borrowed, is_node, unpack},
     records::{record_of, text},
     reparent::authored_place,
-    structure::{home_for_child_of, live_parent, model_parts},
+    structure::{brought_parts, home_for_child_of, live_parent},
 };
 use crate::{Documents, EditError};
 
@@ -63,7 +63,7 @@ impl Clip {
                 continue;
             }
             bare.push(entity);
-            let parts = model_parts(world, &[entity]);
+            let parts = brought_parts(world, &[entity]);
             let below = entities::children(world, entity).iter().rev();
             let is_own = |it: &&Entity| !parts.contains(*it) && seen.insert(**it);
             waiting.extend(below.filter(is_own).filter(|it| is_content(world, **it)));
@@ -167,7 +167,7 @@ impl Applied {
         parent: Option<RuntimeId>,
         clip: &SceneText,
     ) -> Result<(), EditError> {
-        let parent = parent.map(|it| find(world, it)).transpose()?;
+        let parent = super::find_parent(world, parent)?;
         let home = home_for_child_of(world, parent);
         let parent = live_parent(world, home, parent);
         let documents = world.resource::<Documents>();

@@ -277,3 +277,19 @@ fn find(world: &mut World, id: RuntimeId) -> Result<Entity, EditError> {
     records::remember(world, entity);
     Ok(entity)
 }
+
+/// The same for the parent that an edit names.
+fn find_parent(world: &mut World, id: Option<RuntimeId>) -> Result<Option<Entity>, EditError> {
+    let parent = id.map(|it| find(world, it)).transpose()?;
+    refuse_baked(world, parent).map(|()| parent)
+}
+
+fn refuse_baked(world: &World, parent: Option<Entity>) -> Result<(), EditError> {
+    match parent.filter(|it| backstage_scene::is_baked(world, *it)) {
+        Some(it) => Err(EditError::new(format!(
+            "{} was made by a baker, and what is put under it would go at the next bake",
+            backstage_core::entities::describe(world, it)
+        ))),
+        None => Ok(()),
+    }
+}

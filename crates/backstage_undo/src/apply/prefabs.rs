@@ -91,7 +91,7 @@ impl Applied {
         parent: Option<RuntimeId>,
         prefab: &str,
     ) -> Result<(), EditError> {
-        let parent = parent.map(|it| find(world, it)).transpose()?;
+        let parent = super::find_parent(world, parent)?;
         let home = home_for_child_of(world, parent);
         check_prefab(
             world,

@@ -89,7 +89,7 @@ impl Applied {
         index: Option<usize>,
     ) -> Result<(), EditError> {
         let entity = find(world, id)?;
-        let mut parent = parent.map(|it| find(world, it)).transpose()?;
+        let mut parent = super::find_parent(world, parent)?;
         if parent.is_some_and(|it| it == entity || ancestors(world, it).any(|it| it == entity)) {
             let who = describe(world, entity);
             return Err(EditError::new(format!("{who} cannot be put inside itself")));

@@ -8,7 +8,7 @@ use backstage_core::{
     ids::{RuntimeId, RuntimeIds},
     notices::Notices,
 };
-use backstage_scene::SceneFileInstance;
+use backstage_scene::{BakedEntity, SceneFileInstance};
 use bevy::{ecs::entity::EntityHashSet, prelude::*, scene::SceneInstance};
 
 use super::{
@@ -28,7 +28,7 @@ impl Applied {
         parent: Option<RuntimeId>,
         components: &[(TypeId, Value)],
     ) -> Result<(), EditError> {
-        let parent = parent.map(|it| find(world, it)).transpose()?;
+        let parent = super::find_parent(world, parent)?;
         let checked = |(component, value): &(TypeId, Value)| {
             Ok((editable(world, *component)?, checked_copy(world, &**value)?))
         };
@@ -73,6 +73,7 @@ impl Applied {
             )));
         }
         refuse_prefab_root(world, entity, "duplicated")?;
+        super::refuse_baked(world, entities::parent(world, entity))?;
         let recorded = record_of(world, entity).filter(|(home, id)| !is_node(world, *home, id));
         if let Some((home, id)) = recorded
             .as_ref()
@@ -85,6 +86,8 @@ impl Applied {
             None => home_for_child_of(world, entities::parent(world, entity)),
         };
         let copy = capture::duplicate(world, entity);
+        // The copy is the user's.
+        world.entity_mut(copy.root).remove::<BakedEntity>();
         self.made(world, copy_id, copy.root, home);
         if !copy.left_out.is_empty() {
             world.resource_mut::<Notices>().warn(format!(
@@ -95,7 +98,7 @@ impl Applied {
         let Some((_, top)) = recorded else {
             let made: EntityHashSet = copy.copies.values().copied().collect();
             let mut tree = entities::tree(world, copy.root);
-            let parts = model_parts(world, &tree);
+            let parts = brought_parts(world, &tree);
             tree.retain(|it| made.contains(it) && !parts.contains(it));
             self.record_as_they_are(world, home, &tree);
             return Ok(());
@@ -201,15 +204,18 @@ impl Applied {
     }
 }
 
-/// The entities that the `SceneRoot`s in a tree have spawned, and will spawn again on loading.
-pub(super) fn model_parts(world: &World, tree: &[Entity]) -> EntityHashSet {
+/// The entities that the `SceneRoot`s and the bakers in a tree have spawned, and will spawn again on loading.
+pub(super) fn brought_parts(world: &World, tree: &[Entity]) -> EntityHashSet {
     let instances = tree.iter().filter_map(|it| {
         world
             .get::<SceneInstance>(*it)
             .zip(world.get_resource::<SceneSpawner>())
     });
+    let children = tree.iter().flat_map(|it| entities::children(world, *it));
+    let baked = children.filter(|it| world.get::<BakedEntity>(**it).is_some());
     instances
         .flat_map(|(instance, spawner)| spawner.iter_instance_entities(**instance))
+        .chain(baked.flat_map(|it| entities::tree(world, *it)))
         .collect()
 }
 

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use backstage_core::{
     ids::{RuntimeId, RuntimeIds},
     notices::Notices,
+    state::{Mode, PlayState},
 };
 use backstage_format::SceneText;
 use backstage_scene::{
@@ -136,6 +137,9 @@ pub(crate) fn refresh_instances(world: &mut World, has_news: bool) {
         if let Some(id) = Documents::of_root(world, root) {
             rebind(world, id, root);
         }
+    }
+    if has_news && Mode::of(world).play == PlayState::Editing {
+        backstage_scene::bake_outdated(world);
     }
 }
 

@@ -88,6 +88,7 @@ impl Pairs {
         let link = world.get::<RecordLink>(entity);
         !self.paired.contains(&entity)
             && !is_scene_holder(world, entity)
+            && !backstage_scene::is_baked(world, entity)
             && !link.is_some_and(|it| self.other_scenes.contains(&it.root()))
     }
 }

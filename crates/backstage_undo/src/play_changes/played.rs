@@ -192,7 +192,10 @@ impl Copier<'_> {
         let (world, checkpoint) = (&*self.world, self.checkpoint);
         let part = |id| {
             let sort = self.sorts.entry(id).or_insert_with(|| sort(world, id));
-            let sort = sort.clone()?;
+            let is_baked = entity
+                .zip(world.components().get_info(id).and_then(|it| it.type_id()))
+                .is_some_and(|it| backstage_scene::is_baked_component(world, it.0, it.1));
+            let sort = sort.clone().filter(|_| !is_baked)?;
             Some(Part {
                 was_there: saved.is_some_and(|it| checkpoint.components(it).any(|it| it == id)),
                 is_there: entity.is_some_and(|it| world.entity(it).contains_id(id)),
@@ -225,7 +228,8 @@ impl Copier<'_> {
     fn despawned(&mut self, saved: Saved) {
         let is_scene = self.had::<SceneFileInstance>(saved);
         let is_holder = is_scene && !self.had::<Transform>(saved);
-        if is_holder || self.checkpoint.components(saved).next().is_none() {
+        let is_baked = self.had::<backstage_scene::BakedEntity>(saved);
+        if is_holder || is_baked || self.checkpoint.components(saved).next().is_none() {
             return;
         }
         let parent = self.checkpoint.parent(saved).map(|it| self.id(it));
