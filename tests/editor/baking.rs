@@ -167,7 +167,7 @@ fn code_that_is_saved_as_a_scene_keeps_only_its_authoring_data() {
     editor.frames(2);
     let saved = editor.act(
         "entity.save_as_scene",
-        json!({ "entities": ["Keep"], "path": "keep" }),
+        json!({ "entities": ["Keep"], "path": "keep.scene.ron" }),
     );
     let text = editor.read("keep.scene.ron");
     assert!(
@@ -368,7 +368,10 @@ fn merged_colliders_follow_an_edit_below_and_are_baked_ahead_of_time() {
         r#""MergedColliders": (), "Tower": (floors: 2)"#,
     ));
     set_field(&mut editor, "Box", "Transform.translation.y", json!(2));
-    editor.act("prefab.bake", json!({ "entity": "Walls", "path": "walls" }));
+    editor.act(
+        "prefab.bake",
+        json!({ "entity": "Walls", "path": "walls.prefab.ron" }),
+    );
     assert_eq!(editor.text().matches("ColliderDisabled").count(), 1);
     let baked = editor.read("walls.prefab.ron");
     assert!(
@@ -408,7 +411,7 @@ fn merged_colliders_follow_an_edit_below_and_are_baked_ahead_of_time() {
         refusal(
             &mut editor,
             "prefab.bake",
-            json!({ "entity": "Walls", "path": "other" })
+            json!({ "entity": "Walls", "path": "other.prefab.ron" })
         )
         .contains("Walls: it would fall over")
     );

@@ -142,7 +142,9 @@ impl Catalog {
     /// Whether the schema is no guide to a type. If it lacks one that exists nowhere, that is a mistake in the file.
     pub fn is_outdated(&self, name: &str) -> bool {
         let base = split(name).0;
-        let is_of_a_library = base.contains("::") && !self.is_own(base) && !is_engine_type(base);
+        // An array or a tuple belongs to no crate.
+        let is_named = base.contains("::") && !base.starts_with(['[', '(', '&']);
+        let is_of_a_library = is_named && !self.is_own(base) && !is_engine_type(base);
         if self.schema.types.contains_key(name) {
             // Its source is out of sight, and may have changed since.
             let is_unseen =

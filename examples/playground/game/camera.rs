@@ -9,14 +9,14 @@ pub fn plugin(app: &mut App) {
 /// Keeps an entity at a fixed offset from another, without turning it.
 #[derive(Component, Reflect)]
 #[reflect(Component)]
-struct Follow {
+pub struct Follow {
     /// What to follow.
     #[entities]
-    target: Entity,
+    pub target: Entity,
     /// Where to be, relative to the target.
-    offset: Vec3,
+    pub offset: Vec3,
     /// How quickly it catches up. Higher is tighter.
-    stiffness: f32,
+    pub stiffness: f32,
 }
 
 fn follow_target(

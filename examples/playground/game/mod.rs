@@ -1,6 +1,6 @@
 //! The game itself. It is written like any other Bevy game, and loads its levels from scene files.
 
-mod camera;
+pub mod camera;
 mod hud;
 mod level;
 mod loading;

@@ -30,6 +30,11 @@ fn every_component_that_can_be_added_is_shown_and_undone() {
                 .world_mut()
                 .run_action("edit.undo", json!({}))
                 .unwrap();
+            // What a baker made is taken back in the next frame.
+            let entity = Entity::from_bits(empty);
+            if backstage_scene::BakeResult::of(editor.world(), entity, kind.type_id()).is_some() {
+                editor.frames(1);
+            }
             assert_same(&contents(editor.world_mut()), &before);
         }
     }

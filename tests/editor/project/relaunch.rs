@@ -22,7 +22,7 @@ struct Brick;
 
 #[derive(Component, Reflect)]
 #[reflect(Component)]
-struct Walker;
+struct Pilgrim;
 
 /// The game, in a version whose archer has so much health, and which has a light for each ten of that.
 fn version(health: f32) -> impl FnOnce(&mut App) {
@@ -46,7 +46,7 @@ fn version(health: f32) -> impl FnOnce(&mut App) {
             },
             Transform::IDENTITY,
         ));
-        world.spawn((Walker, Transform::IDENTITY));
+        world.spawn((Pilgrim, Transform::IDENTITY));
         world.spawn_batch((0..health as u8 / 10).map(|_| PointLight::default()));
         world.spawn_batch((0..5).map(|it| (Brick, Transform::from_xyz(it as f32, 0.0, 0.0))));
     }
@@ -128,7 +128,8 @@ fn a_play_goes_on_with_its_components_resources_and_states_and_can_still_be_stop
     let walked = editor.get::<Transform>("Hero").translation;
 
     let mut editor = relaunch(editor, &folder, (EditorState::Open, PlayState::Paused));
-    editor.frames(2);
+    // The resources arrive with the new entities, a step before the values of the others.
+    editor.frames(6);
     assert_eq!(**editor.world().resource::<State<Room>>(), Room::Cellar);
     assert_eq!(
         (editor.position("Hero"), editor.position("Archer/Arrow")),
@@ -196,7 +197,7 @@ fn a_game_that_ran_with_the_editor_closed_goes_on_so() {
     let walkers = |editor: &mut Harness| {
         let mut all = editor
             .world_mut()
-            .query_filtered::<(Entity, Has<Health>), With<Walker>>();
+            .query_filtered::<(Entity, Has<Health>), With<Pilgrim>>();
         Vec::from_iter(all.iter(editor.world()))
     };
     let walker = walkers(&mut editor)[0].0;

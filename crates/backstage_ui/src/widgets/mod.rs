@@ -125,11 +125,18 @@ pub fn empty_state(ui: &Ui, icon: &str, advice: &str) {
         icon_font,
         theme::colors().control_hovered,
     );
-    painter.galley(
+    let (top, galley) = (
         centre + egui::vec2(0.0, theme::GAP),
         painter.layout_job(job),
-        theme::colors().text_dim,
     );
+    // For screen readers.
+    ui.interact(
+        galley.rect.translate(top.to_vec2()),
+        ui.id().with(advice),
+        egui::Sense::hover(),
+    )
+    .widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Label, true, advice));
+    painter.galley(top, galley, theme::colors().text_dim);
 }
 
 /// A number with its noun, as in "1 entity" and "3 entities".

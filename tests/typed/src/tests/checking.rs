@@ -62,7 +62,12 @@ fn the_checker_and_the_loader_find_fault_with_the_same_mistyped_files() {
         let is_opaque = ["wait", "range", "motto", "Collider\""]
             .iter()
             .any(|it| line.contains(it));
-        let Some(text) = SceneText::parse(&mistyped).ok().filter(|_| !is_opaque) else {
+        // The loader passes over this field, while a reference to nothing is a mistake anywhere.
+        let is_unread = line.contains("cache") && mistyped[start..].starts_with("Entity");
+        let Some(text) = SceneText::parse(&mistyped)
+            .ok()
+            .filter(|_| !is_opaque && !is_unread)
+        else {
             continue;
         };
         checker.set_text("mistyped.scene.ron", text.clone());
