@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-pub fn plugin(app: &mut App) {
+pub(super) fn plugin(app: &mut App) {
     app.add_systems(Update, follow_target);
 }
 
