@@ -115,6 +115,8 @@ pub trait Inspect {
     /// The active document, as Save would write it.
     fn text(&self) -> String;
     fn steps(&self) -> usize;
+    /// Other labels have those words in them.
+    fn shows_scene_view(&self) -> bool;
     fn mode(&self) -> (EditorState, PlayState);
     fn selected(&self) -> Vec<String>;
     fn children(&self, parent: &str) -> Vec<String>;
@@ -135,6 +137,10 @@ impl Inspect for Harness {
     fn text(&self) -> String {
         let documents = self.world().resource::<Documents>();
         documents[documents.active()].text().to_string()
+    }
+
+    fn shows_scene_view(&self) -> bool {
+        !self.find_all("Scene view").is_empty()
     }
 
     fn steps(&self) -> usize {

@@ -153,7 +153,7 @@ fn the_panels_work_without_a_camera_and_survive_a_clean_up_of_everything() {
     editor.click("Level camera");
     assert_eq!(editor.selected(), ["Level camera"]);
     editor.ctrl(KeyCode::KeyP);
-    assert!(editor.try_entity("Empty").is_some() && editor.shows("Scene view"));
+    assert!(editor.try_entity("Empty").is_some() && editor.shows_scene_view());
 }
 
 #[test]

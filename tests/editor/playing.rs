@@ -21,7 +21,7 @@ fn the_toolbar_plays_pauses_steps_and_stops() {
 
     editor.click("Stop");
     assert_eq!(editor.mode(), (EditorState::Open, PlayState::Editing));
-    assert!(editor.shows("Scene view"));
+    assert!(editor.shows_scene_view());
     assert_same(&contents(editor.world_mut()), &before);
 }
 

@@ -76,10 +76,10 @@ fn a_damaged_part_is_reported_and_the_others_arrive() {
 fn a_restart_from_a_play_returns_to_the_scene_view_as_stop_does() {
     let mut editor = open(story);
     editor.ctrl(KeyCode::KeyP);
-    assert!(!editor.shows("Scene view"));
+    assert!(!editor.shows_scene_view());
     let world = editor.world_mut();
     world.run_action("play.stop", json!({})).unwrap();
-    assert!(restarted_with(&Session::write(world).unwrap()).shows("Scene view"));
+    assert!(restarted_with(&Session::write(world).unwrap()).shows_scene_view());
 }
 
 #[test]

@@ -10,6 +10,7 @@ use std::{
 use backstage_core::{
     asset_folder::AssetFolder,
     schedule::{EditorFrame, EditorSystems},
+    settings::EditorSettings,
     sleep,
 };
 use backstage_undo::FileKind;
@@ -50,7 +51,9 @@ fn reload_written(world: &mut World) {
         .take()
         .map(|it| it.1)
         .unwrap_or_default();
-    if world.resource::<AssetServer>().watching_for_changes() {
+    if world.resource::<AssetServer>().watching_for_changes()
+        || !world.resource::<EditorSettings>().reloads_assets
+    {
         return;
     }
     let folder = world.resource::<AssetFolder>().clone();

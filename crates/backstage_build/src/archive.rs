@@ -75,12 +75,19 @@ pub(crate) fn zip(
 }
 
 /// Where a path leads, though its end may not exist yet.
-fn real(path: &Path) -> PathBuf {
+pub(crate) fn real(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let found = path
-        .ancestors()
-        .find_map(|it| Some(it.canonicalize().ok()?.join(path.strip_prefix(it).ok()?)));
-    found.unwrap_or(path)
+    let mut found = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => _ = found.pop(),
+            _ => found.push(part),
+        }
+        if let (Component::Normal(_), Ok(real)) = (part, found.canonicalize()) {
+            found = real;
+        }
+    }
+    found
 }
 
 impl Output {
@@ -137,7 +144,9 @@ impl Output {
 
     fn note(&self, files: BTreeSet<String>) -> Result<(), BuildError> {
         let write = || {
-            let mut file = tempfile::NamedTempFile::new_in(&self.out)?;
+            // Not private as temporary files are: another account may build here next.
+            let mut file =
+                tempfile::Builder::new().make_in(&self.out, |it| fs::File::create_new(it))?;
             serde_json::to_writer_pretty(&mut file, &Written { version: 1, files })?;
             file.persist(self.list_path())
                 .map(drop)
@@ -158,13 +167,16 @@ impl Output {
                 || alike.any(|it| real(&self.out.join(it)) == real(&place))
                 || place.is_dir() && files_in(&place).is_ok_and(|it| it.iter().all(is_listed))
         };
+        // A file that stands where one of its folders is to be.
+        let mut folders = file.match_indices('/').map(|it| &file[..it.0]);
+        let blocked = folders.find(|it| self.out.join(it).is_file() && !written.contains(*it));
         let is_taken = !self.is_inside(file) || (place.exists() && !is_ours());
-        match is_taken {
-            true => Err(BuildError::new(format!(
+        match blocked.or(is_taken.then_some(file)) {
+            Some(taken) => Err(BuildError::new(format!(
                 "{} is in the way, and no build wrote it; move it, or build into another folder",
-                place.display()
+                self.out.join(taken).display()
             ))),
-            false => Ok(()),
+            None => Ok(()),
         }
     }
 

@@ -8,7 +8,7 @@ use std::{
 use backstage_check::{Checker, Layout};
 
 use crate::{
-    BuildError, Control, Event, Message, Platform, Workspace,
+    BuildError, Control, Event, Message, Platform, Program, Workspace,
     archive::{self, Output},
     cargo::{self, Places},
     platform::Bindgen,
@@ -78,6 +78,7 @@ impl Packaging {
             &format!("{}-{}", program.name, self.platform.id()),
             &self.layout.assets,
         )?;
+        self.check_asset_folder(workspace, &program, control)?;
         let findings = Checker::new(&self.layout).check_all();
         for finding in &findings {
             (control.report)(Event::Message(Message::of_finding(
@@ -133,11 +134,43 @@ impl Packaging {
         output.replace(&folder, &zipped)
     }
 
+    /// A game need not have assets, but must not lose them to a build from the wrong folder.
+    fn check_asset_folder(
+        &self,
+        workspace: &Workspace,
+        program: &Program,
+        control: &mut Control,
+    ) -> Result<(), BuildError> {
+        let assets = &self.layout.assets;
+        if assets.is_dir() {
+            return Ok(());
+        }
+        let missing = format!("there is no folder {}", assets.display());
+        let package = workspace.package(&program.package);
+        let own = package.and_then(|it| it.manifest_path.parent());
+        if let Some(own) = own.filter(|it| it.join("assets").is_dir()) {
+            return Err(BuildError::new(format!(
+                "{missing}, but `{}` has its assets in {own}; build that folder",
+                program.name
+            )));
+        }
+        let warning = format!("{missing}, so the game ships without assets");
+        (control.report)(Event::Message(Message::warning(warning)));
+        Ok(())
+    }
+
     /// Where the game looks for its assets, from its program.
     fn asset_path(&self, package: &Path) -> Result<&Path, BuildError> {
         let assets = &self.layout.assets;
         let name = Path::new(assets.file_name().unwrap_or_default());
-        let path = assets.strip_prefix(package).unwrap_or(name);
+        let package = archive::real(package);
+        let within = assets
+            .ancestors()
+            .skip(1)
+            .find(|it| archive::real(it) == package);
+        let path = within
+            .and_then(|it| assets.strip_prefix(it).ok())
+            .unwrap_or(name);
         match path.components().any(|it| it == Component::ParentDir) {
             true => Err(BuildError::new(format!(
                 "the asset folder `{}` would be outside the packaged game; move it into the game's package",
@@ -147,11 +180,11 @@ impl Packaging {
         }
     }
 
-    /// All of them, since code can load any by its path.
+    /// All of them, since code can load any by its path. A layout of panels is small, and a game
+    /// may use that ending itself.
     fn gather(&self, into: &Path, control: &mut Control) -> Result<(), BuildError> {
         let assets = &self.layout.assets;
-        let mut files = self.layout.files().map_err(BuildError::at(assets))?;
-        files.retain(|it| !it.ends_with(".layout.ron"));
+        let files = self.layout.files().map_err(BuildError::at(assets))?;
         for (done, file) in files.iter().enumerate() {
             control.check()?;
             (control.report)(Event::Progress(done, files.len(), file.clone()));

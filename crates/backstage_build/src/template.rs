@@ -57,6 +57,11 @@ impl EditorSource {
         // A JSON string is a TOML string.
         let quoted = |it: &str| serde_json::Value::from(it).to_string();
         Ok(match self {
+            Self::Git(url) if !url.contains("://") => {
+                return Err(BuildError::new(format!(
+                    "`{url}` is no URL; cargo needs one that begins with `https://`, `ssh://` or `file://`"
+                )));
+            }
             Self::Git(url) => format!("git = {}", quoted(url)),
             Self::Registry => format!("version = {}", quoted(env!("CARGO_PKG_VERSION"))),
             Self::Path(clone) => {
@@ -74,6 +79,25 @@ impl EditorSource {
     }
 }
 
+/// Why a package cannot have this name.
+fn objection(name: &str) -> Option<&'static str> {
+    let is_device = matches!(name, "aux" | "con" | "nul" | "prn")
+        || matches!(name.as_bytes(), [b'c', b'o', b'm', digit] | [b'l', b'p', b't', digit] if digit.is_ascii_digit());
+    let is_crate = name.starts_with("backstage_") || name == "bevy_backstage";
+    if !name
+        .chars()
+        .all(|it| it.is_ascii_alphanumeric() || it == '_')
+    {
+        Some("use the letters a to z, digits and `_`")
+    } else if !name.starts_with(|it: char| it.is_ascii_lowercase()) {
+        Some("begin with a letter")
+    } else if is_crate || TAKEN.split_whitespace().any(|it| it == name) {
+        Some("Rust, cargo or one of the game's crates has that name")
+    } else {
+        is_device.then_some("Windows allows no file of that name")
+    }
+}
+
 /// Makes a game in a folder that is new or empty, and names it after that.
 pub fn create_game(folder: &Path, source: &EditorSource) -> Result<(), BuildError> {
     let whole = std::path::absolute(folder).map_err(BuildError::at(folder))?;
@@ -83,17 +107,9 @@ pub fn create_game(folder: &Path, source: &EditorSource) -> Result<(), BuildErro
         .to_string_lossy()
         .to_lowercase();
     let name = title.replace([' ', '-', '.'], "_");
-    let is_plain = name.starts_with(|it: char| it.is_ascii_lowercase())
-        && name
-            .chars()
-            .all(|it| it.is_ascii_alphanumeric() || it == '_');
-    if !is_plain
-        || TAKEN.split_whitespace().any(|it| it == name)
-        || name.starts_with("backstage_")
-        || name == "bevy_backstage"
-    {
+    if let Some(why) = objection(&name) {
         return Err(BuildError::new(format!(
-            "`{title}` cannot name a game; use letters, digits and `_`, begin with a letter, and avoid Rust's own words"
+            "`{title}` cannot name a game: {why}"
         )));
     }
     if whole.exists()

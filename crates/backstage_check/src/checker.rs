@@ -15,9 +15,13 @@ use backstage_format::{
     schema::Schema,
 };
 
-use crate::{Content, Finding, Layout, Severity, content::Gatherer, lookup::Types, schema_file};
+use crate::{
+    Content, Finding, Layout, Severity, content::Gatherer, lookup::Types, schema_file, settings,
+};
 
 const KINDS: [&str; 4] = [".scene.ron", ".prefab.ron", ".world.ron", ".tweaks.ron"];
+/// The editor's own asset files, whose syntax can be checked though no schema names them.
+const ASSET_KINDS: [&str; 2] = [".material.ron", ".sheet.ron"];
 
 /// Reads a game's files against its schema.
 pub struct Checker<'a> {
@@ -42,7 +46,7 @@ impl<'a> Checker<'a> {
         let (schema, complaint) = match schema_file::read(&layout.schema) {
             Ok(Some(schema)) => (schema, None),
             Ok(None) => {
-                let why = "there is no schema yet, so types are not checked; choose Project > Export schema in the editor";
+                let why = "there is no schema yet, so values, and the asset paths in them, are not checked; choose Project > Export schema in the editor";
                 (
                     Schema::default(),
                     Some((Severity::Warning, Problem::new(why))),
@@ -60,7 +64,11 @@ impl<'a> Checker<'a> {
     /// One with this schema.
     pub fn with_schema(layout: &Layout, schema: Schema) -> Self {
         let mut findings = Vec::new();
-        let paths = layout.files().unwrap_or_else(|error| {
+        let walked = layout.walk(&mut |path, why| {
+            let problem = Problem::new(format!("{why}, so it cannot be loaded and is not shipped"));
+            findings.push(beside(Severity::Warning, path, &problem));
+        });
+        let paths = walked.unwrap_or_else(|error| {
             findings.push(beside(
                 Severity::Error,
                 &layout.assets,
@@ -225,10 +233,13 @@ impl<'a> Checker<'a> {
             true => self.find_file(&it),
             false => Err(format!("`{it}` is no `*.scene.ron`")),
         };
-        let found = self.layout.start_scene().and_then(|it| {
-            it.map(find)
-                .transpose()
-                .map_err(|why| Problem::new(format!("the start scene: {why}")))
+        let found = settings::read(&self.layout.settings).and_then(|it| {
+            let found = it.start_scene.map(|(path, location)| {
+                find(path).map_err(|why| {
+                    Problem::new(format!("the start scene: {why}")).in_file(None, Some(location))
+                })
+            });
+            found.transpose()
         });
         found.map_err(|it| beside(Severity::Error, &self.layout.settings, &it))
     }
@@ -242,13 +253,26 @@ impl<'a> Checker<'a> {
             .values()
             .flatten()
             .map(|it| format!(".{it}"));
-        let endings: Vec<_> = KINDS.map(String::from).into_iter().chain(own).collect();
+        let endings: Vec<_> = KINDS
+            .into_iter()
+            .chain(ASSET_KINDS)
+            .map(String::from)
+            .chain(own)
+            .collect();
         let files = self
             .paths()
             .filter(|it| endings.iter().any(|end| it.to_lowercase().ends_with(end)));
         let found = files.flat_map(|it| self.read(it).findings);
+        let unknown = settings::read(&self.layout.settings)
+            .unwrap_or_default()
+            .unknown;
         Finding::distinct(
             found
+                .chain(
+                    unknown
+                        .iter()
+                        .map(|it| beside(Severity::Warning, &self.layout.settings, it)),
+                )
                 .chain(self.findings.clone())
                 .chain(self.start_scene().err()),
         )

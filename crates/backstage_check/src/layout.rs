@@ -1,11 +1,9 @@
 //! Where a game keeps its files.
 
 use std::{
-    fs, io,
+    io,
     path::{Path, PathBuf},
 };
-
-use backstage_format::{Problem, Value, names::normal_path};
 
 /// The name of the file that describes a game's types.
 pub const SCHEMA_FILE: &str = "backstage.schema.json";
@@ -43,54 +41,45 @@ impl Layout {
 
     /// The asset path of every file, without hidden ones, in order. Links are followed.
     pub fn files(&self) -> io::Result<Vec<String>> {
+        self.walk(&mut |_, _| {})
+    }
+
+    /// The same. `passed_over` gets what no asset path can name, and why.
+    pub(crate) fn walk(&self, passed_over: &mut dyn FnMut(&Path, &str)) -> io::Result<Vec<String>> {
         let walk = walkdir::WalkDir::new(&self.assets)
             .follow_links(true)
             .min_depth(1)
             .sort_by_file_name();
+        let is_shown = |it: &Path| {
+            it.file_name()
+                .is_some_and(|it| !it.as_encoded_bytes().starts_with(b"."))
+        };
         let mut files = Vec::new();
-        for entry in walk
-            .into_iter()
-            .filter_entry(|it| !it.file_name().as_encoded_bytes().starts_with(b"."))
-        {
+        for entry in walk.into_iter().filter_entry(|it| is_shown(it.path())) {
             let entry = match entry {
-                // A game need not have assets, and a link may lead nowhere or in a circle.
                 Err(it)
                     if it
                         .io_error()
                         .is_none_or(|it| it.kind() == io::ErrorKind::NotFound) =>
                 {
+                    // A game need not have assets.
+                    if let Some(link) = it.path().filter(|it| it.is_symlink() && is_shown(it)) {
+                        passed_over(link, "the link leads nowhere, or in a circle");
+                    }
                     continue;
                 }
                 entry => entry?,
             };
-            let path = entry
-                .path()
-                .strip_prefix(&self.assets)
-                .ok()
-                .and_then(Path::to_str);
-            let path = path.filter(|_| entry.file_type().is_file());
-            files.extend(path.map(|it| it.replace(std::path::MAIN_SEPARATOR, "/")));
+            let path = entry.path().strip_prefix(&self.assets).ok();
+            match path
+                .filter(|_| entry.file_type().is_file())
+                .map(Path::to_str)
+            {
+                Some(Some(path)) => files.push(path.replace(std::path::MAIN_SEPARATOR, "/")),
+                Some(None) => passed_over(entry.path(), "the name is not Unicode"),
+                None => {}
+            }
         }
         Ok(files)
-    }
-
-    /// The asset path of the scene that the project's settings start with.
-    pub fn start_scene(&self) -> Result<Option<String>, Problem> {
-        let bytes = match fs::read(&self.settings) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-            read => read.map_err(|it| Problem::new(it.to_string()))?,
-        };
-        let text = backstage_format::decode(&bytes)?;
-        let whole = Value::parse(&text)?;
-        let Some(value) = ["pages", "Game", "start_scene"]
-            .iter()
-            .try_fold(&whole, |it, name| it.get(name))
-        else {
-            return Ok(None);
-        };
-        let path = value
-            .as_path()
-            .ok_or_else(|| Problem::new(value.complaint("a path in double quotes")))?;
-        Ok(Some(normal_path(path.trim())).filter(|it| !it.is_empty()))
     }
 }

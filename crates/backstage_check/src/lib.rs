@@ -19,6 +19,7 @@ mod lookup;
 mod reader;
 mod scalars;
 pub mod schema_file;
+mod settings;
 mod typed;
 
 pub use checker::Checker;

@@ -28,25 +28,41 @@ pub(crate) struct New {
 struct Place {
     /// The game's folder. Left out, the nearest one at or above this that has a Cargo.toml or assets.
     folder: Option<PathBuf>,
-    /// The asset folder, within the game's.
-    #[arg(long, value_name = "FOLDER", default_value = "assets")]
-    assets: PathBuf,
+    /// The asset folder, within the game's. Left out, assets.
+    #[arg(long, value_name = "FOLDER")]
+    assets: Option<PathBuf>,
     /// The type schema. Left out, backstage.schema.json beside the asset folder.
     #[arg(long, value_name = "FILE")]
     schema: Option<PathBuf>,
 }
 
+fn need_assets(layout: &Layout) -> Result<(), String> {
+    match layout.assets.is_dir() {
+        true => Ok(()),
+        false => Err(format!(
+            "there is no folder {}; name the asset folder with `--assets`",
+            layout.assets.display()
+        )),
+    }
+}
+
 impl Place {
     fn find(&self) -> Result<(PathBuf, Layout), String> {
         let here = std::env::current_dir().map_err(|it| it.to_string())?;
-        let is_game =
-            |it: &&Path| it.join("Cargo.toml").is_file() || it.join(&self.assets).is_dir();
+        let assets = self.assets.as_deref().unwrap_or("assets".as_ref());
+        let is_game = |it: &&Path| it.join("Cargo.toml").is_file() || it.join(assets).is_dir();
         let folder = match &self.folder {
             Some(given) => Some(here.join(given)).filter(|it| is_game(&it.as_path())),
             None => here.ancestors().find(is_game).map(Path::to_owned),
         };
-        let folder = folder.ok_or("there is no game here: no Cargo.toml, and no asset folder")?;
-        let mut layout = Layout::around(folder.join(&self.assets));
+        let folder = folder.ok_or_else(|| {
+            let place = self.folder.as_ref().unwrap_or(&here).display();
+            format!("there is no game in {place}: no Cargo.toml, and no asset folder")
+        })?;
+        let mut layout = Layout::around(folder.join(assets));
+        if self.assets.is_some() {
+            need_assets(&layout)?;
+        }
         if let Some(schema) = &self.schema {
             layout.schema = Some(here.join(schema))
                 .filter(|it| it.is_file())
@@ -104,12 +120,7 @@ pub(crate) fn new(arguments: New) -> Result<ExitCode, String> {
 
 pub(crate) fn check(arguments: Check) -> Result<ExitCode, String> {
     let (_, layout) = arguments.place.find()?;
-    if !layout.assets.is_dir() {
-        return Err(format!(
-            "there is no folder {}; name it with `--assets`",
-            layout.assets.display()
-        ));
-    }
+    need_assets(&layout)?;
     let findings = Checker::new(&layout).check_all();
     for message in findings
         .iter()
@@ -147,7 +158,7 @@ pub(crate) fn build(arguments: Build) -> Result<ExitCode, String> {
     (packaging.program, packaging.profile, packaging.features) =
         (arguments.bin, arguments.profile, arguments.features);
     packaging.platform = arguments.target.unwrap_or(packaging.platform);
-    packaging.out = arguments.out.unwrap_or(packaging.out);
+    packaging.out = arguments.out.unwrap_or_else(|| folder.join("dist"));
     let erase = if stderr().is_terminal() {
         "\r\u{1b}[K"
     } else {

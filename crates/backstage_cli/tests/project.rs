@@ -103,7 +103,7 @@ fn check_shows_a_mistake_as_rustc_would_and_its_exit_code_serves_ci() {
     );
     assert_eq!(game.run(&["check"]), (1, expected));
     game.expect(&["check", "--json"], 1, r#""line":2,"column":19"#);
-    game.expect(&["check", "src/nothing"], 2, "no game here");
+    game.expect(&["check", "src/nothing"], 2, "no game in src/nothing");
     game.expect(&["check", "--assets", "asets"], 2, "--assets");
 
     fs::remove_file(game.path("backstage.schema.json")).unwrap();
@@ -213,6 +213,8 @@ fn a_build_has_no_editor_and_replaces_only_what_a_build_wrote() {
 fn a_build_that_cannot_succeed_says_what_to_do_and_writes_nothing() {
     let game = Game::new();
     game.expect(&["build", "--out", "assets/out"], 1, "asset folder");
+    game.expect(&["build", "--out", "no/../assets/out"], 1, "asset folder");
+    game.expect(&["build", "--assets", "asets"], 2, "no folder");
     game.expect(&["build", "--bin", "jma"], 1, "there are: jam");
     game.expect(
         &["build", "--target", "amiga"],
@@ -249,10 +251,11 @@ fn a_new_game_is_a_package_whose_files_are_in_order_and_never_replaces_any() {
     assert_eq!(workspace.program(None).unwrap().name, "space_jam");
     game.expect(&["check", "Space Jam"], 0, "0 errors");
     game.expect(&["new", "src"], 2, "not an empty folder");
-    for name in ["9lives", "fn", "a\"b", "bevy"] {
+    for name in ["9lives", "fn", "a\"b", "bevy", "nul", "com1", "über"] {
         game.expect(&["new", name], 2, "cannot name a game");
         assert!(!game.path(name).exists());
     }
+    game.expect(&["new", "other", "--git", ""], 2, "is no URL");
     game.expect(&["new", "other", "--git", "file:///a\"{{name}}"], 0, "");
     assert!(
         fs::read_to_string(game.path("other/Cargo.toml"))
@@ -272,11 +275,83 @@ fn a_build_keeps_the_place_of_a_nested_asset_folder_and_names_the_features_that_
         ),
     );
     game.write("data/art/thing/a.txt", "");
-    let arguments = ["build", "--assets", "data/art", "--out", "dist"];
+    let arguments = ["build", "--assets", "data/art"];
     game.expect(&arguments, 0, "`music` is left out with `full`");
     assert!(game.path(&built("/data/art/thing/a.txt")).exists());
     fs::remove_dir_all(game.path("data/art/thing")).unwrap();
     game.write("data/art/thing", "");
     game.expect(&arguments, 0, ".zip");
     assert!(game.path(&built("/data/art/thing")).is_file());
+}
+
+#[test]
+fn check_reads_the_project_settings_and_says_where() {
+    let game = Game::new();
+    for (pages, code, expected) in [
+        (r#""Game": (start_scen: "")"#, 0, "mean `start_scene`?"),
+        (r#""game": (start_scene: "")"#, 0, "on the page `Game`"),
+        (r#""Game": (start_scene: 1)"#, 1, "project.ron:2:23"),
+        (r#""Game": (start_scene: "no.scene.ron")"#, 1, "ron:2:23"),
+        (r#""Mine": (speed: 1)"#, 0, "0 warnings"),
+    ] {
+        let text = format!("(version: 1, pages: {{\n{pages}}})");
+        game.write("backstage.project.ron", &text);
+        game.expect(&["check"], code, expected);
+    }
+    game.write("backstage.project.ron", "(version: 2, pages: {})");
+    game.expect(&["check"], 1, "`version: 1`");
+}
+
+#[test]
+fn a_material_that_does_not_parse_is_found_without_a_schema() {
+    let game = Game::new();
+    fs::remove_file(game.path("backstage.schema.json")).unwrap();
+    game.write("assets/a.material.ron", "(version: 1, type: ");
+    game.expect(&["check"], 1, "a.material.ron:1:");
+}
+
+#[cfg(unix)]
+#[test]
+fn what_cannot_be_shipped_is_named() {
+    use std::{ffi::OsStr, os::unix::ffi::OsStrExt};
+
+    let game = Game::new();
+    std::os::unix::fs::symlink("nowhere", game.path("assets/link")).unwrap();
+    game.expect(&["check"], 0, "leads nowhere");
+    // Not every file system takes such a name.
+    if fs::write(game.path("assets").join(OsStr::from_bytes(b"\xff")), "").is_ok() {
+        game.expect(&["check"], 0, "not Unicode");
+    }
+}
+
+#[test]
+fn a_build_never_loses_the_assets_to_the_folder_that_it_is_started_in() {
+    let game = Game::new();
+    game.expect(&["build", "src/.."], 0, ".zip");
+    assert!(game.path(&built("/assets/art/Stone.png")).is_file());
+
+    fs::create_dir(game.path("jam")).unwrap();
+    for part in ["assets", "src", "editor"] {
+        fs::rename(game.path(part), game.path("jam").join(part)).unwrap();
+    }
+    game.write("jam/Cargo.toml", &MANIFEST.replace("[workspace]", ""));
+    game.write(
+        "Cargo.toml",
+        "[workspace]\nmembers = [\"jam\"]\nresolver = \"3\"",
+    );
+    game.expect(&["build"], 1, "build that folder");
+    fs::remove_dir_all(game.path("jam/assets")).unwrap();
+    game.expect(&["build"], 0, "ships without assets");
+}
+
+#[test]
+fn a_file_where_a_folder_is_to_be_stops_a_build_before_it_touches_the_last() {
+    let game = Game::new();
+    game.write("assets/old.txt", "");
+    game.expect(&["build"], 0, ".zip");
+    game.write(&built("/assets/new"), "precious");
+    game.write("assets/new/a.txt", "");
+    fs::remove_file(game.path("assets/old.txt")).unwrap();
+    game.expect(&["build"], 1, "new is in the way");
+    assert!(game.path(&built("/assets/old.txt")).exists());
 }

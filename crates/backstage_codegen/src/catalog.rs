@@ -59,11 +59,13 @@ fn members(shape: &Shape) -> Vec<(String, &str)> {
     }
 }
 
-/// The crates beside Bevy's whose types do not change under a game.
-const STEADY: [&str; 11] = [
+/// The crates whose types do not change under a game, beside those of Bevy that have components.
+const STEADY: [&str; 13] = [
     "alloc",
     "backstage_runtime",
     "backstage_scene",
+    "bevy_platform",
+    "bevy_reflect",
     "core",
     "foldhash",
     "glam",

@@ -19,6 +19,9 @@ pub struct EditorSettings {
     /// Whether scripts and assistants on this machine can drive the game. It needs the feature
     /// `remote`, and `BACKSTAGE_REMOTE` wins over it.
     pub remote: bool,
+    /// Whether the editor reloads an image, model, shader or sound whose file changes, in a game
+    /// that does not have Bevy do so.
+    pub reloads_assets: bool,
 }
 
 impl Default for EditorSettings {
@@ -27,6 +30,7 @@ impl Default for EditorSettings {
             toggle_key: KeyCode::F1,
             open_at_launch: false,
             remote: false,
+            reloads_assets: true,
         }
     }
 }
@@ -50,6 +54,13 @@ impl EditorSettings {
     #[must_use]
     pub fn with_remote(mut self) -> Self {
         self.remote = true;
+        self
+    }
+
+    /// Leaves images, models, shaders and sounds as they were loaded when their files change.
+    #[must_use]
+    pub fn without_reloading_assets(mut self) -> Self {
+        self.reloads_assets = false;
         self
     }
 

@@ -16,6 +16,11 @@ pub struct Location {
 impl Location {
     pub(crate) const START: Self = Self { line: 1, column: 1 };
 
+    /// The place of a byte of `text`, such as a value's [offset](crate::Value::offset).
+    pub fn of(text: &str, offset: usize) -> Self {
+        Self::START.after(&text[..text.floor_char_boundary(offset)])
+    }
+
     /// The place reached by reading `text` from here.
     pub(crate) fn after(self, text: &str) -> Self {
         match text.rfind('\n') {

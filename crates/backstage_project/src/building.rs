@@ -174,6 +174,13 @@ fn build(world: &mut World, params: BuildParams) -> Result<(), ActionError> {
     }
     Building::start(world, move |facts, control| {
         packaging.program = facts.launch.as_ref().ok().map(|it| it.program.name.clone());
+        if let Some(game) = facts
+            .workspace
+            .own_package()
+            .and_then(|it| it.manifest_path.parent())
+        {
+            packaging.out = game.join("dist").into();
+        }
         packaging
             .run(&facts.workspace, control)
             .map(Outcome::Packaged)

@@ -32,6 +32,9 @@ fn switch(ui: &mut Ui, world: &mut World, id: &str) {
 fn show_row(ui: &mut Ui, call: &Call, is_selected: bool) -> bool {
     let (icon, color, text) = match &call.outcome {
         Outcome::Edited(label) => (icons::PENCIL_SIMPLE, None, label.clone()),
+        Outcome::Done if matches!(&*call.params, "{}" | "null") => {
+            (icons::CHECK, None, call.label.clone())
+        }
         Outcome::Done => (
             icons::CHECK,
             None,

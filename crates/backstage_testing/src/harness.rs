@@ -50,6 +50,7 @@ pub struct HarnessBuilder {
     game_folder: Option<PathBuf>,
     scale_factor: f32,
     renders: bool,
+    reloads_assets: bool,
 }
 
 impl HarnessBuilder {
@@ -138,6 +139,9 @@ impl HarnessBuilder {
             Duration::from_secs(1) / 60,
         ));
         game(&mut app);
+        if let Some(mut settings) = app.world_mut().get_resource_mut::<EditorSettings>() {
+            settings.reloads_assets &= self.reloads_assets;
+        }
         app.add_plugins(WidgetTreePlugin);
         app.finish();
         app.cleanup();
@@ -186,6 +190,7 @@ impl Harness {
             game_folder: None,
             scale_factor: 1.0,
             renders: false,
+            reloads_assets: false,
         }
     }
 

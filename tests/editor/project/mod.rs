@@ -257,7 +257,8 @@ fn a_schema_is_written_when_asked_for_and_then_kept_up_to_date() {
 
 #[test]
 fn an_image_and_a_shader_reload_when_their_files_change_also_with_the_editor_closed() {
-    let mut editor = open(|_| {});
+    let mut editor = Harness::builder().reloading_assets().start(game);
+    editor.press(KeyCode::F1);
     let paint = |editor: &Harness, width| {
         image::RgbaImage::new(width, 1)
             .save(editor.assets().join("a.png"))

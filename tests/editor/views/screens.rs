@@ -239,5 +239,5 @@ fn the_game_view_is_maximised_by_its_button_and_if_wanted_while_the_game_plays()
         assert_eq!(is_maximised(&editor), expected);
     }
     editor.ctrl(KeyCode::KeyP);
-    assert!(!is_maximised(&editor) && editor.shows("Scene view"));
+    assert!(!is_maximised(&editor) && editor.shows_scene_view());
 }
