@@ -83,6 +83,14 @@ impl HarnessBuilder {
         self
     }
 
+    /// Reloads the images, models, shaders and sounds whose files change. That goes by the real
+    /// clock, so a model that a test has just written would respawn in whichever frame it falls.
+    #[must_use]
+    pub fn reloading_assets(mut self) -> Self {
+        self.reloads_assets = true;
+        self
+    }
+
     /// Starts an app with `DefaultPlugins`, what `game` adds, and then `EditorPlugins`.
     pub fn start(self, game: impl FnOnce(&mut App)) -> Harness {
         self.start_without_editor(|app| {
