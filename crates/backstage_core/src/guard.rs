@@ -124,19 +124,23 @@ fn message(payload: &(dyn Any + Send)) -> String {
 }
 
 /// Does some work, and returns its panic instead of passing it on.
+#[inline]
 pub fn catch<R>(work: impl FnOnce() -> R) -> Result<R, Panic> {
     install_hook();
     let was_guarded = IS_GUARDED.replace(true);
     let result = panic::catch_unwind(AssertUnwindSafe(work));
     IS_GUARDED.set(was_guarded);
-    result.map_err(|payload| {
-        let message = message(&*payload);
-        let mut known = LATEST.take().into_iter().chain(latest_of_all().clone());
-        known.find(|it| it.message == message).unwrap_or(Panic {
-            message,
-            location: None,
-            trace: None,
-        })
+    result.map_err(|payload| caught(&*payload))
+}
+
+#[cold]
+fn caught(payload: &(dyn Any + Send)) -> Panic {
+    let message = message(payload);
+    let mut known = LATEST.take().into_iter().chain(latest_of_all().clone());
+    known.find(|it| it.message == message).unwrap_or(Panic {
+        message,
+        location: None,
+        trace: None,
     })
 }
 

@@ -151,6 +151,7 @@ thread_local! {
 
 impl Speaker {
     /// Puts down to this speaker what the thread logs during `work`, which must not unwind.
+    #[inline]
     pub fn speak<R>(self, work: impl FnOnce() -> R) -> R {
         let outer = SPEAKER.replace(Some(self));
         let result = work();

@@ -50,6 +50,8 @@ struct Shared {
     is_armed: AtomicBool,
     sees_all: AtomicBool,
     holds_transitions: AtomicBool,
+    /// Whether any system has ever been switched off.
+    has_switched: Arc<AtomicBool>,
     faults: faults::Faults,
     timing: timing::Timing,
 }
@@ -198,6 +200,7 @@ pub(crate) fn plugin(app: &mut App) {
         is_armed: default(),
         sees_all: default(),
         holds_transitions: default(),
+        has_switched: default(),
         faults: default(),
         timing: default(),
     };

@@ -19,7 +19,7 @@ use bevy::{
     platform::hash::FixedHasher,
     prelude::*,
 };
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::{Plan, Shared, SystemInfo, system};
 use crate::freeze::{self, Rebuild, is_sync_point, lock};
@@ -35,8 +35,8 @@ struct State {
     name: Arc<str>,
     is_renderer: bool,
     has_asked_for_all: bool,
-    /// Each with whether it is wrapped.
-    systems: HashMap<SystemKey, (Arc<SystemInfo>, bool)>,
+    /// Each with whether it is wrapped. In their order, so that neighbours' wrappers lie together.
+    systems: IndexMap<SystemKey, (Arc<SystemInfo>, bool)>,
     /// Their names as they were first met, before a freeze had parked them.
     conditions: HashMap<NodeId, Vec<DebugName>>,
     plan: Option<Arc<Plan>>,
@@ -51,7 +51,7 @@ impl Roster {
             name: format!("{label:?}").into(),
             is_renderer,
             has_asked_for_all: false,
-            systems: HashMap::new(),
+            systems: IndexMap::new(),
             conditions: HashMap::new(),
             plan: None,
         })));
@@ -122,6 +122,7 @@ impl State {
                 access: OnceLock::new(),
                 runs_while_editing: ownership.runs_while_editing(system).into(),
                 is_off: false.into(),
+                has_switched: self.shared.has_switched.clone(),
             };
             let info = Arc::new(info);
             lock(&self.shared.systems).push(info.clone());

@@ -41,6 +41,7 @@ pub struct SystemInfo {
     pub(super) access: OnceLock<FilteredAccessSet>,
     pub(super) runs_while_editing: AtomicBool,
     pub(super) is_off: AtomicBool,
+    pub(super) has_switched: Arc<AtomicBool>,
 }
 
 impl SystemInfo {
@@ -75,12 +76,18 @@ impl SystemInfo {
 
     /// Switches it off, or on again. Its run conditions are still asked.
     pub fn set_off(&self, is_off: bool) {
+        self.has_switched.store(true, Relaxed);
         self.is_off.store(is_off, Relaxed);
     }
 }
 
+/// It stays on while the editor is closed, and what it costs there is cache misses. So it has its own
+/// copy of what it needs in every frame, and looks at `info` only when something is amiss.
 struct Probe {
     info: Arc<SystemInfo>,
+    is_transition: bool,
+    /// A renderer that has panicked would draw no editor, so its panics are let through.
+    is_guarded: bool,
     speaker: Speaker,
     shared: Arc<Shared>,
 }
@@ -89,6 +96,8 @@ pub(super) fn wrap(slot: &mut ScheduleSystem, info: Arc<SystemInfo>, shared: Arc
     let system = std::mem::replace(slot, Box::new(ApplyDeferred));
     let (name, speaker) = (system.name(), shared.log.speaker(info.name));
     let probe = Probe {
+        is_transition: info.is_transition,
+        is_guarded: !info.is_renderer || info.owner.is_gameplay(),
         info,
         speaker,
         shared,
@@ -110,12 +119,13 @@ impl Adapt<SystemWithAccess> for Probe {
         run: impl FnOnce(()) -> Result<(), RunSystemError>,
     ) -> Result<(), RunSystemError> {
         let Self { info, shared, .. } = &*self;
-        if info.is_off() || (info.is_transition && shared.holds_transitions.load(Relaxed)) {
+        if (shared.has_switched.load(Relaxed) && info.is_off())
+            || (self.is_transition && shared.holds_transitions.load(Relaxed))
+        {
             return Ok(());
         }
         let timed = || shared.timing.measure(info, || run(()));
-        // A renderer that has panicked would draw no editor.
-        if info.is_renderer && !info.owner.is_gameplay() {
+        if !self.is_guarded {
             return timed();
         }
         self.speaker.speak(|| match guard::catch(timed) {

@@ -132,10 +132,16 @@ impl Timing {
         }
     }
 
+    #[inline]
     pub fn measure<R>(&self, system: &Arc<SystemInfo>, run: impl FnOnce() -> R) -> R {
-        if !self.is_on.load(Relaxed) {
-            return run();
+        match self.is_on.load(Relaxed) {
+            true => self.time(system, run),
+            false => run(),
         }
+    }
+
+    #[inline(never)]
+    fn time<R>(&self, system: &Arc<SystemInfo>, run: impl FnOnce() -> R) -> R {
         let start = Instant::now();
         let (result, allocations) = allocations::count(run);
         let run = SystemRun {
