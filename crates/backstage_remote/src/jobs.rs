@@ -18,7 +18,9 @@ use std::{
 
 use backstage_core::{
     action::{Action, ActionAppExt, ActionError, Caller, Effect},
-    guard, sleep, state,
+    guard,
+    schedule::EditorLate,
+    sleep, state,
 };
 use bevy::{
     platform::cell::SyncCell, prelude::*, tasks::futures_lite::future, window::RequestRedraw,
@@ -29,6 +31,8 @@ use serde_json::{Value, json};
 
 const MOST_WAITING: usize = 32;
 const MOST_RESULTS: usize = 8;
+/// A frame that takes longer than this will not miss a time slice.
+const LONGEST_HOLD: Duration = Duration::from_millis(20);
 
 pub(crate) type Outcome = Result<Value, ActionError>;
 type Ending = Box<dyn FnOnce(&mut World, Outcome) + Send>;
@@ -56,10 +60,15 @@ impl Turn {
         &self,
         work: impl FnOnce() -> R + Send + 'static,
     ) -> Result<R, ActionError> {
-        let politely = || {
-            // On few cores it would take one from the game's frame. Elsewhere this would slow the whole process.
+        let (hold, frame_end) = mpsc::channel();
+        self.with(|world| world.resource_mut::<Jobs>().holds.push(hold));
+        // On few cores it would take one from the game's frame, which a new thread does for a whole
+        // time slice, whatever its priority.
+        let politely = move || {
+            // Elsewhere this would slow the whole process.
             #[cfg(target_os = "linux")]
             let _ = rustix::process::nice(10);
+            let _ = frame_end.recv_timeout(LONGEST_HOLD);
             work()
         };
         self.aside_after(Duration::ZERO, politely).await
@@ -100,6 +109,8 @@ pub(crate) struct Jobs {
     count: u64,
     /// Made for the first job.
     turn: Option<Turn>,
+    /// Each keeps a thread waiting until it is dropped, at the end of the frame.
+    holds: Vec<mpsc::Sender<()>>,
 }
 
 impl Jobs {
@@ -208,6 +219,7 @@ pub(crate) fn action<P: serde::de::DeserializeOwned + JsonSchema + 'static>(
 
 pub(crate) fn plugin(app: &mut App) {
     sleep::wake_if(app, |world| !world.resource::<Jobs>().is_idle());
+    app.add_systems(EditorLate, |mut jobs: ResMut<Jobs>| jobs.holds.clear());
     app.init_resource::<Jobs>().add_action(
         action(("job.result", "Result of a job"), Effect::Reads, result).description(
             "Returns whether an action that takes several frames is `done`, and its `result`",
