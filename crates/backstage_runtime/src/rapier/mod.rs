@@ -116,6 +116,9 @@ impl Plugin for SystemsPlugin {
             joint::undo_self_joints,
             mesh_collider::take_back_colliders,
             mesh_collider::build_colliders.run_if(resource_exists::<Assets<Mesh>>),
+            // Rapier propagates transforms without this step, and so would miss and then undo the
+            // move of a resting body that has a parent, as every body in a scene does.
+            bevy::transform::systems::mark_dirty_trees,
         );
         app.add_systems(FixedFirst, joint::undo_self_joints)
             .add_systems(
