@@ -1,6 +1,7 @@
 //! The editor as a whole, through real input and actions. One binary, since each is a slow link.
 
 mod actions;
+mod animation;
 mod asset_edits;
 mod assets;
 mod baking;

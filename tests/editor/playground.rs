@@ -131,3 +131,24 @@ fn things_land_on_a_floor_that_was_deleted_restored_saved_and_reopened() {
         editor.act("scene.open", json!({ "path": "levels/meadow.scene.ron" }));
     }
 }
+
+#[test]
+fn its_gate_opens_for_the_player_and_shuts_again() {
+    let mut editor = in_the_editor();
+    editor.act("play.start", json!({}));
+    for (z, degrees) in [(4.0, 0.0), (-0.6, 95.0_f32), (4.0, 0.0)] {
+        set_field(
+            &mut editor,
+            "Player",
+            "Transform.translation",
+            json!([1.6, 0.7, z]),
+        );
+        editor.frames(70);
+        let turn = editor.get::<Transform>("Hinge").rotation;
+        assert!(
+            turn.abs_diff_eq(Quat::from_rotation_y(degrees.to_radians()), 1e-4),
+            "{turn}, with the player at {}",
+            editor.position("Player")
+        );
+    }
+}

@@ -1,9 +1,11 @@
 //! The kinds of file that every game has.
 
+use backstage_core::action::ActionWorldExt;
 use backstage_runtime::sprites::SHEET_EXTENSION;
 use backstage_scene::{AssetFileType, Record, SceneText, asset_file_text, reflection::invent};
 use backstage_ui::{AssetKind, AssetKinds, UiAppExt, icons, open_scene, widgets::words::sentence};
 use bevy::prelude::*;
+use serde_json::json;
 
 use crate::place::place_in_view;
 
@@ -94,7 +96,10 @@ pub(crate) fn add_asset_files(world: &mut World) {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    let place = |world: &mut World, path: &str| place_in_view(world, path, None);
+    let place = |world: &mut World, path: &str| match path.contains("#Animation") {
+        true => _ = world.run_action_or_notify("animation.open", json!({ "path": path })),
+        false => place_in_view(world, path, None),
+    };
     let images = [
         "png", "jpg", "jpeg", "webp", "bmp", "tga", "gif", "qoi", "dds", "ktx2", "hdr", "exr",
     ];

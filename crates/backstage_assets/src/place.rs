@@ -177,8 +177,31 @@ pub(crate) fn place_in_view(world: &mut World, path: &str, pointer: Option<egui:
     world.run_action_or_notify("asset.place", params);
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct PartsParams {
+    /// A glTF.
+    path: String,
+}
+
+fn list_parts(world: &mut World, params: PartsParams) -> Result<serde_json::Value, ActionError> {
+    let folder = world.resource::<AssetFolder>();
+    let path = folder.clean(&params.path).map_err(ActionError::failed)?;
+    let json = parts::read_json(&folder.locate(&path))
+        .map_err(|why| ActionError::failed(format!("cannot read `{path}`: {why}")))?;
+    let parts = parts::parts_of(&json).into_iter();
+    let parts = parts.map(|it| json!({ "label": it.label, "name": it.name, "kind": it.kind }));
+    Ok(json!({ "parts": Vec::from_iter(parts) }))
+}
+
 pub(crate) fn plugin(app: &mut App) {
     app.add_action(
+        Action::new("asset.parts", "List the parts of a model", list_parts)
+            .effect(Effect::Reads)
+            .description("Returns the `label`, `name` and `kind` of each scene, mesh, material, texture and clip of a glTF")
+            .for_programs(),
+    )
+    .add_action(
         Action::new("asset.place", "Place asset", place)
             .effect(Effect::Edits)
             .description(

@@ -16,6 +16,7 @@ pub mod keys;
 pub mod loaders;
 pub mod logs;
 pub mod marks;
+pub mod naming;
 pub mod notices;
 pub mod ownership;
 pub mod preferences;

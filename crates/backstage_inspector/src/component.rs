@@ -85,6 +85,9 @@ impl Section<'_> {
         let is_marker = info.is_some_and(|it| it.as_struct().is_ok_and(|it| it.field_len() == 0))
             && Drawers::inspector(world, kind.type_id()).is_none();
         let note = match overrides.is_added(kind) {
+            _ if self.has_drifted && world.contains_resource::<backstage_undo::Diversion>() => {
+                "not as saved"
+            }
             _ if self.has_drifted => "changed by the game",
             true => "added",
             false => "",

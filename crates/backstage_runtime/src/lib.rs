@@ -16,12 +16,16 @@
 //!
 //! - `2d` and `3d`, on by default: the files of `ColorMaterial` and `StandardMaterial`. Each switches on
 //!   that renderer of Bevy, so a game with only one sets `default-features = false`.
+//! - `animation`, on by default: [timelines](animation::Timeline) that load as Bevy's clips.
 //! - `audio`: `AudioPlayer` in scene files.
 //! - `rapier`: colliders and the other components of `bevy_rapier3d` in scene files. The game
 //!   still adds Rapier's own plugin.
 
+#[cfg(feature = "animation")]
+pub mod animation;
 pub mod attributes;
 pub mod bakers;
+pub mod curves;
 mod materials;
 #[cfg(feature = "rapier")]
 pub mod rapier;
@@ -45,6 +49,8 @@ pub mod prelude {
         typed::{TypedPrefab, TypedScene},
     };
 
+    #[cfg(feature = "animation")]
+    pub use crate::animation::{AnimationSet, Animator};
     #[cfg(feature = "rapier")]
     pub use crate::rapier::{CollisionLayerNames, GridCollider, MergedColliders, MeshCollider};
     #[cfg(feature = "2d")]
@@ -71,6 +77,8 @@ impl PluginGroup for RuntimePlugins {
             .add(bakers::BakersPlugin);
         #[cfg(feature = "2d")]
         let group = group.add(sprites::SpritesPlugin);
+        #[cfg(feature = "animation")]
+        let group = group.add(animation::AnimationFilesPlugin);
         #[cfg(feature = "audio")]
         let group = group.add(sounds::SoundsPlugin);
         #[cfg(feature = "rapier")]

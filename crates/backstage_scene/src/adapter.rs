@@ -11,8 +11,8 @@ use bevy::{
 };
 
 use crate::{
-    Bake, FileAsset, FinishAsset, ResourceAdapter, assets::load::register_loadable, names::shorten,
-    resource_type::ReflectResourceAdapter,
+    Bake, DeriveAsset, FileAsset, FinishAsset, ResourceAdapter, assets::load::register_loadable,
+    names::shorten, resource_type::ReflectResourceAdapter,
 };
 
 /// A reflected description that stands in for a component which is not, or not fully, reflected.
@@ -74,6 +74,14 @@ pub trait SceneFileAppExt {
         finish: FinishAsset<A>,
     ) -> &mut Self;
 
+    /// Like [`register_asset_file`](Self::register_asset_file), and such a file also loads as the `B`
+    /// that `derive` makes of it. That follows each edit. `B` must be initialised as an asset.
+    fn register_derived_asset_file<A: FileAsset, B: Asset>(
+        &mut self,
+        extension: &'static str,
+        derive: DeriveAsset<A, B>,
+    ) -> &mut Self;
+
     /// Has files that give a field of `T` by its `former` name load it as the field `current`.
     fn register_renamed_field<T: GetTypeRegistration>(
         &mut self,
@@ -114,6 +122,15 @@ impl SceneFileAppExt for App {
         finish: FinishAsset<A>,
     ) -> &mut Self {
         crate::assets::file::register(self, extension, finish);
+        self
+    }
+
+    fn register_derived_asset_file<A: FileAsset, B: Asset>(
+        &mut self,
+        extension: &'static str,
+        derive: DeriveAsset<A, B>,
+    ) -> &mut Self {
+        crate::assets::derived::register(self, extension, derive);
         self
     }
 

@@ -64,6 +64,7 @@ mod writing;
 
 pub use adapter::{ComponentAdapter, SceneFileAppExt};
 pub use assets::{
+    derived::DeriveAsset,
     editing::{AssetHome, asset_file_text, copy_asset, get_asset, open_asset_file, set_asset},
     file::{AssetFileType, FileAsset, FinishAsset},
     shape::{Shape, add_shape, shape_of},

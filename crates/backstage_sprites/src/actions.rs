@@ -5,6 +5,7 @@ use std::{collections::HashSet, io::Cursor};
 use backstage_core::{
     action::{Action, ActionAppExt, ActionError, Availability},
     asset_folder::{AssetFolder, write_atomically},
+    naming::numbered,
 };
 use backstage_runtime::{
     scene::{SharedFiles, asset_file_text},
@@ -78,11 +79,6 @@ fn write(world: &mut World, path: &str, bytes: &[u8]) -> Result<(), ActionError>
 
 fn without_extension(path: &str) -> &str {
     path.rsplit_once('.').map_or(path, |it| it.0)
-}
-
-/// `stem`, and then `stem 2` and so on.
-fn numbered(stem: &str) -> impl Iterator<Item = String> {
-    std::iter::once(stem.to_owned()).chain((2..=MOST_FRAMES).map(move |it| format!("{stem} {it}")))
 }
 
 fn sheet_beside(image: &str) -> String {

@@ -249,7 +249,8 @@ impl Transaction {
 pub struct EditError(String);
 
 impl EditError {
-    pub(crate) fn new(message: impl ToString) -> Self {
+    /// A refusal with this reason.
+    pub fn new(message: impl ToString) -> Self {
         Self(message.to_string())
     }
 }

@@ -6,6 +6,7 @@
 
 mod actions;
 mod apply;
+mod diversion;
 mod documents;
 mod edit;
 mod gesture;
@@ -23,7 +24,7 @@ use bevy::prelude::*;
 
 pub use actions::{
     arrange::{Place, move_entities, previous_sibling},
-    asset::material_of,
+    asset::{create_asset_file, material_of},
     clipboard::{copy_as_text, paste_text},
     entity::{duplicate_entities, reparenting},
     json::{MOST_REMOTE_NUMBER, to_json},
@@ -33,6 +34,7 @@ pub use actions::{
 };
 pub use apply::note_state_change;
 pub use backstage_format::OverrideScope;
+pub use diversion::{Diversion, Submit};
 pub use documents::{
     Document, DocumentId, Documents, FileKind, FileWork, Origin, Rewritten, SCENE_EXTENSION,
     commit_file_work, drifted_components, lost_at_restart, recent_scenes,

@@ -115,7 +115,7 @@ pub(crate) fn known_fields(value: &dyn PartialReflect) -> String {
 }
 
 /// Sets the field at a reflection path. On an error nothing has changed.
-pub(crate) fn set_field(
+pub fn set_field(
     whole: &mut dyn Reflect,
     path: &str,
     value: &dyn Reflect,

@@ -74,6 +74,7 @@ pub mod prelude {
 
 /// The members of [`EditorPlugins`].
 pub mod plugins {
+    pub use backstage_animation::AnimationEditorPlugin;
     pub use backstage_assets::AssetBrowserPlugin;
     pub use backstage_changes::PlayChangesPlugin;
     pub use backstage_console::ConsolePlugin;
@@ -115,6 +116,7 @@ impl PluginGroup for EditorPlugins {
             .add(InspectorPlugin)
             .add(AssetBrowserPlugin)
             .add(SpriteEditorPlugin)
+            .add(AnimationEditorPlugin)
             .add(PlayChangesPlugin)
             .add(ConsolePlugin)
             .add(RewindPanelPlugin)

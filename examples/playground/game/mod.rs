@@ -1,6 +1,7 @@
 //! The game itself. It is written like any other Bevy game, and loads its levels from scene files.
 
 pub mod camera;
+mod gate;
 mod hud;
 mod level;
 mod loading;
@@ -29,6 +30,7 @@ pub fn plugin(app: &mut App) {
         })
         .add_plugins((
             camera::plugin,
+            gate::plugin,
             hud::plugin,
             level::plugin,
             loading::plugin,

@@ -3,6 +3,7 @@
 //! Run with `cargo test --test editor -- --ignored`. It needs `Xvfb`, `xdotool` and a Vulkan
 //! driver, and uses a display of its own.
 
+mod animation;
 mod desktop;
 mod probe;
 mod scene_view;

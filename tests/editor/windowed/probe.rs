@@ -98,6 +98,7 @@ pub fn run_game() {
         "playground" => playground,
         "shapes 2d" => |app| super::scene_view::game(app, true),
         "shapes 3d" => |app| super::scene_view::game(app, false),
+        "square" => super::animation::game,
         _ => red_screen,
     };
     let answer = |world: &mut World| {

@@ -30,12 +30,7 @@ pub(crate) fn free_name(world: &World, wanted: &str) -> Result<String, ActionErr
         .rsplit_once(' ')
         .filter(|(_, number)| number.parse::<u16>().is_ok());
     let stem = numbered.map_or(stem, |(stem, _)| stem);
-    let others = (2..=u16::MAX).map(|number| format!("{stem} {number}{ending}"));
-    let mut free = std::iter::once(wanted.clone())
-        .chain(others)
-        .filter_map(|it| Documents::free_path(world, &it).ok());
-    free.next()
-        .ok_or_else(|| ActionError::failed(format!("no name like `{wanted}` is free")))
+    Documents::free_path(world, &wanted).or_else(|_| Documents::free_path_like(world, stem, ending))
 }
 
 /// The file is there whole or not at all.

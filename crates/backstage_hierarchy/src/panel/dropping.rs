@@ -136,14 +136,9 @@ impl Hierarchy {
         }
         match asset.as_ref().map(|it| &it.0) {
             Some(path) if FileKind::of(path) == Some(FileKind::Scene) => open_scene(world, path),
-            Some(path)
-                if path.to_lowercase().ends_with(".material.ron") || path.contains("#Material") =>
-            {
+            Some(path) if let Some(action) = action_that_gives(path) => {
                 let entities = Vec::from_iter(place.anchor().map(Entity::to_bits));
-                world.run_action_or_notify(
-                    "material.assign",
-                    json!({ "path": path, "entities": entities }),
-                );
+                world.run_action_or_notify(action, json!({ "path": path, "entities": entities }));
             }
             Some(path) => {
                 let parent = match place {
@@ -171,4 +166,14 @@ impl Hierarchy {
         self.dropping.resting = Some((item, since, pass));
         now - since >= UNFOLD_DELAY
     }
+}
+
+/// For an asset that is given to the entity it is dropped on, and makes no new one.
+fn action_that_gives(path: &str) -> Option<&'static str> {
+    let ends_in = |ending| path.to_lowercase().ends_with(ending);
+    if ends_in(".material.ron") || path.contains("#Material") {
+        return Some("material.assign");
+    }
+    (ends_in(".anim.ron") || ends_in(".animset.ron") || path.contains("#Animation"))
+        .then_some("animation.bind")
 }

@@ -61,7 +61,11 @@ const CATEGORIES: [(&str, &str, &[&str]); 9] = [
     ),
     ("Text", icons::TEXT_T, &["bevy_text"]),
     ("Sound", icons::SPEAKER_HIGH, &["bevy_audio"]),
-    ("Animation", icons::FILM_STRIP, &["bevy_animation"]),
+    (
+        "Animation",
+        icons::FILM_STRIP,
+        &["bevy_animation", "backstage_runtime::animation"],
+    ),
 ];
 
 /// The starts of the names of components that only the engine has a use for.

@@ -2,11 +2,12 @@
 
 use backstage_format::SceneText;
 use bevy::{
-    asset::{ReflectAsset, UntypedAssetId},
+    asset::{LoadState, ReflectAsset, UntypedAssetId},
     prelude::*,
 };
 
 use super::{
+    derived,
     file::{AssetFileType, decode},
     load::load,
 };
@@ -176,6 +177,10 @@ pub fn set_asset(world: &mut World, asset: UntypedAssetId, value: &dyn Reflect) 
             value.as_partial_reflect(),
             &registry.read(),
         );
+        let server = world.get_resource::<AssetServer>();
+        if let Some(path) = server.and_then(|it| Some(it.get_path(asset)?.into_owned())) {
+            derived::renew(world, &path, value);
+        }
     }
 }
 
@@ -220,19 +225,24 @@ pub(crate) fn follow_files(world: &mut World) {
         let Ok(ty) = AssetFileType::of(world, &text) else {
             continue;
         };
-        let server = world.resource::<AssetServer>().clone();
-        let Some(handle) =
-            server.get_path_and_type_id_handle(&path.clone().into(), ty.info.type_id())
-        else {
+        let (server, asset_path) = (world.resource::<AssetServer>().clone(), path.clone().into());
+        let own = server.get_path_and_type_id_handle(&asset_path, ty.info.type_id());
+        let handles = own.clone().into_iter();
+        let handles = handles.chain(derived::handle(world, &asset_path, ty));
+        let states = Vec::from_iter(handles.map(|it| server.load_state(&it)));
+        if states.is_empty() {
             continue;
-        };
+        }
         // A load that is under way may have read the earlier text, and will put that in its place.
-        if server.load_state(&handle).is_loading() {
+        if states.iter().any(LoadState::is_loading) {
             SharedFiles::of(world).put_back_replaced_asset(&path, &text);
         }
         match read(world, &path, &text, ty) {
-            Ok(_) if server.load_state(&handle).is_failed() => server.reload(path),
-            Ok(value) => set_asset(world, handle.id(), &*value),
+            Ok(_) if states.iter().any(LoadState::is_failed) => server.reload(path),
+            Ok(value) => {
+                own.inspect(|it| set_asset(world, it.id(), &*value));
+                derived::renew(world, &asset_path, &*value);
+            }
             Err(problem) => warn!("{problem}"),
         }
     }

@@ -1,7 +1,5 @@
 //! Files that consist of one reflected asset, such as a `*.material.ron`.
 
-use std::marker::PhantomData;
-
 use backstage_format::{MAX_FILE_BYTES, SceneText};
 use bevy::{
     asset::{AssetLoader, AssetPath, AsyncReadExt, LoadContext, ReflectAsset, io::Reader},
@@ -129,12 +127,22 @@ impl<F: FnMut(HandleType, AssetPath<'static>) -> Result<UntypedHandle, String>> 
 pub type FinishAsset<A> = fn(&mut A, &mut LoadContext);
 
 #[derive(TypePath)]
-struct Loader<A: FileAsset> {
+pub(super) struct Loader<A: FileAsset> {
     extensions: [&'static str; 1],
-    registry: TypeRegistryArc,
+    pub registry: TypeRegistryArc,
     files: SharedFiles,
     finish: FinishAsset<A>,
-    asset: PhantomData<A>,
+}
+
+impl<A: FileAsset> Loader<A> {
+    pub fn new(world: &mut World, extension: &'static str, finish: FinishAsset<A>) -> Self {
+        Self {
+            extensions: [extension],
+            registry: world.resource::<AppTypeRegistry>().0.clone(),
+            files: world.get_resource_or_init::<SharedFiles>().clone(),
+            finish,
+        }
+    }
 }
 
 impl<A: FileAsset> AssetLoader for Loader<A> {
@@ -213,15 +221,6 @@ pub(crate) fn register<A: FileAsset>(
             load: |server, path| server.load::<A>(path).untyped(),
         });
     }
-    let files = app
-        .world_mut()
-        .get_resource_or_init::<SharedFiles>()
-        .clone();
-    app.register_asset_loader(Loader {
-        extensions: [extension],
-        registry,
-        files,
-        finish,
-        asset: PhantomData,
-    });
+    let loader = Loader::new(app.world_mut(), extension, finish);
+    app.register_asset_loader(loader);
 }

@@ -111,6 +111,10 @@ pub(crate) fn pressed(context: &egui::Context, world: &World) -> Vec<Arc<Action>
 fn repeats(action: &Action) -> bool {
     matches!(action.id(), "edit.undo" | "edit.redo" | "play.step")
         || action.id().starts_with("arrange.nudge_")
+        || matches!(
+            action.id(),
+            "animation.next_frame" | "animation.previous_frame"
+        )
 }
 
 fn was_typing(context: &egui::Context) -> bool {

@@ -253,11 +253,20 @@ fn save_as(
     }
     let value = get_asset(world, material.id())
         .ok_or_else(|| ActionError::failed("the material has not loaded"))?;
-    let text = asset_file_text(world, &*value)
-        .map_err(|why| ActionError::failed(format!("the material cannot be saved: {why}")))?;
-    backstage_scene::AssetFileType::of(world, &text).map_err(ActionError::failed)?;
-    files::create(world, &path, &text)?;
+    create_asset_file(world, &path, &*value)?;
     assign(world, AssignParams { path, entities })
+}
+
+/// Writes a new file that consists of an asset, at a clean path that is free.
+pub fn create_asset_file(
+    world: &mut World,
+    path: &str,
+    asset: &dyn Reflect,
+) -> Result<(), ActionError> {
+    let text = asset_file_text(world, asset)
+        .map_err(|why| ActionError::failed(format!("`{path}` cannot be saved: {why}")))?;
+    backstage_scene::AssetFileType::of(world, &text).map_err(ActionError::failed)?;
+    files::create(world, path, &text)
 }
 
 fn has_material(world: &World) -> Availability {

@@ -1,6 +1,6 @@
 //! Work on the files of the asset folder as steps of the history, and the documents that follow a move.
 
-use backstage_core::{action::ActionError, asset_folder::AssetFolder};
+use backstage_core::{action::ActionError, asset_folder::AssetFolder, naming::numbered};
 use backstage_scene::SharedFiles;
 use bevy::prelude::*;
 
@@ -107,5 +107,16 @@ impl Documents {
             .clean(typed)
             .map_err(ActionError::failed)?;
         files::check_free(world, &path).map(|()| path)
+    }
+
+    /// The first [free path](Self::free_path) that is `stem` and `ending`, with a number between them if need be.
+    pub fn free_path_like(world: &World, stem: &str, ending: &str) -> Result<String, ActionError> {
+        let folder = world.resource::<AssetFolder>();
+        let wanted = folder
+            .clean(&format!("{stem}{ending}"))
+            .map_err(ActionError::failed)?;
+        let free =
+            numbered(stem).find_map(|it| Self::free_path(world, &format!("{it}{ending}")).ok());
+        free.ok_or_else(|| ActionError::failed(format!("no name like `{wanted}` is free")))
     }
 }

@@ -10,7 +10,7 @@ use bevy::{asset::UntypedAssetId, prelude::*};
 pub use placing::Placement;
 use placing::Placements;
 
-use crate::{Edit, EditError, Transaction, apply::Applied, commit};
+use crate::{Diversion, Edit, EditError, Transaction, apply::Applied, commit, diversion};
 
 #[derive(Resource, Default)]
 pub(crate) struct Gesture(Option<Preview>);
@@ -43,8 +43,10 @@ struct Preview {
 /// End it with [`finish_gesture`] or [`cancel_gesture`]. Any other commit, an undo, or a preview
 /// with another label finishes it too, so its work is never lost.
 pub fn preview(world: &mut World, transaction: Transaction) -> Result<(), EditError> {
-    go_on(world, &transaction.label, |preview, world| {
-        (transaction.edits.into_iter()).try_for_each(|edit| preview.show(world, edit))
+    diversion::pass(world, transaction, |world, transaction| {
+        go_on(world, &transaction.label, |preview, world| {
+            (transaction.edits.into_iter()).try_for_each(|edit| preview.show(world, edit))
+        })
     })
 }
 
@@ -55,6 +57,14 @@ pub fn preview_placements(
     label: &str,
     placements: Vec<Placement>,
 ) -> Result<(), EditError> {
+    if world.contains_resource::<Diversion>() {
+        // That takes edits, which tell only what differs from the start of the gesture.
+        if (world.resource::<Gesture>().0.as_ref()).is_some_and(|it| it.label == label) {
+            cancel_gesture(world);
+        }
+        let edits = placements.iter().flat_map(Placement::edits);
+        return preview(world, Transaction::new(label, edits));
+    }
     go_on(world, label, |preview, world| {
         preview.placements.show(world, placements)
     })

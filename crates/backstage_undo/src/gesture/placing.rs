@@ -18,6 +18,10 @@ pub struct Placement {
 }
 
 impl Placement {
+    pub(super) fn edits(&self) -> Vec<Edit> {
+        Edit::transform(self.entity, self.from, self.to)
+    }
+
     /// Writes the parts of `value` in which this placement differs from its start.
     fn write(&self, live: &mut Mut<Transform>, value: Transform) {
         let mut new = **live;
@@ -80,7 +84,7 @@ impl Placements {
     }
 
     pub fn edits(&self) -> impl Iterator<Item = Edit> {
-        (self.0.iter()).flat_map(|it| Edit::transform(it.entity, it.from, it.to))
+        self.0.iter().flat_map(Placement::edits)
     }
 
     pub fn roll_back(&mut self, world: &mut World) {

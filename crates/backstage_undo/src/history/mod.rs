@@ -402,10 +402,12 @@ fn forget(world: &mut World, entries: impl IntoIterator<Item = Entry>) {
 pub fn commit(world: &mut World, transaction: Transaction) -> Result<(), EditError> {
     History::end_trial(world);
     finish_gesture(world);
-    documents::sync(world);
-    let applied = Applied::default().all(world, &transaction.edits)?;
-    History::push(world, transaction, applied);
-    Ok(())
+    crate::diversion::pass(world, transaction, |world, transaction| {
+        documents::sync(world);
+        let applied = Applied::default().all(world, &transaction.edits)?;
+        History::push(world, transaction, applied);
+        Ok(())
+    })
 }
 
 /// Does work on files that no [`Edit`] describes, as one step. It could not be repeated after a

@@ -1,0 +1,169 @@
+//! Shows the open clip on the scene, and takes it off again.
+//!
+//! The pose is on only while panels are drawn and while the frame is rendered. Each action and each
+//! edit takes it off first, so no file, copy or checkpoint ever holds it.
+
+use std::any::TypeId;
+
+use backstage_core::{
+    guest::on_withdraw,
+    schedule::{EditorFrame, EditorReveal, EditorSystems},
+};
+use backstage_runtime::{animation::targets_below, scene::reflection::copy};
+use bevy::{
+    animation::{AnimatedBy, AnimationEntityMut, AnimationTargetId},
+    mesh::morph::MorphWeights,
+    prelude::*,
+    reflect::Typed,
+};
+
+use crate::{
+    properties::{component_of, overlap},
+    session::{ClipFile, Preview, Session},
+};
+
+/// A component, and a path into it.
+type Field = (TypeId, String);
+
+#[derive(Resource, Default)]
+struct Pose {
+    is_on: bool,
+    /// What each posed field holds otherwise.
+    rests: Vec<(Entity, Field, Box<dyn Reflect>)>,
+    /// The game's players, which would overwrite the pose.
+    players: Vec<(Entity, AnimationPlayer)>,
+}
+
+/// The field that a curve of a glTF sets.
+fn field_of(curve: &VariableCurve) -> Option<Field> {
+    match curve.0.evaluator_id() {
+        EvaluatorId::ComponentField(id) => {
+            let field = Transform::type_info().as_struct().ok()?.field_at(id.1)?;
+            (id.0 == TypeId::of::<Transform>()).then(|| (id.0, field.name().to_owned()))
+        }
+        EvaluatorId::Type(_) => Some((TypeId::of::<MorphWeights>(), "weights".to_owned())),
+    }
+}
+
+fn fields(world: &World, file: &ClipFile, clip: &AnimationClip) -> Vec<(AnimationTargetId, Field)> {
+    let timelines = world.resource::<Assets<backstage_runtime::animation::Timeline>>();
+    if let Some(timeline) = file.timeline.as_ref().and_then(|it| timelines.get(it)) {
+        let keyed = timeline.tracks.iter().filter(|it| it.has_keys());
+        let field = |it| Some((component_of(world, it)?, it.field.clone()));
+        return keyed
+            .filter_map(|it| Some((it.target_id(), field(it)?)))
+            .collect();
+    }
+    let all = clip.curves().iter();
+    (all.flat_map(|(id, curves)| curves.iter().filter_map(field_of).map(|it| (*id, it)))).collect()
+}
+
+/// Poses the scene afresh, if the preview is on.
+pub(crate) fn apply(world: &mut World) {
+    withdraw(world);
+    let session = Session::of(world);
+    let is_wanted = session.preview() != Preview::Off && Session::can_pose(world).is_ok();
+    let (Some(file), Some(root), true) = (&session.file, Session::root(world), is_wanted) else {
+        return;
+    };
+    let Some(clip) = world.resource::<Assets<AnimationClip>>().get(&file.clip) else {
+        return;
+    };
+    let (time, fields, mut rests, mut work) = (
+        session.time,
+        fields(world, file, clip),
+        Vec::new(),
+        Vec::new(),
+    );
+    let types = world.resource::<AppTypeRegistry>().read();
+    for (entity, id) in targets_below(world, root) {
+        let Some(curves) = clip.curves_for_target(id) else {
+            continue;
+        };
+        work.extend(curves.iter().map(|it| (entity, it.clone())));
+        rests.extend(
+            fields
+                .iter()
+                .filter(|it| it.0 == id)
+                .filter_map(|(_, field)| {
+                    let rest = world
+                        .get_reflect(entity, field.0)
+                        .ok()?
+                        .reflect_path(&*field.1)
+                        .ok()?;
+                    Some((entity, field.clone(), copy(rest, &types)?))
+                }),
+        );
+    }
+    drop(types);
+    let mut pose = world.resource_mut::<Pose>();
+    (pose.is_on, pose.rests) = (true, rests);
+    // As Bevy's player does for a single clip. A curve whose component is missing does nothing.
+    let mut entities = world.query::<AnimationEntityMut>();
+    for (entity, VariableCurve(curve)) in work {
+        let mut evaluator = curve.create_evaluator();
+        if curve.apply(&mut *evaluator, time, 1.0, default()).is_ok()
+            && let Ok(entity) = entities.get_mut(world, entity)
+        {
+            let _ = evaluator.commit(entity);
+        }
+    }
+}
+
+fn apply_for_rendering(world: &mut World) {
+    apply(world);
+    let posed = world.resource::<Pose>().rests.iter();
+    let players = Vec::from_iter(posed.filter_map(|it| world.get::<AnimatedBy>(it.0).copied()));
+    for AnimatedBy(entity) in players {
+        if let Some(mut player) = world.get_mut::<AnimationPlayer>(entity) {
+            let player = std::mem::take(player.bypass_change_detection());
+            world.resource_mut::<Pose>().players.push((entity, player));
+        }
+    }
+}
+
+pub(crate) fn withdraw(world: &mut World) {
+    if !is_on(world) {
+        return;
+    }
+    let Pose { rests, players, .. } = std::mem::take(&mut *world.resource_mut());
+    for (entity, (component, path), rest) in rests {
+        if let Ok(mut whole) = world.get_reflect_mut(entity, component)
+            && let Ok(field) = whole.reflect_path_mut(&*path)
+        {
+            // Fails only if something has given the field another type since.
+            let _ = field.try_apply(rest.as_partial_reflect());
+        }
+    }
+    // A player is listed once for each field, and only the first has its animations.
+    for (entity, player) in players.into_iter().rev() {
+        if let Some(mut slot) = world.get_mut::<AnimationPlayer>(entity) {
+            *slot.bypass_change_detection() = player;
+        }
+    }
+}
+
+pub(crate) fn is_on(world: &World) -> bool {
+    world.resource::<Pose>().is_on
+}
+
+/// Whether the pose has a part in a field.
+pub(crate) fn covers(world: &World, entity: Entity, component: TypeId, path: &str) -> bool {
+    let mut rests = world.resource::<Pose>().rests.iter();
+    rests.any(|(posed, field, _)| {
+        (*posed, field.0) == (entity, component) && overlap(&field.1, path)
+    })
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    let around_panels = (
+        apply.after(EditorSystems::Input).before(EditorSystems::Ui),
+        withdraw
+            .after(EditorSystems::Ui)
+            .before(EditorSystems::Apply),
+    );
+    app.init_resource::<Pose>()
+        .add_systems(EditorFrame, around_panels)
+        .add_systems(EditorReveal, apply_for_rendering);
+    on_withdraw(app, withdraw);
+}

@@ -1,0 +1,337 @@
+//! The clip that is open, the entity that it is shown on, and the playhead.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use backstage_core::{
+    action::{ActionError, Availability},
+    asset_folder::AssetFolder,
+    entities::{ancestors, content},
+    ids::RuntimeId,
+    loaders::name_loader,
+    schedule::{EditorFrame, EditorSystems, OnCheckpoint},
+    selection::Selection,
+    state::{Mode, PlayState},
+};
+use backstage_runtime::{
+    animation::{AnimationSet, AnimationSource, Animator, NamedClip, Timeline},
+    scene::open_asset_file,
+};
+use backstage_ui::{Overlay, reveal_panel};
+use backstage_undo::{Diversion, Documents, Edit, Transaction, Value};
+use bevy::prelude::*;
+
+use crate::{
+    keys::{self, KeySet, Lane},
+    panel::PANEL,
+    record,
+};
+
+/// A panel that has been asked for takes a few frames to come to the front.
+const MOST_HIDDEN_FRAMES: u8 = 3;
+
+/// A timeline's file, or a clip in a model.
+#[derive(Clone)]
+pub(crate) struct ClipFile {
+    pub path: String,
+    /// The very clip that the game plays.
+    pub clip: Handle<AnimationClip>,
+    /// None for a model's, which cannot be edited.
+    pub timeline: Option<Handle<Timeline>>,
+}
+
+impl ClipFile {
+    pub fn open(world: &mut World, typed: &str) -> Result<Self, ActionError> {
+        let (file, label) = typed.split_at(typed.find('#').unwrap_or(typed.len()));
+        let folder = world.resource::<AssetFolder>();
+        let file = folder.clean(file).map_err(ActionError::failed)?;
+        let (path, server) = (
+            format!("{file}{label}"),
+            world.resource::<AssetServer>().clone(),
+        );
+        let no_clip = || {
+            ActionError::failed(format!(
+                "`{path}` is no clip; that is a `*.anim.ron`, or as in `fox.glb#Animation0`"
+            ))
+        };
+        let timeline = match label.strip_prefix("#Animation") {
+            Some(number) if number.parse::<u16>().is_ok() && folder.locate(&file).is_file() => {
+                name_loader(world, &file).map_err(ActionError::failed)?;
+                None
+            }
+            None if label.is_empty() && file.to_lowercase().ends_with(".ron") => {
+                let asset = open_asset_file(world, &file).map_err(ActionError::failed)?;
+                Some(asset.try_typed::<Timeline>().map_err(|_| no_clip())?)
+            }
+            _ => return Err(no_clip()),
+        };
+        let clip = server.load(path.clone());
+        // The server takes some frames.
+        if !world.resource::<Assets<AnimationClip>>().contains(&clip)
+            && let Some(timeline) = timeline
+                .as_ref()
+                .and_then(|it| world.resource::<Assets<Timeline>>().get(it))
+        {
+            let made = timeline.to_clip(&world.resource::<AppTypeRegistry>().read());
+            let _ = world.resource_mut::<Assets<_>>().insert(&clip, made);
+        }
+        Ok(Self {
+            path,
+            clip,
+            timeline,
+        })
+    }
+
+    /// Whether it is on disk, or has edits that Save would put there.
+    pub fn exists(&self, world: &World) -> bool {
+        let file = self.path.split('#').next().unwrap_or_default();
+        world.resource::<Documents>().with_path(file).is_some()
+            || world.resource::<AssetFolder>().locate(file).exists()
+    }
+
+    /// A tidy copy. For a model's clip it has the length, and no tracks.
+    pub fn value(&self, world: &World) -> Timeline {
+        let own = self.timeline.as_ref();
+        let own = own.and_then(|it| world.resource::<Assets<Timeline>>().get(it));
+        let mut timeline = own.cloned().unwrap_or_default();
+        if own.is_none() {
+            let clip = world.resource::<Assets<AnimationClip>>().get(&self.clip);
+            (timeline.length, timeline.is_looping) =
+                (clip.map_or(1.0, AnimationClip::duration), true);
+        }
+        timeline.tidy();
+        timeline
+    }
+
+    /// The name of its file without the extensions.
+    pub fn stem(&self) -> &str {
+        let name = self
+            .path
+            .split('#')
+            .next()
+            .and_then(|it| it.rsplit('/').next());
+        name.and_then(|it| it.split('.').next()).unwrap_or_default()
+    }
+
+    /// The step that gives it a new value. It grows to reach a key that is put past its end.
+    pub fn change(&self, world: &World, verb: &str, mut new: Timeline) -> Transaction {
+        let old = self.value(world);
+        if keys::end(&new) > keys::end(&old) {
+            new.length = new.length.max(keys::end(&new));
+        }
+        let fields: [(_, _, Value); 4] = [
+            (old.length != new.length, "length", Arc::new(new.length)),
+            (
+                old.frame_rate != new.frame_rate,
+                "frame_rate",
+                Arc::new(new.frame_rate),
+            ),
+            (
+                old.is_looping != new.is_looping,
+                "is_looping",
+                Arc::new(new.is_looping),
+            ),
+            (old.tracks != new.tracks, "tracks", Arc::new(new.tracks)),
+        ];
+        let edits = fields
+            .into_iter()
+            .filter(|it| it.0)
+            .filter_map(|(_, path, value)| {
+                Some(Edit::SetAsset {
+                    asset: self.timeline.clone()?.untyped(),
+                    path: path.to_owned(),
+                    value,
+                })
+            });
+        Transaction::new(format!("{verb} {}", self.stem()), edits)
+    }
+}
+
+/// How the open clip shows in the scene.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Preview {
+    #[default]
+    Off,
+    Posed,
+    Playing,
+}
+
+#[derive(Resource, Default)]
+pub(crate) struct Session {
+    pub file: Option<ClipFile>,
+    root: Option<RuntimeId>,
+    /// The playhead, in seconds.
+    pub time: f32,
+    preview: Preview,
+    pub is_recording: bool,
+    pub selected: KeySet,
+    /// The lanes whose rows are selected.
+    pub chosen: BTreeSet<Lane>,
+    /// Whether the panel has yet to fit its view to the clip.
+    pub wants_fit: bool,
+    pub hidden_frames: u8,
+}
+
+impl Session {
+    pub fn of(world: &World) -> &Self {
+        world.resource()
+    }
+
+    /// The entity that the open clip's paths start from.
+    pub fn root(world: &World) -> Option<Entity> {
+        Self::of(world).root?.entity(world)
+    }
+
+    pub fn set_root(world: &mut World, root: Option<Entity>) {
+        world.resource_mut::<Self>().root = root.map(|it| RuntimeId::of(world, it));
+    }
+
+    pub fn preview(&self) -> Preview {
+        self.preview
+    }
+
+    pub fn is_shown(&self) -> bool {
+        self.hidden_frames <= MOST_HIDDEN_FRAMES
+    }
+
+    pub fn has_clip(world: &World) -> Availability {
+        Self::of(world)
+            .file
+            .as_ref()
+            .map(drop)
+            .ok_or("no clip is open")
+    }
+
+    pub fn has_timeline(world: &World) -> Availability {
+        Self::has_clip(world)?;
+        let timeline = Self::of(world)
+            .file
+            .as_ref()
+            .and_then(|it| it.timeline.as_ref());
+        timeline
+            .map(drop)
+            .ok_or("the clip of a model cannot be edited")
+    }
+
+    pub fn can_pose(world: &World) -> Availability {
+        Self::has_clip(world)?;
+        Self::root(world).ok_or("the clip is on no entity")?;
+        (Mode::of(world).play == PlayState::Editing)
+            .then_some(())
+            .ok_or("the game is playing")
+    }
+
+    /// The open clip's [value](ClipFile::value).
+    pub fn timeline(world: &World) -> Timeline {
+        let file = Self::of(world).file.as_ref();
+        file.map(|it| it.value(world)).unwrap_or_default()
+    }
+
+    /// Where nothing can be posed, the preview stays off.
+    pub fn set_preview(world: &mut World, preview: Preview) {
+        let is_on = preview != Preview::Off && Self::can_pose(world).is_ok();
+        let mut session = world.resource_mut::<Self>();
+        session.preview = if is_on { preview } else { Preview::Off };
+        session.is_recording &= is_on;
+        match is_on {
+            true => world.insert_resource(Diversion(record::divert)),
+            false => _ = world.remove_resource::<Diversion>(),
+        }
+    }
+
+    /// Puts the playhead at a time, and poses the scene.
+    pub fn seek(world: &mut World, time: f32) {
+        world.resource_mut::<Self>().time = time.clamp(0.0, Timeline::MOST_SECONDS);
+        Self::set_preview(world, Preview::Posed);
+    }
+
+    /// Without a root, it takes the likeliest.
+    pub fn open(world: &mut World, file: ClipFile, root: Option<Entity>) {
+        Self::set_preview(world, Preview::Off);
+        let root = root.or_else(|| user_of(world, &file));
+        world.insert_resource(Self {
+            file: Some(file),
+            wants_fit: true,
+            ..default()
+        });
+        Self::set_root(world, root);
+    }
+
+    pub fn reveal(world: &mut World) {
+        if !Self::of(world).is_shown() || Self::of(world).wants_fit {
+            reveal_panel(world, PANEL);
+            world.resource_mut::<Self>().hidden_frames = 0;
+        }
+    }
+}
+
+/// The clips that an entity's animator can play.
+pub(crate) fn clips_on(world: &World, entity: Entity) -> Vec<NamedClip> {
+    match world.get::<Animator>(entity).map(|it| &it.source) {
+        Some(AnimationSource::Clip { clip, .. }) => vec![NamedClip::new("", clip.clone())],
+        Some(AnimationSource::Set { set, .. }) => {
+            let set = world.resource::<Assets<AnimationSet>>().get(set);
+            set.map(|it| it.clips.clone()).unwrap_or_default()
+        }
+        _ => Vec::new(),
+    }
+}
+
+pub(crate) fn plays(world: &World, entity: Entity, file: &ClipFile) -> bool {
+    clips_on(world, entity)
+        .iter()
+        .any(|it| it.clip == file.clip)
+}
+
+/// The selected entity, and those above it.
+pub(crate) fn selected_line(world: &World) -> impl Iterator<Item = Entity> {
+    let selected = Selection::primary(world).into_iter();
+    selected.flat_map(|it| [it].into_iter().chain(ancestors(world, it)))
+}
+
+/// An entity that plays a clip, or is the model that has it, or else the selected one.
+fn user_of(world: &World, file: &ClipFile) -> Option<Entity> {
+    let own = file.clip.path().map(|it| it.path());
+    let is_its_model = |it| {
+        world
+            .get::<SceneRoot>(it)
+            .is_some_and(|it| it.0.path().map(|it| it.path()) == own)
+    };
+    let mut all = selected_line(world).chain(content(world));
+    (all.find(|it| plays(world, *it, file) || is_its_model(*it)))
+        .or_else(|| Selection::primary(world))
+}
+
+/// A preview ends when its panel is out of sight, so that no edit is recorded unawares.
+fn advance(world: &mut World) {
+    let has_window = world.contains_resource::<Overlay>();
+    let mut session = world.resource_mut::<Session>();
+    session.hidden_frames = session.hidden_frames.saturating_add(has_window.into());
+    let (mut preview, mut time) = (session.preview, session.time);
+    if preview == Preview::Off {
+        return;
+    }
+    if !session.is_shown() {
+        preview = Preview::Off;
+    } else if preview == Preview::Playing {
+        let timeline = Session::timeline(world);
+        time += world.resource::<Time<Real>>().delta_secs();
+        if timeline.is_looping {
+            time %= timeline.duration();
+        } else if time >= timeline.duration() {
+            (time, preview) = (timeline.duration(), Preview::Posed);
+        }
+        world.resource_mut::<Session>().time = time;
+    }
+    Session::set_preview(world, preview);
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.insert_resource(Session {
+        hidden_frames: u8::MAX,
+        ..default()
+    })
+    .add_systems(EditorFrame, advance.in_set(EditorSystems::Sync))
+    .add_systems(OnCheckpoint, |world: &mut World| {
+        Session::set_preview(world, Preview::Off)
+    });
+}
