@@ -32,6 +32,7 @@ mod remote;
 mod restart;
 mod scene_settings;
 mod scene_view;
+mod shaders;
 mod shell;
 #[cfg(feature = "audio")]
 mod sound;

@@ -109,7 +109,7 @@ pub(crate) fn neighbour(timeline: &Timeline, time: f32, is_later: bool) -> Optio
     (nearest.map(|it| it.time)).reduce(if is_later { f32::min } else { f32::max })
 }
 
-/// Adds keys, each in the place of one that is at its time.
+/// Adds keys, each in the place of one that is at its time. The timeline grows to reach them.
 fn put(timeline: &mut Timeline, keys: impl IntoIterator<Item = (Lane, Key)>) -> KeySet {
     let settle = |(lane, mut key): (Lane, Key)| {
         let frame = snap(timeline, key.time);
@@ -123,6 +123,7 @@ fn put(timeline: &mut Timeline, keys: impl IntoIterator<Item = (Lane, Key)>) -> 
     };
     let keys = Vec::from_iter(keys.into_iter().map(settle));
     for (lane, key) in &keys {
+        timeline.length = timeline.length.max(key.time);
         if let Some(curve) = lane.curve_mut(timeline) {
             curve.keys.push(*key);
         }
@@ -159,9 +160,10 @@ pub(crate) fn pin(timeline: &mut Timeline, lanes: &[Lane], time: f32) -> KeySet 
 
 /// The position of the track for a field, if there is one.
 pub(crate) fn track_like(timeline: &Timeline, model: &Track) -> Option<usize> {
+    let short = |it: &Track| ShortName(&it.component).to_string();
     timeline.tracks.iter().position(|it| {
         (&it.target, &it.field, it.kind) == (&model.target, &model.field, model.kind)
-            && it.component == model.component
+            && short(it) == short(model)
     })
 }
 

@@ -47,7 +47,11 @@ fn field_of(curve: &VariableCurve) -> Option<Field> {
 
 fn fields(world: &World, file: &ClipFile, clip: &AnimationClip) -> Vec<(AnimationTargetId, Field)> {
     let timelines = world.resource::<Assets<backstage_runtime::animation::Timeline>>();
-    if let Some(timeline) = file.timeline.as_ref().and_then(|it| timelines.get(it)) {
+    if let Some(timeline) = file
+        .timeline
+        .as_ref()
+        .and_then(|it| timelines.get(&it.handle))
+    {
         let keyed = timeline.tracks.iter().filter(|it| it.has_keys());
         let field = |it| Some((component_of(world, it)?, it.field.clone()));
         return keyed

@@ -73,7 +73,7 @@ impl<'a> Setting<'a> {
 
 /// Also returns the time of the keys that it sets, if any.
 fn rewrite(
-    world: &World,
+    world: &mut World,
     mut transaction: Transaction,
 ) -> Result<(Transaction, Option<f32>), EditError> {
     let session = Session::of(world);
@@ -89,6 +89,7 @@ fn rewrite(
         root,
         timeline,
         components: HashMap::new(),
+        recorded: session.last_recorded.clone(),
     };
     let mut has_keyed = false;
     for edit in std::mem::take(&mut transaction.edits) {
@@ -112,6 +113,7 @@ fn rewrite(
             .edits
             .extend(file.change(world, "", take.timeline).edits);
     }
+    world.resource_mut::<Session>().last_recorded = take.recorded;
     Ok((transaction, has_keyed.then_some(take.time)))
 }
 
@@ -122,6 +124,7 @@ struct Take {
     timeline: Timeline,
     /// As they would be after the edits so far.
     components: HashMap<(Entity, TypeId), Box<dyn Reflect>>,
+    recorded: HashMap<usize, Vec4>,
 }
 
 impl Take {
@@ -177,7 +180,9 @@ impl Take {
                 keys::pin(&mut self.timeline, &lanes, 0.0);
             }
             let near = self.timeline.tracks[index].sample(self.time);
-            let values = properties::nearest(after.kind, after.base, near);
+            let near = self.recorded.entry(index).or_insert(near);
+            let values = properties::nearest(after.kind, after.base, *near);
+            *near = values;
             for lane in lanes {
                 keys::set(&mut self.timeline, lane, self.time, values[lane.channel]);
             }

@@ -1,6 +1,9 @@
 //! The clip that is open, the entity that it is shown on, and the playhead.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
 
 use backstage_core::{
     action::{ActionError, Availability},
@@ -12,18 +15,15 @@ use backstage_core::{
     selection::Selection,
     state::{Mode, PlayState},
 };
-use backstage_runtime::{
-    animation::{AnimationSet, AnimationSource, Animator, NamedClip, Timeline},
-    scene::open_asset_file,
-};
+use backstage_runtime::animation::{AnimationSet, AnimationSource, Animator, NamedClip, Timeline};
 use backstage_ui::{Overlay, reveal_panel};
-use backstage_undo::{Diversion, Documents, Edit, Transaction, Value};
+use backstage_undo::{AssetFile, Diversion, Transaction, Value, finish_gesture};
 use bevy::prelude::*;
 
 use crate::{
-    keys::{self, KeySet, Lane},
+    keys::{KeySet, Lane},
     panel::PANEL,
-    record,
+    pose, record,
 };
 
 /// A panel that has been asked for takes a few frames to come to the front.
@@ -36,7 +36,7 @@ pub(crate) struct ClipFile {
     /// The very clip that the game plays.
     pub clip: Handle<AnimationClip>,
     /// None for a model's, which cannot be edited.
-    pub timeline: Option<Handle<Timeline>>,
+    pub timeline: Option<AssetFile<Timeline>>,
 }
 
 impl ClipFile {
@@ -59,19 +59,18 @@ impl ClipFile {
                 None
             }
             None if label.is_empty() && file.to_lowercase().ends_with(".ron") => {
-                let asset = open_asset_file(world, &file).map_err(ActionError::failed)?;
-                Some(asset.try_typed::<Timeline>().map_err(|_| no_clip())?)
+                Some(AssetFile::<Timeline>::open(world, &file, "timeline")?)
             }
             _ => return Err(no_clip()),
         };
         let clip = server.load(path.clone());
         // The server takes some frames.
-        if !world.resource::<Assets<AnimationClip>>().contains(&clip)
-            && let Some(timeline) = timeline
-                .as_ref()
-                .and_then(|it| world.resource::<Assets<Timeline>>().get(it))
+        if let Some(timeline) = &timeline
+            && !world.resource::<Assets<AnimationClip>>().contains(&clip)
         {
-            let made = timeline.to_clip(&world.resource::<AppTypeRegistry>().read());
+            let made = timeline
+                .value(world)
+                .to_clip(&world.resource::<AppTypeRegistry>().read());
             let _ = world.resource_mut::<Assets<_>>().insert(&clip, made);
         }
         Ok(Self {
@@ -81,19 +80,18 @@ impl ClipFile {
         })
     }
 
-    /// Whether it is on disk, or has edits that Save would put there.
     pub fn exists(&self, world: &World) -> bool {
-        let file = self.path.split('#').next().unwrap_or_default();
-        world.resource::<Documents>().with_path(file).is_some()
-            || world.resource::<AssetFolder>().locate(file).exists()
+        self.timeline.as_ref().is_none_or(|it| it.exists(world))
     }
 
     /// A tidy copy. For a model's clip it has the length, and no tracks.
     pub fn value(&self, world: &World) -> Timeline {
-        let own = self.timeline.as_ref();
-        let own = own.and_then(|it| world.resource::<Assets<Timeline>>().get(it));
-        let mut timeline = own.cloned().unwrap_or_default();
-        if own.is_none() {
+        let mut timeline = self
+            .timeline
+            .as_ref()
+            .map(|it| it.value(world))
+            .unwrap_or_default();
+        if self.timeline.is_none() {
             let clip = world.resource::<Assets<AnimationClip>>().get(&self.clip);
             (timeline.length, timeline.is_looping) =
                 (clip.map_or(1.0, AnimationClip::duration), true);
@@ -102,22 +100,13 @@ impl ClipFile {
         timeline
     }
 
-    /// The name of its file without the extensions.
     pub fn stem(&self) -> &str {
-        let name = self
-            .path
-            .split('#')
-            .next()
-            .and_then(|it| it.rsplit('/').next());
-        name.and_then(|it| it.split('.').next()).unwrap_or_default()
+        self.timeline.as_ref().map_or(&self.path, AssetFile::stem)
     }
 
-    /// The step that gives it a new value. It grows to reach a key that is put past its end.
-    pub fn change(&self, world: &World, verb: &str, mut new: Timeline) -> Transaction {
+    /// The step that gives it a new value.
+    pub fn change(&self, world: &World, verb: &str, new: Timeline) -> Transaction {
         let old = self.value(world);
-        if keys::end(&new) > keys::end(&old) {
-            new.length = new.length.max(keys::end(&new));
-        }
         let fields: [(_, _, Value); 4] = [
             (old.length != new.length, "length", Arc::new(new.length)),
             (
@@ -132,17 +121,8 @@ impl ClipFile {
             ),
             (old.tracks != new.tracks, "tracks", Arc::new(new.tracks)),
         ];
-        let edits = fields
-            .into_iter()
-            .filter(|it| it.0)
-            .filter_map(|(_, path, value)| {
-                Some(Edit::SetAsset {
-                    asset: self.timeline.clone()?.untyped(),
-                    path: path.to_owned(),
-                    value,
-                })
-            });
-        Transaction::new(format!("{verb} {}", self.stem()), edits)
+        let step = self.timeline.as_ref().map(|it| it.step(verb, fields));
+        step.unwrap_or_else(|| Transaction::new(verb, []))
     }
 }
 
@@ -169,6 +149,8 @@ pub(crate) struct Session {
     /// Whether the panel has yet to fit its view to the clip.
     pub wants_fit: bool,
     pub hidden_frames: u8,
+    /// What the drag that is under way has last recorded for each track, so that a turn can go on past a half.
+    pub last_recorded: HashMap<usize, Vec4>,
 }
 
 impl Session {
@@ -229,11 +211,18 @@ impl Session {
     /// Where nothing can be posed, the preview stays off.
     pub fn set_preview(world: &mut World, preview: Preview) {
         let is_on = preview != Preview::Off && Self::can_pose(world).is_ok();
+        // A value that is being typed is meant for the scene.
+        if is_on && Self::of(world).preview == Preview::Off {
+            finish_gesture(world);
+        }
         let mut session = world.resource_mut::<Self>();
         session.preview = if is_on { preview } else { Preview::Off };
         session.is_recording &= is_on;
         match is_on {
-            true => world.insert_resource(Diversion(record::divert)),
+            true => world.insert_resource(Diversion {
+                divert: record::divert,
+                show: pose::apply,
+            }),
             false => _ = world.remove_resource::<Diversion>(),
         }
     }
@@ -303,8 +292,14 @@ fn user_of(world: &World, file: &ClipFile) -> Option<Entity> {
 
 /// A preview ends when its panel is out of sight, so that no edit is recorded unawares.
 fn advance(world: &mut World) {
-    let has_window = world.contains_resource::<Overlay>();
+    let is_dragging = world
+        .get_resource::<Overlay>()
+        .map(|it| it.context().input(|it| it.pointer.any_down()));
+    let has_window = is_dragging.is_some();
     let mut session = world.resource_mut::<Session>();
+    session
+        .last_recorded
+        .retain(|_, _| is_dragging == Some(true));
     session.hidden_frames = session.hidden_frames.saturating_add(has_window.into());
     let (mut preview, mut time) = (session.preview, session.time);
     if preview == Preview::Off {

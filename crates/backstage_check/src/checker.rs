@@ -21,7 +21,13 @@ use crate::{
 
 const KINDS: [&str; 4] = [".scene.ron", ".prefab.ron", ".world.ron", ".tweaks.ron"];
 /// The editor's own asset files, whose syntax can be checked though no schema names them.
-const ASSET_KINDS: [&str; 4] = [".material.ron", ".sheet.ron", ".anim.ron", ".animset.ron"];
+const ASSET_KINDS: [&str; 5] = [
+    ".material.ron",
+    ".sheet.ron",
+    ".anim.ron",
+    ".animset.ron",
+    ".shader.ron",
+];
 
 /// Reads a game's files against its schema.
 pub struct Checker<'a> {

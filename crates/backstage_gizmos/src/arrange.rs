@@ -6,7 +6,7 @@ use backstage_core::{
     ids::RuntimeId,
     selection::{Selection, Targets},
 };
-use backstage_undo::{Edit, Transaction, commit, step_label};
+use backstage_undo::{Diversion, Edit, Transaction, commit, step_label};
 use backstage_viewport::{SceneView, world_bounds};
 use bevy::prelude::*;
 
@@ -76,6 +76,7 @@ fn along(
     plan: impl Fn(&[Span]) -> Vec<f32>,
 ) -> impl Fn(&mut World, Targets) -> Result<(), ActionError> {
     move |world, targets| {
+        Diversion::look_as_shown(world);
         let placed = movable(world, targets.find(world)?).into_iter();
         let span = |it| {
             world_bounds(world, &[it]).map(|bounds| (it, [bounds.min[axis], bounds.max[axis]]))
@@ -92,6 +93,7 @@ fn along(
 }
 
 fn snap_to_grid(world: &mut World, targets: Targets) -> Result<(), ActionError> {
+    Diversion::look_as_shown(world);
     let entities = movable(world, targets.find(world)?);
     let sight = world.get_resource::<SceneView>().and_then(SceneView::sight);
     let is_2d = sight.is_some_and(|it| it.is_2d());

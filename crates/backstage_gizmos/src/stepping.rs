@@ -34,6 +34,7 @@ fn direction(world: &World, arrow: Vec2) -> Vec3 {
 }
 
 fn nudge(world: &mut World, targets: Targets, arrow: Vec2) -> Result<(), ActionError> {
+    backstage_undo::Diversion::look_as_shown(world);
     let entities = movable(world, targets.find(world)?);
     let sight = world.get_resource::<SceneView>().and_then(SceneView::sight);
     let (snapping, is_2d) = (Snapping::of(world), sight.is_some_and(|it| it.is_2d()));

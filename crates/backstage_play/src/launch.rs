@@ -51,6 +51,9 @@ pub(crate) fn open_when_loaded(world: &mut World, new_scenes: &mut QueryState<()
     let is_busy = new_scenes.iter(world).next().is_some()
         || has_changed_state(world)
         || is_loading(world.resource::<AssetServer>());
+    // So that a level is found as it was authored, however long its models take to load.
+    let is_last_wait = world.resource::<Launch>().transitions.is_empty();
+    world.resource_mut::<Transport>().holds_clock |= is_last_wait;
     let mut launch = world.resource_mut::<Launch>();
     launch.quiet_frames = if is_busy { 0 } else { launch.quiet_frames + 1 };
     let has_timed_out = launch
@@ -73,7 +76,6 @@ pub(crate) fn open_when_loaded(world: &mut World, new_scenes: &mut QueryState<()
     }
     if let Some(transition) = transition {
         transition(world);
-        // So that a level is found as it was authored, however long its models take to load.
         world.resource_mut::<Transport>().holds_clock = true;
     } else {
         finish(world);

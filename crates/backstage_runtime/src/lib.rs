@@ -17,6 +17,7 @@
 //! - `2d` and `3d`, on by default: the files of `ColorMaterial` and `StandardMaterial`. Each switches on
 //!   that renderer of Bevy, so a game with only one sets `default-features = false`.
 //! - `animation`, on by default: [timelines](animation::Timeline) that load as Bevy's clips.
+//! - `shader`, on by default: [shader graphs](shader::ShaderGraph) and their material. It switches on `3d`.
 //! - `audio`: `AudioPlayer` in scene files.
 //! - `rapier`: colliders and the other components of `bevy_rapier3d` in scene files. The game
 //!   still adds Rapier's own plugin.
@@ -26,9 +27,12 @@ pub mod animation;
 pub mod attributes;
 pub mod bakers;
 pub mod curves;
+pub mod graph;
 mod materials;
 #[cfg(feature = "rapier")]
 pub mod rapier;
+#[cfg(feature = "shader")]
+pub mod shader;
 #[cfg(feature = "audio")]
 mod sounds;
 #[cfg(feature = "2d")]
@@ -53,6 +57,8 @@ pub mod prelude {
     pub use crate::animation::{AnimationSet, Animator};
     #[cfg(feature = "rapier")]
     pub use crate::rapier::{CollisionLayerNames, GridCollider, MergedColliders, MeshCollider};
+    #[cfg(feature = "shader")]
+    pub use crate::shader::{GraphMaterial, ShaderGraphAppExt};
     #[cfg(feature = "2d")]
     pub use crate::sprites::{Flipbook, FlipbookFinished, SpriteSheet};
     pub use crate::{
@@ -70,8 +76,11 @@ pub struct RuntimePlugins;
 
 impl PluginGroup for RuntimePlugins {
     fn build(self) -> PluginGroupBuilder {
-        let group = PluginGroupBuilder::start::<Self>()
-            .add(backstage_scene::SceneFilePlugin)
+        let group = PluginGroupBuilder::start::<Self>().add(backstage_scene::SceneFilePlugin);
+        // Before Bevy's own materials, of which the last is the one for a load that names no type.
+        #[cfg(feature = "shader")]
+        let group = group.add(shader::ShaderGraphPlugin);
+        let group = group
             .add(materials::MaterialFilesPlugin)
             .add(tags::TagsPlugin)
             .add(bakers::BakersPlugin);

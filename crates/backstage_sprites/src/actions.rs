@@ -21,7 +21,7 @@ use serde_json::{Value, json};
 
 use crate::{
     packing, panel,
-    sheet::{SheetFile, image_of, read_pixels, read_size, replace_frames},
+    sheet::{change, image_of, open_sheet, read_pixels, read_size, replace_frames},
     slicing::{Grid, MOST_FRAMES, islands},
 };
 
@@ -111,7 +111,7 @@ fn open(world: &mut World, params: OpenParams) -> Result<Value, ActionError> {
         if Documents::free_path(world, &path).is_ok() {
             return write_sheet(world, &path, &given, size, Vec::new());
         }
-        let sheet = SheetFile::open(world, &path)?.value(world);
+        let sheet = open_sheet(world, &path)?.value(world);
         if image_of(&sheet).is_ok_and(|it| it == given) {
             return show(world, &path);
         }
@@ -124,7 +124,7 @@ fn slice(
     path: &str,
     find: impl FnOnce(&RgbaImage) -> Result<Vec<URect>, String>,
 ) -> Result<Value, ActionError> {
-    let file = SheetFile::open(world, path)?;
+    let file = open_sheet(world, path)?;
     let mut sheet = file.value(world);
     let refuse = |why| ActionError::failed(format!("cannot slice `{path}`: {why}"));
     let pixels = image_of(&sheet)
@@ -136,7 +136,7 @@ fn slice(
     }
     sheet.size = pixels.dimensions().into();
     replace_frames(&mut sheet, file.stem(), &areas);
-    commit(world, file.change(world, "Slice", sheet))?;
+    commit(world, change(world, &file, "Slice", sheet))?;
     Ok(json!({ "frames": areas.len() }))
 }
 

@@ -3,79 +3,27 @@
 use std::sync::Arc;
 
 use backstage_core::{action::ActionError, asset_folder::AssetFolder};
-use backstage_runtime::{
-    scene::open_asset_file,
-    sprites::{SheetFrame, SpriteSheet},
-};
+use backstage_runtime::sprites::{SheetFrame, SpriteSheet};
 use backstage_ui::ImageFile;
-use backstage_undo::{Documents, Edit, Transaction, Value};
+use backstage_undo::{AssetFile, Transaction, Value};
 use bevy::prelude::*;
 use image::RgbaImage;
 
-/// The file of a sheet, and its live asset.
-#[derive(Clone)]
-pub(crate) struct SheetFile {
-    pub path: String,
-    handle: Handle<SpriteSheet>,
+pub(crate) type SheetFile = AssetFile<SpriteSheet>;
+
+pub(crate) fn open_sheet(world: &mut World, typed: &str) -> Result<SheetFile, ActionError> {
+    AssetFile::open(world, typed, "sprite sheet")
 }
 
-impl SheetFile {
-    pub fn open(world: &mut World, typed: &str) -> Result<Self, ActionError> {
-        let path = world
-            .resource::<AssetFolder>()
-            .clean(typed)
-            .map_err(ActionError::failed)?;
-        let handle = open_asset_file(world, &path)
-            .map_err(ActionError::failed)?
-            .try_typed();
-        let handle =
-            handle.map_err(|_| ActionError::failed(format!("`{path}` is no sprite sheet")))?;
-        Ok(Self { path, handle })
-    }
-
-    /// Whether it is on disk, or has edits that Save would put there.
-    pub fn exists(&self, world: &World) -> bool {
-        world
-            .resource::<Documents>()
-            .with_path(&self.path)
-            .is_some()
-            || world.resource::<AssetFolder>().locate(&self.path).exists()
-    }
-
-    pub fn value(&self, world: &World) -> SpriteSheet {
-        world
-            .resource::<Assets<SpriteSheet>>()
-            .get(&self.handle)
-            .cloned()
-            .unwrap_or_default()
-    }
-
-    /// The name of its file without the extensions.
-    pub fn stem(&self) -> &str {
-        let name = self.path.rsplit('/').next().unwrap_or(&self.path);
-        name.split('.').next().unwrap_or(name)
-    }
-
-    /// The step that gives it a new value.
-    pub fn change(&self, world: &World, verb: &str, new: SpriteSheet) -> Transaction {
-        let old = self.value(world);
-        let set = |is_new: bool, path: &str, value: Value| {
-            is_new.then(|| Edit::SetAsset {
-                asset: self.handle.clone().untyped(),
-                path: path.to_owned(),
-                value,
-            })
-        };
-        let edits = [
-            set(old.size != new.size, "size", Arc::new(new.size)),
-            set(old.frames != new.frames, "frames", Arc::new(new.frames)),
-            set(old.clips != new.clips, "clips", Arc::new(new.clips)),
-        ];
-        Transaction::new(
-            format!("{verb} {}", self.stem()),
-            edits.into_iter().flatten(),
-        )
-    }
+/// The step that gives a sheet a new value.
+pub(crate) fn change(world: &World, file: &SheetFile, verb: &str, new: SpriteSheet) -> Transaction {
+    let old = file.value(world);
+    let fields: [(_, _, Value); 3] = [
+        (old.size != new.size, "size", Arc::new(new.size)),
+        (old.frames != new.frames, "frames", Arc::new(new.frames)),
+        (old.clips != new.clips, "clips", Arc::new(new.clips)),
+    ];
+    file.step(verb, fields)
 }
 
 fn read_image<T>(

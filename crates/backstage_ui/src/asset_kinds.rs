@@ -222,6 +222,8 @@ pub struct AssetPreviews {
     pub files: fn(&mut egui::Ui, &mut World, &[String]),
     /// A live asset, if it is a material. Only one is shown in a frame.
     pub asset: fn(&mut egui::Ui, &mut World, &UntypedHandle),
+    /// The same for a panel that edits the material. While that is shown, no other is.
+    pub foremost_asset: fn(&mut egui::Ui, &mut World, &UntypedHandle),
 }
 
 /// The selected files, folders and parts of files, by asset path. Entities and assets are never

@@ -133,6 +133,12 @@ pub trait UiAppExt {
         inspect: impl Fn(&mut egui::Ui, &mut Inspected<C>) + Send + Sync + 'static,
     ) -> &mut Self;
 
+    /// The same for every asset of the type `A`, such as a material.
+    fn add_asset_inspector<A: Asset + Reflect>(
+        &mut self,
+        inspect: impl Fn(&mut egui::Ui, &mut Inspected<A>) + Send + Sync + 'static,
+    ) -> &mut Self;
+
     /// Has the inspector draw more under the fields of every `C`, such as buttons for actions.
     fn add_footer<C: Component>(&mut self, footer: Footer) -> &mut Self;
 }
@@ -162,6 +168,16 @@ impl UiAppExt for App {
     ) -> &mut Self {
         let mut all = self.world_mut().get_resource_or_init::<Drawers>();
         all.add_inspector(inspect);
+        self
+    }
+
+    fn add_asset_inspector<A: Asset + Reflect>(
+        &mut self,
+        inspect: impl Fn(&mut egui::Ui, &mut Inspected<A>) + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.world_mut()
+            .get_resource_or_init::<Drawers>()
+            .add_inspector(inspect);
         self
     }
 

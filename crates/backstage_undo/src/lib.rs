@@ -6,6 +6,7 @@
 
 mod actions;
 mod apply;
+mod asset_file;
 mod diversion;
 mod documents;
 mod edit;
@@ -33,6 +34,7 @@ pub use actions::{
     step_label,
 };
 pub use apply::note_state_change;
+pub use asset_file::AssetFile;
 pub use backstage_format::OverrideScope;
 pub use diversion::{Diversion, Submit};
 pub use documents::{

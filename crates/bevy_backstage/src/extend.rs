@@ -26,12 +26,15 @@ pub use backstage_core::{
     notices::Notices,
     selection::{Selection, Targets},
 };
+pub use backstage_runtime::graph::{GraphNode, InputSource, NodeGraph, NodeKind, Port, PortField};
+pub use backstage_shader::{NodeCanvas, NodeCatalog};
 pub use backstage_ui::{
     AssetKind, AssetSelection, DockSlot, Inspected, PaletteItem, PaletteItems, PaletteSource,
     Panel, ToolbarButton, action_menu_item, icons, theme, widgets,
 };
 pub use backstage_undo::{
-    Edit, EditError, Transaction, cancel_gesture, commit, finish_gesture, preview, spawn_selected,
+    AssetFile, Edit, EditError, Transaction, cancel_gesture, commit, finish_gesture, preview,
+    spawn_selected,
 };
 pub use backstage_viewport::{Sight, landing_point, surface_under};
 pub use egui;

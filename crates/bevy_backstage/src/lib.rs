@@ -90,6 +90,7 @@ pub mod plugins {
     #[cfg(feature = "remote")]
     pub use backstage_remote::RemoteControlPlugin;
     pub use backstage_rewind::{RewindPanelPlugin, WatchesPanelPlugin};
+    pub use backstage_shader::ShaderEditorPlugin;
     pub use backstage_sprites::SpriteEditorPlugin;
     pub use backstage_ui::OverlayPlugin;
     pub use backstage_undo::UndoPlugin;
@@ -117,6 +118,7 @@ impl PluginGroup for EditorPlugins {
             .add(AssetBrowserPlugin)
             .add(SpriteEditorPlugin)
             .add(AnimationEditorPlugin)
+            .add(ShaderEditorPlugin)
             .add(PlayChangesPlugin)
             .add(ConsolePlugin)
             .add(RewindPanelPlugin)

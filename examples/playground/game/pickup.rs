@@ -9,7 +9,7 @@ use super::{Screen, player::Player};
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Score>()
         .add_observer(count_pickups)
-        .add_systems(Update, (spin, collect_pickups));
+        .add_systems(Update, (spin, collect_pickups, dissolve));
 }
 
 /// Something that the player collects by touching it. It needs a `Collider`.
@@ -25,6 +25,14 @@ impl Default for Pickup {
     fn default() -> Self {
         Self { value: 1 }
     }
+}
+
+/// A pickup that has been collected, and is on its way out.
+#[derive(Component, Reflect, Default)]
+#[reflect(Component, Default)]
+pub struct Dissolving {
+    /// From 0 to 1.
+    pub amount: f32,
 }
 
 /// Turns an entity around the vertical.
@@ -78,11 +86,44 @@ fn collect_pickups(
             && let Ok(pickup) = pickups.get(touched)
         {
             score.collected += pickup.value;
-            commands.entity(touched).try_despawn();
+            (commands.entity(touched).try_remove::<(Pickup, Collider)>())
+                .try_insert(Dissolving::default());
             left = left.saturating_sub(1);
             if let (0, Screen::Level(level)) = (left, **screen) {
                 next.set(level.next_screen());
             }
+        }
+    }
+}
+
+fn dissolve(
+    mut commands: Commands,
+    mut pickups: Query<(
+        Entity,
+        &mut Dissolving,
+        &mut Transform,
+        Option<&mut MeshMaterial3d<GraphMaterial>>,
+    )>,
+    mut materials: ResMut<Assets<GraphMaterial>>,
+    time: Res<Time>,
+) {
+    for (entity, mut dissolving, mut transform, look) in &mut pickups {
+        let Some(mut look) = look.filter(|_| dissolving.amount < 1.0) else {
+            commands.entity(entity).despawn();
+            continue;
+        };
+        // The others share its material, so it gets one of its own.
+        if let Some(own) = materials
+            .get(&look.0)
+            .filter(|_| dissolving.is_added())
+            .cloned()
+        {
+            look.0 = materials.add(own);
+        }
+        dissolving.amount += 1.4 * time.delta_secs();
+        transform.translation.y += 2.0 * time.delta_secs();
+        if let Some(material) = materials.get_mut(&look.0) {
+            material.set("Dissolve", dissolving.amount);
         }
     }
 }

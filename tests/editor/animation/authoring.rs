@@ -216,3 +216,30 @@ fn a_track_whose_target_is_gone_is_marked_kept_and_can_be_pointed_at_another() {
     editor.click("Remove track");
     assert!(timeline(&editor).tracks.is_empty());
 }
+
+#[test]
+fn a_key_dragged_past_the_end_lengthens_the_clip_and_looking_at_a_value_changes_nothing() {
+    let mut editor = with_walk();
+    editor.begin_drag(
+        MouseButton::Left,
+        in_row(&editor, 15.0),
+        in_row(&editor, 31.0),
+    );
+    editor.frames(3);
+    editor.mouse(MouseButton::Left, ButtonState::Released);
+    assert_eq!(timeline(&editor).length, 31.0 / 30.0);
+
+    editor.click("Unfold Translation");
+    editor.click_at(at(&editor, 7.0, "Time ruler"));
+    let before = timeline(&editor).clone();
+    for field in ["Value of Translation X", "Length"] {
+        editor.click(field);
+        editor.press(KeyCode::Enter);
+    }
+    assert_eq!(timeline(&editor), &before);
+
+    editor.click("Curves");
+    for height in [400.0, 300.0, 240.0, 180.0, 120.0, 60.0] {
+        editor.resize(2.0 * height, height);
+    }
+}

@@ -137,3 +137,14 @@ fn an_edit_shows_in_a_play_at_once_and_outlasts_stop_and_each_play_is_the_same()
     editor.frames(3);
     assert_eq!(play(&mut editor, 45), 5.0);
 }
+
+#[test]
+fn an_entity_that_leaves_its_animator_is_animated_no_longer() {
+    let (mut game, root) = game_with(|world| Animator::new(ramp(world, 60.0, false)));
+    game.frames(10);
+    let holder = game.world().get::<Children>(root).unwrap()[0];
+    game.world_mut().entity_mut(holder).remove::<ChildOf>();
+    let before = game.get::<Health>("Part").clone();
+    game.frames(10);
+    assert!(before.current > 0.0 && *game.get::<Health>("Part") == before);
+}

@@ -141,3 +141,22 @@ fn numbers_colours_and_flags_of_children_are_recorded_and_posed() {
         PointLight::default().color
     );
 }
+
+#[test]
+fn a_nudge_starts_from_the_pose_and_one_drag_can_record_more_than_half_a_turn() {
+    let mut editor = with_walk();
+    editor.act("animation.record", json!({}));
+    editor.act("arrange.nudge_right", json!({}));
+    assert_eq!(keys(&editor, 0, 0)[1], (15.0, 3.1));
+
+    editor.press(KeyCode::KeyE);
+    let centre = editor.position("Hero");
+    let ring = |editor: &Harness, degrees| crate::gizmos::on_y_ring(editor, centre, degrees);
+    editor.begin_drag(MouseButton::Left, ring(&editor, 30.0), ring(&editor, 60.0));
+    for step in 3..=10 {
+        editor.move_to(ring(&editor, 30.0 * step as f32));
+    }
+    editor.mouse(MouseButton::Left, ButtonState::Released);
+    let turn = keys(&editor, 1, 1)[1].1;
+    assert!((190.0..360.0).contains(&turn), "{turn}");
+}

@@ -41,7 +41,7 @@ fn with_cubes(cubes: &[(&str, Transform)]) -> Harness {
 }
 
 /// A point on the ring that turns around Y.
-fn on_y_ring(editor: &Harness, centre: Vec3, degrees: f32) -> Vec2 {
+pub fn on_y_ring(editor: &Harness, centre: Vec3, degrees: f32) -> Vec2 {
     let view = editor.world().resource::<backstage_viewport::SceneView>();
     let radius = 80.0 * view.sight().unwrap().units_per_px(centre);
     editor.on_screen(centre + Quat::from_rotation_y(degrees.to_radians()) * Vec3::Z * radius)

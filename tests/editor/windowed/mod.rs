@@ -7,6 +7,7 @@ mod animation;
 mod desktop;
 mod probe;
 mod scene_view;
+mod shader;
 
 use backstage_ui::theme;
 use bevy::prelude::*;

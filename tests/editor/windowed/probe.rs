@@ -99,6 +99,7 @@ pub fn run_game() {
         "shapes 2d" => |app| super::scene_view::game(app, true),
         "shapes 3d" => |app| super::scene_view::game(app, false),
         "square" => super::animation::game,
+        "board" => super::shader::game,
         _ => red_screen,
     };
     let answer = |world: &mut World| {

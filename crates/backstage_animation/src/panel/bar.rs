@@ -5,7 +5,7 @@ use backstage_core::{
 };
 use backstage_runtime::animation::Timeline;
 use backstage_ui::{action_button, action_menu_item, icons, theme, widgets};
-use backstage_undo::{Documents, preview};
+use backstage_undo::preview;
 use bevy::prelude::*;
 use egui::{DragValue, Popup, Ui};
 use serde_json::json;
@@ -74,12 +74,12 @@ fn number(ui: &mut Ui, label: &str, field: DragValue) -> bool {
 }
 
 fn show_settings(ui: &mut Ui, world: &mut World, file: &ClipFile, mut timeline: Timeline) {
-    let lengths = keys::rate(&timeline).recip()..=Timeline::MOST_SECONDS;
-    let length = DragValue::new(&mut timeline.length)
-        .range(lengths)
-        .speed(0.02)
-        .max_decimals(2);
-    let is_resized = number(ui, "Length", length.suffix(" s"));
+    ui.spacing_mut().interact_size = egui::vec2(48.0, theme::FIELD);
+    let (length, is_resized) = widgets::number_field(ui, &mut timeline.length, 0.02, 2, " s");
+    widgets::label_for_tools(&length.on_hover_text("Length"), "Length");
+    if is_resized {
+        timeline.length = timeline.duration().max(keys::rate(&timeline).recip());
+    }
     let rate = DragValue::new(&mut timeline.frame_rate)
         .range(1..=240)
         .speed(0.2);
@@ -99,17 +99,13 @@ fn show_settings(ui: &mut Ui, world: &mut World, file: &ClipFile, mut timeline: 
 
 /// Names the clip and its entity, and offers the others that the entity has.
 fn show_clip_menu(ui: &mut Ui, world: &mut World, file: &ClipFile) {
-    let (documents, root) = (world.resource::<Documents>(), Session::root(world));
-    let is_unsaved = documents
-        .with_path(&file.path)
-        .is_some_and(|it| documents[it].is_unsaved());
-    let name = file.path.rsplit('/').next().unwrap_or_default();
+    let root = Session::root(world);
+    let name = file
+        .timeline
+        .as_ref()
+        .map_or(file.path.clone(), |it| it.title(world));
     let holder = root.map_or("no entity".into(), |it| describe(world, it));
-    let text = format!(
-        "{}  {name}{} on {holder}",
-        icons::CARET_DOWN,
-        if is_unsaved { "*" } else { "" }
-    );
+    let text = format!("{}  {name} on {holder}", icons::CARET_DOWN);
     let button = ui.add(
         egui::Button::new(text)
             .frame_when_inactive(false)

@@ -158,11 +158,14 @@ impl State {
 
     fn show_body(&mut self, ui: &mut Ui, world: &World, file: &ClipFile, work: &mut Work) {
         let room = ui.available_rect_before_wrap();
+        if room.size().min_elem() < theme::ROW + 1.0 {
+            return;
+        }
         let (left, right) =
             room.split_left_right_at_x(room.left() + LIST_WIDTH.min(room.width() / 2.0));
         let (ruler, area) = right.split_top_bottom_at_y(room.top() + theme::ROW);
         let chosen = work.chosen.clone();
-        let rows = match file.timeline {
+        let rows = match &file.timeline {
             Some(_) => self
                 .list
                 .show(&mut widgets::part(ui, "tracks", left), world, work),

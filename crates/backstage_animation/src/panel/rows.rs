@@ -291,14 +291,11 @@ fn show_controls(ui: &mut Ui, work: &mut Work, row: &Row, kind: TrackKind, name:
         } else {
             0.01_f32.max(0.002 * old.abs())
         };
-        let field = egui::DragValue::new(&mut value)
-            .speed(speed)
-            .max_decimals(3)
-            .update_while_editing(false);
-        ui.add_sized([VALUE_WIDTH, theme::FIELD - 2.0], field)
+        ui.spacing_mut().interact_size = egui::vec2(VALUE_WIDTH, theme::FIELD - 2.0);
+        widgets::number_field(ui, &mut value, speed, 3, "").0
     };
     widgets::label_for_tools(&response, &format!("Value of {name}"));
-    if value != old && value.is_finite() {
+    if value != old {
         work.selected = keys::set(&mut work.timeline, lane, time, value);
         work.verb = Some("Set a key of");
         work.seek(time);
@@ -313,7 +310,11 @@ fn show_menu(ui: &mut Ui, world: &World, work: &mut Work, index: usize) -> bool 
     }
     let pair = Session::root(world).zip(Selection::primary(world));
     let target = pair.and_then(|(root, entity)| path_from(world, root, entity));
-    let target = target.filter(|it| *it != work.timeline.tracks[index].target);
+    let target = target.filter(|target| {
+        let mut moved = work.timeline.tracks[index].clone();
+        moved.target.clone_from(target);
+        keys::track_like(&work.timeline, &moved).is_none()
+    });
     let button = ui.add_enabled(
         target.is_some(),
         widgets::menu_button("Point at the selected entity"),

@@ -58,6 +58,8 @@ struct Preview {
     versions: Versions,
     checked: Duration,
     was_drawn: bool,
+    /// Whether it keeps its place when another is asked for.
+    is_foremost: bool,
     /// How the user had turned the version before.
     viewpoint: Option<staged::Viewpoint>,
     /// It keeps this while a new version loads, so that the settings below stay under the pointer.
@@ -87,6 +89,7 @@ impl Preview {
             versions,
             checked,
             was_drawn: true,
+            is_foremost: false,
             viewpoint: None,
             height: 0.0,
         }
@@ -166,7 +169,15 @@ fn read_whole(file: &std::path::Path, most_mib: u64) -> Result<Vec<u8>, String> 
     }
 }
 
-fn show_subject(ui: &mut Ui, world: &mut World, subject: Subject) {
+fn show_subject(ui: &mut Ui, world: &mut World, subject: Subject, is_foremost: bool) {
+    // A picture takes the one stage, so another has to do without.
+    if !is_foremost
+        && world
+            .get_resource::<Preview>()
+            .is_some_and(|it| it.is_foremost)
+    {
+        return ui.scope(|_| {}).inner;
+    }
     let mut old = world.remove_resource::<Preview>();
     let same = old.as_ref().filter(|it| it.subject == subject);
     let height = same.map_or(0.0, |it| it.height);
@@ -181,7 +192,7 @@ fn show_subject(ui: &mut Ui, world: &mut World, subject: Subject) {
         height,
         ..Preview::open(world, subject)
     });
-    preview.was_drawn = true;
+    (preview.was_drawn, preview.is_foremost) = (true, is_foremost);
     world.insert_resource(preview);
     // In a scope, so that the widgets below keep their ids, and a click, while it loads again.
     ui.scope(|ui| {
@@ -210,7 +221,7 @@ fn show_files(ui: &mut Ui, world: &mut World, paths: &[String]) {
         return widgets::empty_state(ui, icon, "Double-click a folder to see what it holds");
     }
     if !kind.is_some_and(|it| it.preview(ui, world, path)) {
-        show_subject(ui, world, Subject::File(path.clone()));
+        show_subject(ui, world, Subject::File(path.clone()), false);
     }
     import::show(ui, world, paths);
 }
@@ -225,7 +236,10 @@ fn close_when_unseen(world: &mut World) {
 pub(crate) fn plugin(app: &mut App) {
     let previews = AssetPreviews {
         files: show_files,
-        asset: |ui, world, asset| show_subject(ui, world, Subject::Material(asset.clone())),
+        asset: |ui, world, asset| show_subject(ui, world, Subject::Material(asset.clone()), false),
+        foremost_asset: |ui, world, asset| {
+            show_subject(ui, world, Subject::Material(asset.clone()), true)
+        },
     };
     let close = close_when_unseen.run_if(resource_exists::<Preview>);
     app.insert_resource(previews)

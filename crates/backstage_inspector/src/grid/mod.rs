@@ -129,8 +129,13 @@ pub(crate) fn show(
 ) -> Outcome {
     let types = world.resource::<AppTypeRegistry>().read();
     let mut grid = Grid::new(world, &types, look, entities);
-    let inspector = Drawers::inspector(world, value.reflect_type_info().type_id());
-    match inspector.filter(|_| !entities.is_empty() && !look.is_row) {
+    let id = value.reflect_type_info().type_id();
+    // A type can be a resource as well as a component, and its inspector is for the latter.
+    let is_meant = !entities.is_empty()
+        || types
+            .get_type_data::<bevy::asset::ReflectAsset>(id)
+            .is_some();
+    match Drawers::inspector(world, id).filter(|_| is_meant && !look.is_row) {
         Some(inspector) => grid.custom(ui, value, &inspector),
         None => grid.whole(ui, value, None),
     }

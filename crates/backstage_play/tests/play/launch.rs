@@ -58,6 +58,7 @@ fn the_editor_opens_only_when_loading_is_over() {
     assert!(!app.frames(30).mode().is_open());
     is_done.store(true, Ordering::Relaxed);
     run_until_open(&mut app);
+    assert_eq!(app.get::<Time<Virtual>>().elapsed_secs(), 0.0);
     assert_eq!(*app.get::<State<Screen>>(), Screen::Menu);
 }
 

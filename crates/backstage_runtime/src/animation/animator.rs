@@ -3,7 +3,7 @@
 use std::{collections::HashMap, time::Duration};
 
 use bevy::{
-    animation::{ActiveAnimation, RepeatAnimation},
+    animation::{ActiveAnimation, AnimatedBy, RepeatAnimation},
     ecs::{entity::EntityHashSet, lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
 };
@@ -157,8 +157,9 @@ pub(super) fn drive(
         Option<Ref<AnimationGraphHandle>>,
         Option<(&mut AnimationPlayer, &mut AnimationTransitions)>,
     )>,
-    moved: Query<Entity, (With<ChildOf>, Or<(Changed<ChildOf>, Changed<Name>)>)>,
-    parents: Query<&ChildOf>,
+    moved: Query<(Entity, Ref<ChildOf>), Or<(Changed<ChildOf>, Changed<Name>)>>,
+    (parents, mut orphaned): (Query<&ChildOf>, RemovedComponents<ChildOf>),
+    targets: Query<(Entity, &AnimatedBy)>,
     (clips, sets): (Res<Assets<AnimationClip>>, Res<Assets<AnimationSet>>),
     mut graphs: ResMut<Assets<AnimationGraph>>,
     mut clip_events: MessageReader<AssetEvent<AnimationClip>>,
@@ -167,7 +168,19 @@ pub(super) fn drive(
 ) {
     let has_news = clip_events.read().count() + graph_events.read().count() > 0;
     let above = |entity| upwards(entity, |it| parents.get(it).ok().map(ChildOf::parent));
-    let rearranged = moved.iter().flat_map(above);
+    let is_orphaned = orphaned
+        .read()
+        .filter(|it| commands.get_spawned_entity(*it).is_ok())
+        .count()
+        > 0;
+    if is_orphaned || moved.iter().any(|it| it.1.is_changed() && !it.1.is_added()) {
+        for (entity, &AnimatedBy(player)) in &targets {
+            if animators.contains(player) && above(entity).all(|it| it != player) {
+                commands.entity(entity).try_remove::<AnimatedBy>();
+            }
+        }
+    }
+    let rearranged = moved.iter().flat_map(|it| above(it.0));
     let mut unbound = EntityHashSet::from_iter(rearranged.filter(|it| animators.contains(*it)));
     for (entity, animator, graph, state) in &mut animators {
         if has_news || animator.is_added() || graph.as_ref().is_some_and(Ref::is_changed) {

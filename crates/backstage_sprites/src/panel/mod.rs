@@ -16,12 +16,12 @@ use backstage_core::{
 };
 use backstage_runtime::sprites::{SHEET_EXTENSION, SpriteSheet};
 use backstage_ui::{AssetKind, DockSlot, Panel, UiAppExt, icons, reveal_panel, theme, widgets};
-use backstage_undo::{Documents, preview};
+use backstage_undo::preview;
 use bevy::prelude::*;
 use egui::Ui;
 use serde_json::json;
 
-use crate::sheet::SheetFile;
+use crate::sheet::{SheetFile, change, open_sheet};
 use picture::Picture;
 
 const PANEL: &str = "sprites";
@@ -50,7 +50,7 @@ struct Work<'a> {
 }
 
 pub(crate) fn open(world: &mut World, path: &str) -> Result<(), ActionError> {
-    let file = SheetFile::open(world, path)?;
+    let file = open_sheet(world, path)?;
     world.resource_mut::<Open>().0 = Some(Editor {
         file,
         selected: Vec::new(),
@@ -64,7 +64,7 @@ pub(crate) fn open(world: &mut World, path: &str) -> Result<(), ActionError> {
 
 fn follow_move(world: &mut World, from: &str, to: &str) {
     if let Some(editor) = (world.resource_mut::<Open>().0).take_if(|it| it.file.path == from) {
-        let moved = SheetFile::open(world, to).ok();
+        let moved = open_sheet(world, to).ok();
         world.resource_mut::<Open>().0 = moved.map(|file| Editor { file, ..editor });
     }
 }
@@ -91,10 +91,7 @@ impl Editor {
             None => return widgets::empty_state(ui, icons::HOURGLASS, "Reading the image…"),
         };
         self.selected.retain(|it| *it < sheet.frames.len());
-        let documents = world.resource::<Documents>();
-        let is_unsaved = documents
-            .with_path(&self.file.path)
-            .is_some_and(|it| documents[it].is_unsaved());
+        let title = self.file.title(world);
         let mut work = Work {
             sheet,
             stem: self.file.stem(),
@@ -105,11 +102,7 @@ impl Editor {
         let asked = widgets::header(ui, |ui| {
             let asked = self.slicer.show(ui, &picture);
             self.canvas.show_buttons(ui);
-            ui.label(widgets::strong(format!(
-                "{}{}",
-                self.file.path,
-                if is_unsaved { "*" } else { "" }
-            )));
+            ui.label(widgets::strong(title));
             ui.weak(widgets::count(work.sheet.frames.len(), "frame", "frames"));
             asked
         });
@@ -128,7 +121,7 @@ impl Editor {
         let is_cancelled = self.canvas.show(ui, &mut work, self.slicer.proposed());
 
         let Work { sheet, verb, .. } = work;
-        let change = self.file.change(world, verb, sheet);
+        let change = change(world, &self.file, verb, sheet);
         if is_cancelled {
             backstage_undo::cancel_gesture(world);
         } else if !change.edits.is_empty()

@@ -50,6 +50,31 @@ pub fn checkbox(ui: &mut Ui, is_on: &mut bool, text: impl Into<egui::WidgetText>
     shown.inner
 }
 
+/// A number to drag or type, of the size of `Spacing::interact_size`. Also returns whether the user has changed it.
+pub fn number_field(
+    ui: &mut Ui,
+    value: &mut f32,
+    speed: f32,
+    decimals: usize,
+    suffix: &str,
+) -> (Response, bool) {
+    let mut new = *value;
+    let field = egui::DragValue::new(&mut new).speed(speed).suffix(suffix);
+    let response = ui.add(
+        field
+            .min_decimals(0)
+            .max_decimals(decimals)
+            .update_while_editing(false),
+    );
+    // When it loses the keyboard, egui reads back the rounded text although nothing was typed.
+    let is_rounded = format!("{new:.decimals$}") == format!("{value:.decimals$}");
+    let is_changed = new != *value && new.is_finite() && !is_rounded;
+    if is_changed {
+        *value = new;
+    }
+    (response, is_changed)
+}
+
 /// A box as wide as the room that is left, which opens a list.
 pub fn combo_box(ui: &Ui, id: &str, chosen: &str) -> egui::ComboBox {
     egui::ComboBox::from_id_salt(id)
