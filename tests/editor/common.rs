@@ -184,7 +184,7 @@ impl Inspect for Harness {
 
 pub fn on_screen(world: &World, point: Vec3) -> Option<Vec2> {
     let at = world.resource::<SceneView>().sight()?.project(point)?;
-    Some(Vec2::new(at.x, at.y) * world.resource::<backstage_ui::Overlay>().zoom())
+    Some(Vec2::new(at.x, at.y) * world.get_resource::<backstage_ui::Overlay>()?.zoom())
 }
 
 /// Every entity of the game with its children and every reflected value that the engine does not

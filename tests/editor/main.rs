@@ -21,6 +21,7 @@ mod inspector;
 mod journal;
 mod mistyped;
 mod open_scenes;
+mod particles;
 mod physics;
 mod platformer;
 mod play_changes;

@@ -152,3 +152,35 @@ fn its_gate_opens_for_the_player_and_shuts_again() {
         );
     }
 }
+
+#[test]
+fn a_coin_that_is_collected_dissolves_among_sparks() {
+    let mut editor = in_the_editor();
+    editor.act("play.start", json!({}));
+    set_field(
+        &mut editor,
+        "Player",
+        "Transform.translation",
+        json!([0.0, 0.7, 1.0]),
+    );
+    editor.frames(20);
+    let amount = |editor: &Harness, coin| {
+        let handle = editor.get::<MeshMaterial3d<GraphMaterial>>(coin);
+        let material = editor
+            .world()
+            .resource::<Assets<GraphMaterial>>()
+            .get(handle)
+            .unwrap();
+        material.parameters["Dissolve"].clone()
+    };
+    assert!(amount(&editor, "Coin 1") != 0.0.into() && amount(&editor, "Coin 2") == 0.0.into());
+    assert_eq!(count::<ParticleEmitter>(&mut editor), 1);
+    editor.frames(90);
+    assert_eq!(
+        (
+            editor.try_entity("Coin 1"),
+            count::<ParticleEmitter>(&mut editor)
+        ),
+        (None, 0)
+    );
+}

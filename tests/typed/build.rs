@@ -26,11 +26,27 @@ fn main() {
             "../../crates/backstage_scene/src/tests/version_1.scene.ron",
             "values.scene.ron",
         ),
+        (
+            "../../crates/backstage_build/template/main.scene.ron",
+            "new.scene.ron",
+        ),
+        (
+            "../../crates/backstage_build/template/spinner.prefab.ron",
+            "prefabs/spinner.prefab.ron",
+        ),
         ("../../assets/textures/crate.png", "textures/wood.png"),
     ] {
         println!("cargo::rerun-if-changed={from}");
         copy(Path::new(from), &assets.join(to));
     }
+    // The template names a type of the game that it is for.
+    let spinner = assets.join("prefabs/spinner.prefab.ron");
+    let text = fs::read_to_string(&spinner).unwrap();
+    fs::write(
+        spinner,
+        text.replace("{{name}}::Spin", "backstage_typed_tests::samples::Rotor"),
+    )
+    .unwrap();
     let generator = backstage_codegen::Generator::new().assets(&assets);
     let generated = generator.schema("backstage.schema.json").generate();
     println!("cargo::rerun-if-changed=backstage.schema.json");

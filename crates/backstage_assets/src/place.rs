@@ -47,7 +47,10 @@ pub(crate) fn can_be_placed(world: &World, path: &str) -> bool {
     match (label_of(world, path), path.split_once('#')) {
         (kinds::PREFAB | kinds::MODEL | kinds::IMAGE | kinds::SHEET | kinds::SOUND, None) => true,
         (kinds::MODEL, Some((_, label))) => label.starts_with("Scene") || label.starts_with("Mesh"),
-        _ => false,
+        _ => world
+            .resource::<AssetKinds>()
+            .of(path)
+            .is_some_and(|it| it.placer().is_some()),
     }
 }
 
@@ -60,7 +63,7 @@ fn place(world: &mut World, params: PlaceParams) -> Result<serde_json::Value, Ac
     let (file, mut position) = (folder.locate(&path), Vec3::from(params.position));
     if !can_be_placed(world, &params.path) {
         return Err(refuse(
-            "only prefabs, images, sprite sheets, sounds, glTF models, and their scenes and meshes can be placed".into(),
+            "only prefabs, images, sprite sheets, sounds, particle systems, glTF models, and their scenes and meshes can be placed".into(),
         ));
     }
     if !position.is_finite() {
@@ -73,7 +76,12 @@ fn place(world: &mut World, params: PlaceParams) -> Result<serde_json::Value, Ac
         .0
         .to_owned();
     let server = world.resource::<AssetServer>().clone();
+    let placer = world
+        .resource::<AssetKinds>()
+        .of(&path)
+        .and_then(|it| it.placer());
     let mut components = match label_of(world, &path) {
+        _ if let Some(placer) = placer => vec![placer(world, &path)?],
         kinds::PREFAB => {
             let params = json!({ "path": path, "parent": parent.map(Entity::to_bits), "position": params.position, "resting": params.resting });
             return world.run_action("prefab.place", params);

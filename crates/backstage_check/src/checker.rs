@@ -21,7 +21,8 @@ use crate::{
 
 const KINDS: [&str; 4] = [".scene.ron", ".prefab.ron", ".world.ron", ".tweaks.ron"];
 /// The editor's own asset files, whose syntax can be checked though no schema names them.
-const ASSET_KINDS: [&str; 5] = [
+const ASSET_KINDS: [&str; 6] = [
+    ".particle.ron",
     ".material.ron",
     ".sheet.ron",
     ".anim.ron",

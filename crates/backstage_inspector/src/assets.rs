@@ -106,6 +106,15 @@ fn show_section(
     Some(())
 }
 
+/// Only the rows of one asset, for a panel of its own.
+pub(crate) fn show_grid(ui: &mut Ui, world: &mut World, asset: &UntypedHandle) {
+    let (target, look) = (
+        Target::Assets([asset.clone()].into()),
+        Look::new(ui.id(), "Asset"),
+    );
+    editor::scrolling(ui, "grid", |ui| _ = editor::show(ui, world, &target, look));
+}
+
 /// Returns whether the entities all have a material of one type, and the search has found anything of it.
 pub(crate) fn show_materials(
     ui: &mut Ui,

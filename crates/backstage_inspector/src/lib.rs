@@ -43,6 +43,9 @@ impl Plugin for InspectorPlugin {
             Ok(())
         };
         app.init_resource::<Watch>()
+            .insert_resource(backstage_ui::AssetGrid(assets::show_grid))
+            .add_drawer(|ui, _, curve| backstage_ui::widgets::curve_field(ui, curve))
+            .add_drawer(|ui, _, gradient| backstage_ui::widgets::gradient_field(ui, gradient))
             .add_panel(Panel::new("inspector", "Inspector", icons::SLIDERS_HORIZONTAL, DockSlot::Right, panel::show))
             .add_panel(Panel::new("resources", "Resources", icons::DATABASE, DockSlot::Right, resources::show))
             .add_plugins((add_component::plugin, clipboard::plugin, preferences::plugin, tags::plugin))

@@ -1,4 +1,4 @@
-//! A number that changes from key to key.
+//! A number that changes from key to key, and a colour that does so from stop to stop.
 
 use bevy::prelude::*;
 
@@ -126,6 +126,49 @@ impl KeyCurve {
     }
 }
 
+/// A colour at a place of a [`ColorGradient`].
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[reflect(Default, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct GradientStop {
+    /// From 0 to 1.
+    pub at: f32,
+    /// Its colour.
+    pub color: Srgba,
+}
+
+impl GradientStop {
+    /// A colour at a place.
+    pub fn new(at: f32, color: impl Into<Srgba>) -> Self {
+        let color = color.into();
+        Self { at, color }
+    }
+}
+
+/// Colours that blend into one another in sRGB. Outside them it holds the nearest, and without any it is white.
+#[derive(Reflect, Clone, Debug, Default, PartialEq)]
+#[reflect(Default, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct ColorGradient {
+    /// In any order.
+    pub stops: Vec<GradientStop>,
+}
+
+impl ColorGradient {
+    /// The colour at a place.
+    pub fn sample(&self, at: f32) -> Srgba {
+        let by_place = |a: &&GradientStop, b: &&GradientStop| a.at.total_cmp(&b.at);
+        let before = self.stops.iter().filter(|it| it.at <= at).max_by(by_place);
+        let after = self.stops.iter().filter(|it| it.at > at).min_by(by_place);
+        match before.zip(after) {
+            Some((from, to)) => from
+                .color
+                .mix(&to.color, (at - from.at) / (to.at - from.at)),
+            None => before.or(after).map_or(Srgba::WHITE, |it| it.color),
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -167,6 +210,24 @@ mod tests {
                 assert!((value - pair[0].value) * (value - pair[1].value) < 1e-6);
             }
         }
+    }
+
+    #[test]
+    fn a_gradient_blends_between_its_stops_in_any_order() {
+        let stops = vec![
+            GradientStop::new(0.75, Srgba::BLUE),
+            GradientStop::new(0.25, Srgba::RED),
+        ];
+        let samples = [0.0, 0.5, 1.0].map(|it| {
+            ColorGradient {
+                stops: stops.clone(),
+            }
+            .sample(it)
+        });
+        assert_eq!(
+            samples,
+            [Srgba::RED, Srgba::rgb(0.5, 0.0, 0.5), Srgba::BLUE]
+        );
     }
 
     #[test]

@@ -19,6 +19,7 @@
 //! - `animation`, on by default: [timelines](animation::Timeline) that load as Bevy's clips.
 //! - `shader`, on by default: [shader graphs](shader::ShaderGraph) and their material. It switches on `3d`.
 //! - `audio`: `AudioPlayer` in scene files.
+//! - `particles`: particle systems and their emitters. It adds the plugin of `bevy_hanabi`, unless the game does.
 //! - `rapier`: colliders and the other components of `bevy_rapier3d` in scene files. The game
 //!   still adds Rapier's own plugin.
 
@@ -28,7 +29,11 @@ pub mod attributes;
 pub mod bakers;
 pub mod curves;
 pub mod graph;
+#[cfg(any(feature = "particles", feature = "shader"))]
+mod images;
 mod materials;
+#[cfg(feature = "particles")]
+pub mod particles;
 #[cfg(feature = "rapier")]
 pub mod rapier;
 #[cfg(feature = "shader")]
@@ -55,6 +60,8 @@ pub mod prelude {
 
     #[cfg(feature = "animation")]
     pub use crate::animation::{AnimationSet, Animator};
+    #[cfg(feature = "particles")]
+    pub use crate::particles::ParticleEmitter;
     #[cfg(feature = "rapier")]
     pub use crate::rapier::{CollisionLayerNames, GridCollider, MergedColliders, MeshCollider};
     #[cfg(feature = "shader")]
@@ -90,6 +97,8 @@ impl PluginGroup for RuntimePlugins {
         let group = group.add(animation::AnimationFilesPlugin);
         #[cfg(feature = "audio")]
         let group = group.add(sounds::SoundsPlugin);
+        #[cfg(feature = "particles")]
+        let group = group.add(particles::ParticlesPlugin);
         #[cfg(feature = "rapier")]
         let group = group.add(rapier::RapierScenePlugin);
         group

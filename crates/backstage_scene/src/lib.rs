@@ -89,7 +89,7 @@ pub use recorder::Recorder;
 pub use refresh::{mark_refreshed, refresh_instances, refresh_scene};
 pub use resource_type::{ResourceAdapter, ResourceType};
 pub use resources::{FixedTimestep, read_resource};
-pub use runtime_only::RuntimeOnly;
+pub use runtime_only::{RuntimeOnly, Scaffolding};
 pub use schema::schema_of;
 pub use shared_files::SharedFiles;
 pub use sketch::{Sketch, SketchedEntity};

@@ -1,4 +1,4 @@
-//! Fields that no file holds.
+//! Fields and entities that no file holds.
 
 use bevy::{
     prelude::*,
@@ -141,4 +141,12 @@ pub fn differ_only_at_run_time(
         clear_runtime_only(&mut *copy, types).then_some(copy)
     };
     cleared(a).is_some_and(|a| cleared(b).is_some_and(|b| crate::codec::patch::alike(&*a, &*b)))
+}
+
+/// Marks an entity that a plugin makes and removes for its own work. An editor does not list, save
+/// or restore it.
+#[derive(Component, Clone, Copy, Debug)]
+pub struct Scaffolding {
+    /// The entity that it works for. A view that leaves out that one leaves out this too.
+    pub owner: Entity,
 }

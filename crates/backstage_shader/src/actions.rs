@@ -68,19 +68,35 @@ fn wgsl(world: &mut World, graph: Graph) -> Result<Value, ActionError> {
     Ok(json!({ "wgsl": compile(world, &file)?.wgsl }))
 }
 
+/// The first line of an export. Its checksum tells whether the rest is still as it was written.
+fn export_header(wgsl: &str) -> String {
+    let mut sum = blake3::Hasher::new();
+    // Git may have changed the ends of lines.
+    for line in wgsl.lines() {
+        sum.update(line.as_bytes()).update(b"\n");
+    }
+    let sum = &sum.finalize().to_hex()[..16];
+    format!(
+        "// Exported from a shader graph, and replaced by the next export unless it is changed. {sum}"
+    )
+}
+
 fn export(world: &mut World, graph: Graph) -> Result<Value, ActionError> {
     let file = graph.find(world)?;
     let (program, folder) = (compile(world, &file)?, world.resource::<AssetFolder>());
     let is_replaceable = |path: &String| {
-        let is_export = fs::read_to_string(folder.locate(path))
-            .is_ok_and(|it| it.starts_with(Program::FIRST_LINE));
+        let is_export = fs::read_to_string(folder.locate(path)).is_ok_and(|it| {
+            it.split_once('\n')
+                .is_some_and(|(first, rest)| first.trim_end() == export_header(rest))
+        });
         is_export || Documents::free_path(world, path).is_ok()
     };
     let path = numbered(stem(&file))
         .map(|it| format!("{it}.wgsl"))
         .find(is_replaceable);
     let path = path.ok_or_else(|| ActionError::failed("no name for its WGSL is free"))?;
-    write_atomically(&folder.locate(&path), program.wgsl.as_bytes())
+    let text = format!("{}\n{}", export_header(&program.wgsl), program.wgsl);
+    write_atomically(&folder.locate(&path), text.as_bytes())
         .map_err(|error| ActionError::failed(format!("cannot save `{path}`: {error}")))?;
     world
         .resource_mut::<Notices>()

@@ -3,7 +3,7 @@
 use backstage_core::asset_folder::AssetFolder;
 use backstage_ui::{AssetKinds, payloads::DraggedAsset, widgets};
 use bevy::prelude::*;
-use egui::{Popup, PopupCloseBehavior, Ui, color_picker::Alpha};
+use egui::{Popup, PopupCloseBehavior, Ui};
 
 const HEIGHT: f32 = 18.0;
 
@@ -24,26 +24,6 @@ pub(crate) fn numbers(ui: &mut Ui, label: &str, values: &mut [f32]) -> bool {
         is_changed |= is_new;
     }
     is_changed
-}
-
-pub(crate) fn color(ui: &mut Ui, label: &str, value: &mut LinearRgba) -> bool {
-    ui.spacing_mut().interact_size = egui::vec2(ui.available_width().max(1.0), HEIGHT);
-    // The picker knows no colour beyond white, so a brighter one keeps its strength.
-    let strength = value.to_vec3().max_element().max(1.0);
-    let [red, green, blue] = (value.to_vec3() / strength).to_array();
-    let mut hsva = egui::ecolor::Hsva::from_rgba_unmultiplied(red, green, blue, value.alpha);
-    // A grey has no hue, which the picker has to remember.
-    let id = ui.id().with(label);
-    let known = ui.data(|it| it.get_temp::<(LinearRgba, egui::ecolor::Hsva)>(id));
-    hsva = known.filter(|it| it.0 == *value).map_or(hsva, |it| it.1);
-    let before = hsva;
-    let response = egui::color_picker::color_edit_button_hsva(ui, &mut hsva, Alpha::OnlyBlend);
-    widgets::label_for_tools(&response, label);
-    if hsva != before {
-        *value = LinearRgba::from_vec4((Vec3::from(hsva.to_rgb()) * strength).extend(hsva.a));
-        ui.data_mut(|it| it.insert_temp(id, (*value, hsva)));
-    }
-    hsva != before
 }
 
 pub(crate) fn text(ui: &mut Ui, label: &str, value: &mut String) -> bool {

@@ -13,9 +13,7 @@ pub(crate) fn open(world: &mut World, typed: &str) -> Result<ShaderFile, ActionE
     AssetFile::open(world, typed, "shader graph")
 }
 
-/// A tidy copy.
-pub(crate) fn value(world: &World, file: &ShaderFile) -> ShaderGraph {
-    let mut shader = file.value(world);
+pub(crate) fn tidied(mut shader: ShaderGraph) -> ShaderGraph {
     shader.graph.tidy();
     shader
 }

@@ -30,7 +30,7 @@ fn show(ui: &mut Ui, material: &mut Inspected<GraphMaterial>) {
                 ParameterValue::Vector(it) => {
                     fields::numbers(ui, name, AsMut::<[f32; 3]>::as_mut(it))
                 }
-                ParameterValue::Color(it) => fields::color(ui, name, it),
+                ParameterValue::Color(it) => backstage_ui::widgets::color_field(ui, name, it),
                 ParameterValue::Texture(it) => fields::image(ui, world, name, it),
                 _ => false,
             };

@@ -7,6 +7,8 @@ mod file;
 mod inspector;
 mod panel;
 
+use backstage_core::capture::CaptureAppExt;
+use backstage_runtime::shader::ShaderPrograms;
 use bevy::prelude::*;
 
 pub use canvas::{NodeCanvas, NodeCatalog};
@@ -20,7 +22,11 @@ impl Plugin for ShaderEditorPlugin {
         app.add_plugins(canvas::plugin);
         // A game without Bevy's `PbrPlugin` could draw with no graph.
         if app.world().contains_resource::<Assets<StandardMaterial>>() {
-            app.add_plugins((panel::plugin, actions::plugin, inspector::plugin));
+            app.never_restore::<ShaderPrograms>().add_plugins((
+                panel::plugin,
+                actions::plugin,
+                inspector::plugin,
+            ));
         }
     }
 }

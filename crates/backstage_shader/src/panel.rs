@@ -30,24 +30,22 @@ struct Editor {
     canvas: NodeCanvas,
     shows_code: bool,
     verdict: Option<Verdict>,
+    /// The asset as it last was, and the tidy copy of it that is edited.
+    copies: Option<(ShaderGraph, ShaderGraph)>,
     /// For the preview.
     material: Handle<GraphMaterial>,
 }
 
 /// What has been found of one version of the graph.
 struct Verdict {
-    /// With all nodes at the origin, since moving one changes nothing.
+    /// As the game has it, but with all nodes at the origin, since moving one changes nothing.
     shader: ShaderGraph,
     analysis: Analysis,
     program: Result<Program, ShaderProblem>,
 }
 
 impl Verdict {
-    fn renew<'a>(
-        slot: &'a mut Option<Self>,
-        mut shader: ShaderGraph,
-        library: &ShaderNodes,
-    ) -> &'a Self {
+    fn renew(slot: &mut Option<Self>, mut shader: ShaderGraph, library: &ShaderNodes) {
         shader
             .graph
             .nodes
@@ -55,10 +53,10 @@ impl Verdict {
             .for_each(|it| it.position = Vec2::ZERO);
         slot.take_if(|it| it.shader != shader);
         slot.get_or_insert_with(|| Self {
-            analysis: shader.analyse(library),
+            analysis: file::tidied(shader.clone()).analyse(library),
             program: shader.compile(library),
             shader,
-        })
+        });
     }
 }
 
@@ -102,6 +100,7 @@ pub(crate) fn open(world: &mut World, file: ShaderFile) {
         canvas: default(),
         shows_code: false,
         verdict: None,
+        copies: None,
     });
     reveal_panel(world, PANEL);
 }
@@ -150,16 +149,21 @@ fn show(ui: &mut Ui, world: &mut World) {
 
 impl Editor {
     fn show(&mut self, ui: &mut Ui, world: &mut World) {
-        let (mut shader, room) = (
-            file::value(world, &self.file),
-            ui.available_rect_before_wrap(),
-        );
-        if !room.is_positive() {
+        let stored = world
+            .resource::<Assets<ShaderGraph>>()
+            .get(&self.file.handle);
+        self.copies.take_if(|it| Some(&it.0) != stored);
+        let (_, shader) = self.copies.get_or_insert_with(|| {
+            let value = self.file.value(world);
+            Verdict::renew(&mut self.verdict, value.clone(), world.resource());
+            (value.clone(), file::tidied(value))
+        });
+        let room = ui.available_rect_before_wrap();
+        let Some(verdict) = self.verdict.as_ref().filter(|_| room.is_positive()) else {
             return;
-        }
+        };
         let (main, side) =
             room.split_left_right_at_x(room.right() - SIDE_WIDTH.min(room.width() / 2.0));
-        let verdict = Verdict::renew(&mut self.verdict, shader.clone(), world.resource());
         let mut verb = None;
         egui::ScrollArea::vertical()
             .auto_shrink(false)
@@ -167,9 +171,9 @@ impl Editor {
             .show(&mut widgets::part(ui, "side", side), |ui| {
                 show_preview(ui, world, &self.material);
                 egui::Frame::NONE.inner_margin(theme::GAP).show(ui, |ui| {
-                    verb = show_settings(ui, &mut shader).then_some("Change the settings of");
+                    verb = show_settings(ui, shader).then_some("Change the settings of");
                     if let Err(problem) = &verdict.program {
-                        show_problem(ui, problem, &shader, &mut self.canvas);
+                        show_problem(ui, problem, shader, &mut self.canvas);
                     }
                 });
             });
@@ -186,8 +190,9 @@ impl Editor {
         } else {
             widgets::empty_state(ui, icons::WARNING, "The graph does not compile");
         }
-        if let Some(change) = verb.map(|it| file::change(world, &self.file, it, shader))
-            && let Err(error) = preview(world, change)
+        if let Some(verb) = verb
+            && let Some((_, edited)) = self.copies.take()
+            && let Err(error) = preview(world, file::change(world, &self.file, verb, edited))
         {
             world.resource_mut::<Notices>().error(error);
         }

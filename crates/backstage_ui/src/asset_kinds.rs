@@ -1,8 +1,12 @@
 //! The kinds of file that the asset browser knows, and the files that are selected in it.
 
-use std::{fmt, sync::Arc};
+use std::{any::TypeId, fmt, sync::Arc};
 
-use backstage_core::{action::Availability, selection::Selection};
+use backstage_core::{
+    action::{ActionError, Availability},
+    selection::Selection,
+};
+use backstage_undo::Value;
 use bevy::prelude::*;
 
 use crate::icons;
@@ -10,6 +14,7 @@ use crate::icons;
 type Template = dyn Fn(&mut World) -> Result<Vec<u8>, String> + Send + Sync;
 type Opener = dyn Fn(&mut World, &str) + Send + Sync;
 type Follower = dyn Fn(&mut World, &str, &str) + Send + Sync;
+type Placer = fn(&mut World, &str) -> Result<(TypeId, Value), ActionError>;
 type Previewer = dyn Fn(&mut egui::Ui, &mut World, &str) + Send + Sync;
 
 /// A kind of file, told by the end of its name.
@@ -22,6 +27,7 @@ pub struct AssetKind {
     opener: Option<Arc<Opener>>,
     follower: Option<Arc<Follower>>,
     previewer: Option<Arc<Previewer>>,
+    placer: Option<Placer>,
 }
 
 impl AssetKind {
@@ -36,6 +42,7 @@ impl AssetKind {
             opener: None,
             follower: None,
             previewer: None,
+            placer: None,
         }
     }
 
@@ -96,6 +103,19 @@ impl AssetKind {
     ) -> Self {
         self.previewer = Some(Arc::new(show));
         self
+    }
+
+    /// Lets such a file be dropped into a scene. The function gets its asset path, and gives the new
+    /// entity's component, as [`Edit::component`](backstage_undo::Edit::component) does.
+    #[must_use]
+    pub fn on_place(mut self, component: Placer) -> Self {
+        self.placer = Some(component);
+        self
+    }
+
+    /// The function of [`on_place`](Self::on_place), if it has one.
+    pub fn placer(&self) -> Option<Placer> {
+        self.placer
     }
 
     /// Draws its own preview of a file, and returns whether it has one.
@@ -186,6 +206,7 @@ impl AssetKinds {
         known.opener = kind.opener.or(known.opener.take());
         known.follower = kind.follower.or(known.follower.take());
         known.previewer = kind.previewer.or(known.previewer.take());
+        known.placer = kind.placer.or(known.placer);
     }
 
     /// The position of a file's kind. The longest extension counts, and of equal ones the last added.
@@ -225,6 +246,10 @@ pub struct AssetPreviews {
     /// The same for a panel that edits the material. While that is shown, no other is.
     pub foremost_asset: fn(&mut egui::Ui, &mut World, &UntypedHandle),
 }
+
+/// Draws the inspector's rows for an asset into another panel. Without the inspector there is no such resource.
+#[derive(Resource, Clone, Copy, Debug)]
+pub struct AssetGrid(pub fn(&mut egui::Ui, &mut World, &UntypedHandle));
 
 /// The selected files, folders and parts of files, by asset path. Entities and assets are never
 /// selected together, so that one key can serve both.

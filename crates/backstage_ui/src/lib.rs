@@ -32,7 +32,7 @@ use std::{any::TypeId, sync::Arc};
 use bevy::prelude::*;
 
 pub use appearance::GeneralPreferences;
-pub use asset_kinds::{AssetKind, AssetKinds, AssetPreviews, AssetSelection};
+pub use asset_kinds::{AssetGrid, AssetKind, AssetKinds, AssetPreviews, AssetSelection};
 pub use bars::{ToolbarButton, menu_items};
 pub use clipboard::{clipboard_text, set_clipboard_text};
 pub use commands::{action_button, action_menu_item, invoke};

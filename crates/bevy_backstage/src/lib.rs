@@ -39,6 +39,7 @@
 //!
 //! - `audio`: sound pauses with the game. It switches on Bevy's audio, which needs ALSA on Linux.
 //! - `hotpatching`: Bevy's feature of that name, with which the bodies of systems change under `dx serve --hot-patch`.
+//! - `particles`: the particle editor, on `bevy_hanabi`.
 //! - `rapier`: edit, save, pause and restore the bodies, colliders and joints of `bevy_rapier3d`.
 //! - `remote`: scripts and AI assistants can drive the game, once `BACKSTAGE_REMOTE=1` switches that on.
 //!
@@ -82,6 +83,8 @@ pub mod plugins {
     pub use backstage_gizmos::GizmosPlugin;
     pub use backstage_hierarchy::HierarchyPlugin;
     pub use backstage_inspector::InspectorPlugin;
+    #[cfg(feature = "particles")]
+    pub use backstage_particles::ParticleEditorPlugin;
     #[cfg(feature = "rapier")]
     pub use backstage_physics::RapierEditorPlugin;
     pub use backstage_play::PlayPlugin;
@@ -126,6 +129,8 @@ impl PluginGroup for EditorPlugins {
             .add(ProfilerPlugin)
             .add(SystemsPanelPlugin)
             .add(ProjectPlugin);
+        #[cfg(feature = "particles")]
+        let group = group.add(ParticleEditorPlugin);
         #[cfg(feature = "rapier")]
         let group = group.add(RapierEditorPlugin);
         #[cfg(feature = "remote")]

@@ -1,13 +1,15 @@
 //! Coins, the score, and finishing a level by collecting them all.
 
-use backstage_runtime::prelude::*;
+use backstage_runtime::{particles::ParticleSystem, prelude::*};
 use bevy::prelude::*;
 use bevy_rapier3d::prelude::*;
 
 use super::{Screen, player::Player};
 
 pub(super) fn plugin(app: &mut App) {
+    let sparks = Sparks(app.world().load_asset("particles/sparks.particle.ron"));
     app.init_resource::<Score>()
+        .insert_resource(sparks)
         .add_observer(count_pickups)
         .add_systems(Update, (spin, collect_pickups, dissolve));
 }
@@ -26,6 +28,9 @@ impl Default for Pickup {
         Self { value: 1 }
     }
 }
+
+#[derive(Resource)]
+struct Sparks(Handle<ParticleSystem>);
 
 /// A pickup that has been collected, and is on its way out.
 #[derive(Component, Reflect, Default)]
@@ -71,7 +76,8 @@ fn collect_pickups(
     mut commands: Commands,
     mut collisions: MessageReader<CollisionEvent>,
     players: Query<(), With<Player>>,
-    pickups: Query<&Pickup>,
+    pickups: Query<(&Pickup, &GlobalTransform)>,
+    sparks: Res<Sparks>,
     mut score: ResMut<Score>,
     screen: Res<State<Screen>>,
     mut next: ResMut<NextState<Screen>>,
@@ -83,9 +89,14 @@ fn collect_pickups(
         };
         let (player, touched) = if players.contains(a) { (a, b) } else { (b, a) };
         if players.contains(player)
-            && let Ok(pickup) = pickups.get(touched)
+            && let Ok((pickup, place)) = pickups.get(touched)
         {
             score.collected += pickup.value;
+            commands.spawn((
+                ParticleEmitter::once(sparks.0.clone()),
+                place.compute_transform(),
+                DespawnOnExit(**screen),
+            ));
             (commands.entity(touched).try_remove::<(Pickup, Collider)>())
                 .try_insert(Dissolving::default());
             left = left.saturating_sub(1);

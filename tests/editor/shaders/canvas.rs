@@ -47,10 +47,42 @@ fn nodes_are_added_linked_and_edited_one_step_each_and_saved() {
     assert!(editor.shows("fn surface(in: GraphInput)"));
     editor.write("glow.wgsl", "// By hand.");
     (0..2).for_each(|_| editor.click("Export WGSL"));
-    assert_eq!(editor.read("glow 2.wgsl"), program(&mut editor).wgsl);
+    let exported = editor.read("glow 2.wgsl");
+    assert!(exported.ends_with(&program(&mut editor).wgsl));
     assert!(
         editor.read("glow.wgsl") == "// By hand." && !editor.assets().join("glow 3.wgsl").exists()
     );
+    let changed = format!("{exported}// And a line by hand.\n");
+    editor.write("glow 2.wgsl", &changed);
+    editor.click("Export WGSL");
+    assert_eq!(
+        [editor.read("glow 2.wgsl"), editor.read("glow 3.wgsl")],
+        [changed, exported]
+    );
+}
+
+#[test]
+fn the_drag_of_a_link_can_be_given_up_and_outlives_its_node() {
+    let mut editor = with_graph(|_| {});
+    add(&mut editor, "time", 100.0, 100.0);
+    let (from, to) = (
+        middle(&editor, "Time output Out"),
+        middle(&editor, "Output input Alpha"),
+    );
+    editor.begin_drag(MouseButton::Left, from, to);
+    editor.press(KeyCode::Escape);
+    editor.mouse(MouseButton::Left, ButtonState::Released);
+    editor.frames(2);
+    assert_eq!(editor.steps(), 1);
+
+    editor.begin_drag(MouseButton::Left, from, on_canvas(&editor, 400.0, 300.0));
+    editor.act("edit.undo", json!({}));
+    editor.frames(2);
+    editor.move_to(to);
+    editor.mouse(MouseButton::Left, ButtonState::Released);
+    editor.frames(2);
+    assert!(editor.shows("Output node") && !editor.shows("Time node"));
+    assert_eq!(links(&editor), [""; 0]);
 }
 
 #[test]

@@ -104,6 +104,7 @@ fn a_damaged_file_gives_its_line_and_cause_and_is_left_as_it_was() {
     );
     editor.act("shader.open", json!({ "path": GRAPH }));
     see(&mut editor, "Lit");
+    assert!(editor.shows("Two nodes have the same id"));
     editor.click("Lit");
     editor.ctrl(KeyCode::KeyS);
     assert!(editor.shows("no such kind") && editor.read(GRAPH).contains("Wobble"));

@@ -5,6 +5,7 @@
 
 mod animation;
 mod desktop;
+mod particles;
 mod probe;
 mod scene_view;
 mod shader;

@@ -100,6 +100,7 @@ pub fn run_game() {
         "shapes 3d" => |app| super::scene_view::game(app, false),
         "square" => super::animation::game,
         "board" => super::shader::game,
+        "night" => super::particles::game,
         _ => red_screen,
     };
     let answer = |world: &mut World| {

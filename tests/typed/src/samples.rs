@@ -29,6 +29,12 @@ pub struct Health {
 #[reflect(Component, Default)]
 pub struct Walker;
 
+#[derive(Component, Reflect, Default)]
+#[reflect(Component, Default)]
+pub struct Rotor {
+    pub radians_per_second: f32,
+}
+
 #[derive(Component, Reflect)]
 #[reflect(Component)]
 pub struct Watches {

@@ -1,13 +1,15 @@
 //! The view of values over time, with the handles of the selected keys.
 
 use backstage_runtime::{animation::Timeline, curves::Key};
-use backstage_ui::theme;
-use egui::{Align2, Painter, Pos2, Rangef, Rect, Shape, pos2, vec2};
+use backstage_ui::{
+    theme,
+    widgets::{KeyMarks, paint_curve},
+};
+use egui::{Align2, Painter, Pos2, Rangef, Rect, pos2, vec2};
 
 use super::{
     Work,
     axes::{Axes, round_step, ticks},
-    marks::{Marks, RADIUS},
     pointer::{REACH, Surface},
     rows::{Row, lane_color},
 };
@@ -16,7 +18,6 @@ use crate::keys::{self, KeyId, KeySet, Lane};
 const HANDLE_LENGTH: f32 = 40.0;
 /// With more selected keys, handles would only be in the way.
 const MOST_WITH_HANDLES: usize = 32;
-const PX_PER_SAMPLE: f32 = 2.0;
 
 pub(super) struct Curves(Vec<Lane>);
 
@@ -172,19 +173,19 @@ impl Surface for Curves {
                 colors.text_dim,
             );
         }
-        let (mut marks, ys) = (Marks::default(), area.y_range().expand(4.0 * area.height()));
+        let mut marks = KeyMarks::default();
         for &lane in &self.0 {
             let color = lane_color(timeline, lane);
-            let xs = (0..=(area.width() / PX_PER_SAMPLE) as usize)
-                .map(|it| area.left() + it as f32 * PX_PER_SAMPLE);
-            let points =
-                xs.map(|x| pos2(x, ys.clamp(axes.y(sample(timeline, lane, axes.time(x))))));
-            painter.add(Shape::line(points.collect(), (1.5, color)));
+            paint_curve(painter, area, color, |x| {
+                axes.y(sample(timeline, lane, axes.time(x)))
+            });
             let mut last = Pos2::ZERO;
             for key in lane.within(timeline, axes.times.min..=axes.times.max) {
                 let place = axes.place(key.time, key.value);
                 // Nearer than that, it would hardly show.
-                if place.x - last.x >= RADIUS || (place.y - last.y).abs() >= 2.0 * RADIUS {
+                if place.x - last.x >= KeyMarks::RADIUS
+                    || (place.y - last.y).abs() >= 2.0 * KeyMarks::RADIUS
+                {
                     marks.add(place, color, false);
                     last = place;
                 }

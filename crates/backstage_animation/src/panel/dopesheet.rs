@@ -1,13 +1,12 @@
 //! The view with a row of keys beside each row of the list.
 
 use backstage_runtime::animation::Timeline;
-use backstage_ui::theme;
+use backstage_ui::{theme, widgets::KeyMarks};
 use egui::{Painter, Pos2, Rect, pos2};
 
 use super::{
     Work,
     axes::Axes,
-    marks::{Marks, RADIUS},
     pointer::{REACH, Surface},
     rows::Row,
 };
@@ -34,10 +33,11 @@ impl Surface for Dopesheet<'_> {
     }
 
     fn keys_in(&self, timeline: &Timeline, axes: &Axes, area: Rect) -> KeySet {
-        let rows = self
-            .0
-            .iter()
-            .filter(|it| area.y_range().expand(RADIUS).contains(it.ys.center()));
+        let rows = self.0.iter().filter(|it| {
+            area.y_range()
+                .expand(KeyMarks::RADIUS)
+                .contains(it.ys.center())
+        });
         let span = axes.time(area.left())..=axes.time(area.right());
         let ids = |lane: &Lane| {
             let lane = *lane;
@@ -57,11 +57,11 @@ impl Surface for Dopesheet<'_> {
     }
 
     fn paint(&self, painter: &Painter, axes: &Axes, work: &Work) {
-        let (colors, mut marks) = (theme::colors(), Marks::default());
-        let xs = axes.area.x_range().expand(RADIUS);
+        let (colors, mut marks) = (theme::colors(), KeyMarks::default());
+        let xs = axes.area.x_range().expand(KeyMarks::RADIUS);
         let (first, last) = (axes.time(xs.min), axes.time(xs.max));
         // Keys that would hide one another share a diamond, which is selected if any of them is.
-        let cells_per_second = axes.px_per_second() / RADIUS;
+        let cells_per_second = axes.px_per_second() / KeyMarks::RADIUS;
         let cell = |time: f32| ((time - first) * cells_per_second) as usize;
         for row in self.0 {
             painter.hline(xs, row.ys.max, (1.0, colors.raised));

@@ -7,7 +7,6 @@ mod axes;
 mod bar;
 mod curves;
 mod dopesheet;
-mod marks;
 mod pointer;
 mod rows;
 mod ruler;

@@ -36,6 +36,7 @@ impl Machinery {
     pub fn of(world: &World) -> Self {
         let markers = [
             world.component_id::<EditorOnly>(),
+            world.component_id::<backstage_scene::Scaffolding>(),
             world.component_id::<Window>(),
             world.component_id::<Monitor>(),
             world.component_id::<PointerId>(),

@@ -144,12 +144,12 @@ impl ShaderGraph {
             }
         }
         let whole = match is_needed.iter().filter(|it| **it).count() {
-            _ if positions.len() < nodes.len() => Some("Two nodes have the same id".to_owned()),
+            _ if positions.len() < nodes.len() => Some("Two nodes have the same id. The next edit gives the later one its own: check their links".to_owned()),
             0 => Some("The graph needs an Output node".to_owned()),
             count => (count > MOST_NODES)
                 .then(|| format!("The output needs more than {MOST_NODES} nodes")),
         };
-        problems.extend(whole.map(|it| ShaderProblem::new(None, it)));
+        problems.splice(..0, whole.map(|it| ShaderProblem::new(None, it)));
         let obstacle = problems
             .iter()
             .find(|it| it.node.is_none_or(|id| is_needed[positions[&id]]));

@@ -8,7 +8,7 @@ use bevy::{
     pbr::{MaterialPipeline, MaterialPipelineKey},
     prelude::*,
     render::render_resource::{
-        AsBindGroup, RenderPipelineDescriptor, SpecializedMeshPipelineError,
+        AsBindGroup, Face, RenderPipelineDescriptor, SpecializedMeshPipelineError,
     },
     shader::ShaderRef,
 };
@@ -227,7 +227,8 @@ impl Material for GraphMaterial {
         if let Some(fragment) = &mut descriptor.fragment {
             fragment.shader = shader;
         }
-        descriptor.primitive.cull_mode.take_if(|_| is_double_sided);
+        // The prepass starts with none.
+        descriptor.primitive.cull_mode = (!is_double_sided).then_some(Face::Back);
         Ok(())
     }
 }

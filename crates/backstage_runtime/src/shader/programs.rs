@@ -2,16 +2,13 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use bevy::{
-    prelude::*,
-    render::render_resource::{TextureDimension, TextureSampleType, TextureViewDimension},
-};
+use bevy::prelude::*;
 
 use super::{
     GraphMaterial, Program, ShaderGraph, ShaderNodes,
     material::{Compiled, STAND_IN},
 };
-use crate::graph::InputSource;
+use crate::{graph::InputSource, images::can_bind};
 
 /// What each graph last compiled to.
 #[derive(Resource, Debug, Default)]
@@ -44,21 +41,6 @@ impl ShaderPrograms {
         }
         self.0.insert(graph, (Arc::new(program), shader));
     }
-}
-
-/// Whether the renderer would take it as a plain 2D texture, and not panic.
-fn is_plain(image: &Image) -> bool {
-    let (texture, view) = (
-        &image.texture_descriptor,
-        image.texture_view_descriptor.as_ref(),
-    );
-    let flat = view
-        .and_then(|it| it.dimension)
-        .is_none_or(|it| it == TextureViewDimension::D2);
-    let filtered = Some(TextureSampleType::Float { filterable: true });
-    flat && texture.dimension == TextureDimension::D2
-        && texture.size.depth_or_array_layers == 1
-        && texture.format.sample_type(None, None) == filtered
 }
 
 fn follow_assets(
@@ -99,12 +81,7 @@ fn follow_assets(
         }
     }
     let bound = materials.iter().filter_map(|(id, material)| {
-        // One that only the renderer has any longer cannot be looked at.
-        let can_bind = |it: &Handle<Image>| {
-            images
-                .get(it)
-                .map_or_else(|| server.is_loaded(it), is_plain)
-        };
+        let can_bind = |it: &Handle<Image>| can_bind(it, &images, &server);
         Some((
             id,
             material.bound_to(programs.0.get(&material.shader.id()), can_bind)?,

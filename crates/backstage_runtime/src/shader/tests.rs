@@ -31,12 +31,11 @@ fn fill(shader: &mut ShaderGraph, at: usize, library: &ShaderNodes, random: &mut
         };
         let value = InputSource::Value(Vec4::new(number(), number(), number(), number()));
         let source = match port.field {
-            PortField::Text => {
-                InputSource::Text(format!("*/ #import \n{}", shader.graph.nodes[at].kind))
-            }
-            _ => value,
+            PortField::Text if shader.graph.nodes[at].kind == "Texture" => None,
+            PortField::Text => Some(InputSource::Text(format!("*/ #import \n{at}"))),
+            _ => random.bool().then_some(value),
         };
-        shader.graph.nodes[at].set(&port.name, random.bool().then_some(source));
+        shader.graph.nodes[at].set(&port.name, source);
         for _ in 0..if port.type_name.is_some() { 3 } else { 0 } {
             let mut tried = shader.clone();
             let from = &shader.graph.nodes[random.usize(..shader.graph.nodes.len())];
@@ -156,6 +155,40 @@ fn the_wgsl_of_a_games_node_is_checked() {
         output(&mut shader).connect("Alpha", (own, "Out"));
         assert_eq!(shader.compile(&library).err().map(|it| it.node), expected);
     }
+}
+
+#[test]
+fn parameters_of_one_name_must_agree() {
+    let mut shader = ShaderGraph::default();
+    let [a, b] = ["Number parameter"; 2].map(|it| add(&mut shader, it));
+    output(&mut shader)
+        .connect("Metallic", (a, "Out"))
+        .connect("Alpha", (b, "Out"));
+    assert_eq!(shader.compile(&default()).unwrap().parameters.len(), 1);
+    shader.graph.nodes[2].set("Value", Some(InputSource::Value(Vec4::splat(0.25))));
+    assert!(
+        shader
+            .compile(&default())
+            .unwrap_err()
+            .message
+            .contains("has this name")
+    );
+}
+
+#[test]
+fn the_fallback_of_an_input_stays_whole() {
+    let (mut library, mut shader) = (ShaderNodes::default(), ShaderGraph::default());
+    let node = ShaderNode::new("Own", "Game").input_or("In", ShaderType::Number, "in.time - 0.5");
+    library.add(node.output("Out", ShaderType::Number, "{In} * 2.0"));
+    let own = add(&mut shader, "Own");
+    output(&mut shader).connect("Alpha", (own, "Out"));
+    assert!(
+        shader
+            .compile(&library)
+            .unwrap()
+            .wgsl
+            .contains("(in.time - 0.5) * 2.0")
+    );
 }
 
 #[test]

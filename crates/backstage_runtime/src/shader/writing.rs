@@ -1,6 +1,6 @@
 //! Writes the WGSL of a graph that is sound. Of its file, only numbers reach that text.
 
-use std::{collections::HashMap, fmt::Write, mem::discriminant};
+use std::{collections::HashMap, fmt::Write};
 
 use bevy::prelude::*;
 
@@ -33,17 +33,12 @@ pub struct Parameter {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Program {
-    /// A whole fragment shader for Bevy, which starts with [`Self::FIRST_LINE`] and then the graph's own code.
+    /// A whole fragment shader for Bevy, which starts with the graph's own code.
     pub wgsl: String,
     /// In the order of their nodes' work.
     pub parameters: Vec<Parameter>,
     pub(super) alpha: GraphAlpha,
     pub(super) is_double_sided: bool,
-}
-
-impl Program {
-    /// Tells an exported file from one that was written by hand.
-    pub const FIRST_LINE: &str = "// Compiled from a shader graph.";
 }
 
 /// Lower case words joined by underscores.
@@ -52,6 +47,17 @@ fn identifier(name: &str) -> String {
         .split(|it: char| !it.is_ascii_alphanumeric())
         .filter(|it| !it.is_empty());
     Vec::from_iter(words).join("_").to_ascii_lowercase()
+}
+
+/// An expression in a form that stays whole inside another.
+fn enclosed(expression: &str) -> String {
+    let is_path = expression
+        .chars()
+        .all(|it| it.is_alphanumeric() || "._".contains(it));
+    match is_path {
+        true => expression.to_owned(),
+        false => format!("({expression})"),
+    }
 }
 
 #[derive(Default)]
@@ -79,8 +85,13 @@ impl<'a> Writer<'a> {
         let name = name.unwrap_or(node.kind.trim_end_matches(" parameter"));
         let is_texture = |it: &ParameterValue| matches!(it, ParameterValue::Texture(_));
         let slot = match self.parameters.iter().find(|it| it.name == name) {
-            Some(it) if discriminant(&it.default) == discriminant(&default) => it.slot,
-            Some(_) => return Err("A parameter of another type has this name".to_owned()),
+            Some(it) if it.default == default => it.slot,
+            Some(_) => {
+                return Err(
+                    "Another parameter has this name and another value. Give one its own name"
+                        .to_owned(),
+                );
+            }
             None => {
                 let alike = self
                     .parameters
@@ -124,7 +135,7 @@ impl<'a> Writer<'a> {
                     .get(&link)
                     .cloned()
                     .ok_or("Its link is broken")?,
-                (_, Some(expression), _) => (expression.clone(), own),
+                (_, Some(expression), _) => (enclosed(expression), own),
                 (.., PortField::Text) => continue,
                 (.., PortField::Image) => {
                     let image = match node.input(&port.name) {
@@ -213,10 +224,7 @@ impl ShaderGraph {
             GraphAlpha::Mask => (0.5, false),
             GraphAlpha::Blend | GraphAlpha::Add => (0.05, true),
         };
-        let head = format!(
-            "{}\n\nfn surface(in: GraphInput) -> Surface {{\n",
-            Program::FIRST_LINE
-        );
+        let head = "fn surface(in: GraphInput) -> Surface {\n";
         let settings = format!(
             "const IS_LIT = {};\nconst IS_BLENDED = {is_blended};\nconst LEAST_ALPHA: f32 = {least_alpha:?};\n",
             self.is_lit

@@ -111,7 +111,7 @@ impl NodeCanvas {
             &ui.interact(area, ui.id().with("canvas"), egui::Sense::hover()),
             "Node canvas",
         );
-        let is_over = pointer::is_over(ui, area, nodes::layer(ui));
+        let is_over = pointer::is_over(ui, area, self.shown.layer(ui));
         self.obey(ui, world, is_over, &mut work);
         if work.verb.is_some() {
             layout = Layout::of(work.graph, catalog);

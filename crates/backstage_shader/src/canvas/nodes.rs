@@ -1,6 +1,9 @@
 //! The nodes that are in sight, with their sockets and fields, through egui-snarl.
 
-use std::collections::HashMap;
+use std::{
+    collections::HashMap,
+    sync::atomic::{AtomicU64, Ordering},
+};
 
 use backstage_runtime::graph::{InputSource, PortField};
 use backstage_ui::{icons, theme, widgets};
@@ -24,27 +27,48 @@ use super::{
 };
 use crate::fields;
 
-/// The one that egui-snarl draws in.
-pub(super) fn layer(ui: &Ui) -> LayerId {
-    LayerId::new(ui.layer_id().order, ui.id().with("nodes"))
-}
-
 /// The ids of the nodes that egui-snarl has. It keeps a node's size by its own id, so one stays
 /// for as long as it is near the view.
-#[derive(Default)]
 pub(super) struct Shown {
     snarl: Snarl<u32>,
-    places: HashMap<u32, NodeId>,
+    /// Each with its numbers of inputs and outputs.
+    places: HashMap<u32, (NodeId, [usize; 2])>,
+    /// Keeps what egui remembers of an earlier one, such as a dragged link, from this one.
+    salt: u64,
+}
+
+impl Default for Shown {
+    fn default() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self {
+            snarl: default(),
+            places: default(),
+            salt: NEXT.fetch_add(1, Ordering::Relaxed),
+        }
+    }
 }
 
 impl Shown {
+    /// The one that egui-snarl draws in.
+    pub fn layer(&self, ui: &Ui) -> LayerId {
+        LayerId::new(ui.layer_id().order, ui.id().with(("nodes", self.salt)))
+    }
+
     /// Returns whether the user has made a link.
     pub fn show(&mut self, ui: &mut Ui, world: &World, layout: &Layout, work: &mut Work) -> bool {
         let near = (work.view.inverse() * work.area).expand(ROW);
         let is_near = |at: &usize| work.is_detailed() && layout.nodes[*at].rect.intersects(near);
-        // egui-snarl panics if the node goes whose link is being dragged.
+        // egui-snarl panics if the socket goes whose link is being dragged.
         let is_held = ui.input(|it| it.pointer.primary_down() || it.pointer.primary_released());
-        self.places.retain(|id, place| {
+        let counts = |at: &usize| [false, true].map(|it| layout.nodes[*at].ports(it).len());
+        let is_intact = |(id, place): (&u32, &(NodeId, _))| {
+            layout.positions.get(id).map(counts) == Some(place.1)
+        };
+        if is_held && !self.places.iter().all(is_intact) {
+            *self = default();
+        }
+        self.places.retain(|id, (place, known)| {
+            *known = layout.positions.get(id).map_or(*known, counts);
             let stays = is_held || layout.positions.get(id).is_some_and(is_near);
             stays || self.snarl.remove_node(*place) != *id
         });
@@ -52,12 +76,12 @@ impl Shown {
             if is_near(&at) {
                 self.places
                     .entry(node.id)
-                    .or_insert_with(|| self.snarl.insert_node(Pos2::ZERO, node.id));
+                    .or_insert_with(|| (self.snarl.insert_node(Pos2::ZERO, node.id), counts(&at)));
             }
             if let Some(shown) = self
                 .places
                 .get(&node.id)
-                .and_then(|it| self.snarl.get_node_info_mut(*it))
+                .and_then(|it| self.snarl.get_node_info_mut(it.0))
             {
                 shown.pos = layout.nodes[at].rect.min;
             }
@@ -67,8 +91,9 @@ impl Shown {
             layout,
             work,
             has_linked: false,
+            is_escaped: ui.input(|it| it.key_pressed(egui::Key::Escape)),
         };
-        let id = layer(ui).id;
+        let id = self.layer(ui).id;
         ui.spacing_mut().item_spacing = egui::Vec2::ZERO;
         SnarlWidget::new()
             .id(id)
@@ -130,6 +155,8 @@ struct Viewer<'a, 'w> {
     layout: &'a Layout<'a>,
     work: &'a mut Work<'w>,
     has_linked: bool,
+    /// egui-snarl takes Escape for a drop.
+    is_escaped: bool,
 }
 
 impl<'a> Viewer<'a, '_> {
@@ -187,7 +214,7 @@ impl<'a> Viewer<'a, '_> {
             }
             PortField::Color => {
                 let mut color = LinearRgba::from_vec4(node.value(port));
-                fields::color(ui, &label, &mut color)
+                widgets::color_field(ui, &label, &mut color)
                     .then(|| Some(InputSource::Value(color.to_vec4())))
             }
             PortField::Text => {
@@ -322,8 +349,9 @@ impl SnarlViewer<u32> for Viewer<'_, '_> {
 
     fn connect(&mut self, from: &OutPin, to: &InPin, snarl: &mut Snarl<u32>) {
         let source = snarl[from.id.node];
-        if let Some(((_, output), (at, input))) =
-            self.find(source).zip(self.find(snarl[to.id.node]))
+        if !self.is_escaped
+            && let Some(((_, output), (at, input))) =
+                self.find(source).zip(self.find(snarl[to.id.node]))
             && let Some((output, input)) = output
                 .ports(true)
                 .get(from.id.output)

@@ -10,7 +10,6 @@ use super::{
     LEAST_ZOOM, NodeCanvas, Work,
     layout::{Layout, Socket},
     menu::AddMenu,
-    nodes,
 };
 
 /// The pointer has to go this far before a press is a drag.
@@ -141,7 +140,7 @@ impl NodeCanvas {
                     .map(|it| it.0.id)
                     .chain(before.iter().copied())
                     .collect();
-                let front = LayerId::new(egui::Order::Foreground, nodes::layer(ui).id);
+                let front = LayerId::new(egui::Order::Foreground, self.shown.layer(ui).id);
                 let painter = ui.ctx().layer_painter(front).with_clip_rect(work.area);
                 painter.rect(
                     work.view * area,
@@ -168,7 +167,8 @@ impl NodeCanvas {
             }
             Grip::Socket(..) => {}
         }
-        self.drag.take_if(|_| is_escaped);
+        let is_dropped = input.secondary_pressed() && matches!(drag.grip, Grip::Socket(..));
+        self.drag.take_if(|_| is_escaped || is_dropped);
     }
 
     /// `is_loose` tells that the pointer is on the canvas, and has not just made a link.

@@ -1,6 +1,10 @@
 //! The widgets that panels share.
 
+mod color;
+mod curve;
+mod gradient;
 mod icon_button;
+mod key_marks;
 mod list_row;
 mod menus;
 mod plot;
@@ -9,7 +13,11 @@ pub mod words;
 
 use egui::{Color32, Response, RichText, Ui, WidgetInfo, WidgetType};
 
+pub use color::color_field;
+pub use curve::{curve_field, paint_curve};
+pub use gradient::gradient_field;
 pub use icon_button::IconButton;
+pub use key_marks::KeyMarks;
 pub use list_row::ListRow;
 pub use menus::{menu_button, menu_scroll, submenu};
 pub use plot::Plot;

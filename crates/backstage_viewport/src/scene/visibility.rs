@@ -13,6 +13,7 @@ use backstage_core::{
     selection::Selection,
     state::editor_is_open,
 };
+use backstage_scene::Scaffolding;
 use backstage_ui::GameInput;
 use bevy::{
     camera::visibility::{
@@ -61,7 +62,7 @@ fn with_descendants(roots: &[Entity], children: &Query<&Children>) -> EntityHash
 fn leave_out(
     roots: Res<Roots>,
     mut drawing: ResMut<Drawing>,
-    children: Query<&Children>,
+    (children, helpers): (Query<&Children>, Query<(Entity, &Scaffolding)>),
     mut views: Query<(Entity, &mut VisibleEntities)>,
     mut suns: Query<&mut CascadesVisibleEntities>,
     mut lamps: Query<&mut CubemapVisibleEntities>,
@@ -70,7 +71,18 @@ fn leave_out(
     if roots.hidden.is_empty() && drawing.members.is_none() {
         return;
     }
+    let drawing = &mut *drawing;
     drawing.hidden = Some(Arc::new(with_descendants(&roots.hidden, &children)));
+    for set in [&mut drawing.hidden, &mut drawing.members]
+        .into_iter()
+        .flatten()
+    {
+        for (helper, Scaffolding { owner }) in &helpers {
+            if set.contains(owner) {
+                Arc::make_mut(set).insert(helper);
+            }
+        }
+    }
     let keep = |view: Entity, seen: &mut Vec<Entity>| match &drawing.members {
         _ if Some(view) == drawing.view => seen.retain(|it| drawing.shows(*it)),
         Some(members) => seen.retain(|it| !members.contains(it)),

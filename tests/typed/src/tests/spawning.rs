@@ -94,7 +94,7 @@ fn resources(world: &World) -> Vec<String> {
 #[test]
 fn every_scene_is_the_same_from_generated_code_as_from_its_file() {
     let mut games = [game(), game()];
-    assert_eq!(scenes::ALL.len(), 8);
+    assert_eq!(scenes::ALL.len(), 9);
     for &scene in scenes::ALL {
         let handle = file(&games[1], scene.path());
         let roots = [
@@ -122,7 +122,7 @@ fn every_scene_is_the_same_from_generated_code_as_from_its_file() {
 #[test]
 fn every_prefab_is_the_same_generated_and_loaded_as_in_a_scene() {
     let mut game = game();
-    assert_eq!(prefabs::ALL.len(), 14);
+    assert_eq!(prefabs::ALL.len(), 15);
     for &prefab in prefabs::ALL {
         let text = format!(
             "(version: 1, entities: [(id: \"it\", prefab: {:?})])",

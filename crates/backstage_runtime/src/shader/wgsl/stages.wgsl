@@ -1,12 +1,12 @@
 // From here on it is the same for every graph: Bevy's passes, which call `surface`.
 
-#import bevy_pbr::{mesh_functions, mesh_view_bindings}
+#import bevy_pbr::{mesh_functions, mesh_view_bindings, pbr_functions}
 #ifdef PREPASS_PIPELINE
 #import bevy_pbr::{prepass_bindings, prepass_io::VertexOutput}
 #import bevy_render::globals::Globals
 @group(0) @binding(1) var<uniform> prepass_globals: Globals;
 #else
-#import bevy_pbr::{forward_io::VertexOutput, pbr_fragment, pbr_functions, pbr_types}
+#import bevy_pbr::{forward_io::VertexOutput, pbr_fragment, pbr_types}
 #endif
 #ifdef PREPASS_FRAGMENT
 #import bevy_pbr::prepass_io::FragmentOutput
@@ -51,6 +51,9 @@ fn graph_surface(vertex: VertexOutput, is_front: bool) -> Surface {
     var out = surface(in);
     out.normal = select(in.normal, normalize(out.normal), dot(out.normal, out.normal) > 1e-12);
     out.alpha = saturate(out.alpha);
+#ifdef VISIBILITY_RANGE_DITHER
+    pbr_functions::visibility_range_dither(vertex.position, vertex.visibility_range_dither);
+#endif
     return out;
 }
 
@@ -92,9 +95,6 @@ fn fragment(vertex: VertexOutput, @builtin(front_facing) is_front: bool) -> @loc
     if found.alpha < LEAST_ALPHA {
         discard;
     }
-#endif
-#ifdef VISIBILITY_RANGE_DITHER
-    pbr_functions::visibility_range_dither(vertex.position, vertex.visibility_range_dither);
 #endif
     var pbr = pbr_fragment::pbr_input_from_vertex_output(vertex, is_front, true);
     pbr.N = found.normal;

@@ -1,21 +1,24 @@
 //! The diamonds that stand for keys, as one mesh.
 
-use backstage_ui::theme;
 use egui::{Color32, Mesh, Painter, Pos2, vec2};
 
-/// From the middle of a diamond to its corners.
-pub(super) const RADIUS: f32 = 5.0;
+use crate::theme;
 
-#[derive(Default)]
-pub(super) struct Marks(Mesh);
+/// Collects diamonds, and paints them at once.
+#[derive(Debug, Default)]
+pub struct KeyMarks(Mesh);
 
-impl Marks {
+impl KeyMarks {
+    /// From the middle of a diamond to its corners.
+    pub const RADIUS: f32 = 5.0;
+
+    /// Adds one in front of the others.
     pub fn add(&mut self, centre: Pos2, color: Color32, is_selected: bool) {
         let colors = theme::colors();
-        self.diamond(centre, RADIUS + 1.0, colors.chrome);
+        self.diamond(centre, Self::RADIUS + 1.0, colors.chrome);
         self.diamond(
             centre,
-            RADIUS,
+            Self::RADIUS,
             if is_selected { colors.outline } else { color },
         );
     }
@@ -35,6 +38,7 @@ impl Marks {
         self.0.add_triangle(first, first + 2, first + 3);
     }
 
+    /// Paints them.
     pub fn paint(self, painter: &Painter) {
         painter.add(self.0);
     }
