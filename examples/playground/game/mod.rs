@@ -1,7 +1,7 @@
 //! The game itself. It is written like any other Bevy game, and loads its levels from scene files.
 
 pub mod camera;
-mod gate;
+pub mod gate;
 mod hud;
 mod level;
 mod loading;
