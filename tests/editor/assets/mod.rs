@@ -19,6 +19,15 @@ use crate::{common::*, playground::ASSETS};
 
 fn with_assets(game: fn(&mut App)) -> Harness {
     let mut editor = Harness::builder().assets_from(ASSETS).start(game);
+    // With more, what a test adds would be on a row that is out of sight.
+    for entry in std::fs::read_dir(editor.assets()).unwrap().flatten() {
+        let is_used = ["levels", "models", "platformer", "textures"]
+            .iter()
+            .any(|it| entry.file_name() == *it);
+        if entry.path().is_dir() && !is_used {
+            std::fs::remove_dir_all(entry.path()).unwrap();
+        }
+    }
     editor.press(KeyCode::F1);
     see(&mut editor, "models");
     editor
