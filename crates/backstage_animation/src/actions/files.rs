@@ -4,18 +4,18 @@ use std::collections::HashSet;
 
 use backstage_core::{
     action::{Action, ActionAppExt, ActionError, ActionWorldExt, Availability, Effect},
-    asset_folder::AssetFolder,
     entities::EntityRef,
     ids::RuntimeId,
     naming::numbered,
     selection::{Selection, Targets},
 };
-use backstage_runtime::{
-    animation::{AnimationSet, Animator, NamedClip, SET_EXTENSION, TIMELINE_EXTENSION, Timeline},
-    scene::open_asset_file,
+use backstage_runtime::animation::{
+    AnimationSet, Animator, NamedClip, SET_EXTENSION, TIMELINE_EXTENSION, Timeline,
 };
 use backstage_ui::AssetSelection;
-use backstage_undo::{Documents, Edit, Transaction, commit, create_asset_file, step_label};
+use backstage_undo::{
+    AssetFile, Documents, Edit, Transaction, commit, create_asset_file, step_label,
+};
 use bevy::prelude::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -94,20 +94,10 @@ fn open(world: &mut World, params: OpenParams) -> Result<(), ActionError> {
 
 fn bind_to(world: &mut World, typed: &str, entities: &[Entity]) -> Result<(), ActionError> {
     let (new, file) = if ends_in(typed, SET_EXTENSION) {
-        let path = world
-            .resource::<AssetFolder>()
-            .clean(typed)
-            .map_err(ActionError::failed)?;
-        let set = open_asset_file(world, &path)
-            .map_err(ActionError::failed)?
-            .try_typed();
-        let set = set.map_err(|_| ActionError::failed(format!("`{path}` is no set of clips")))?;
-        let first = world
-            .resource::<Assets<AnimationSet>>()
-            .get(&set)
-            .and_then(|it| it.clips.first());
-        let name = first.map(|it| it.name.clone()).unwrap_or_default();
-        (Animator::from_set(set, name), None)
+        let set = AssetFile::<AnimationSet>::open(world, typed, "set of clips")?;
+        let first = set.value(world).clips.into_iter().next();
+        let name = first.map(|it| it.name).unwrap_or_default();
+        (Animator::from_set(set.handle, name), None)
     } else {
         let file = ClipFile::open(world, typed)?;
         (Animator::new(file.clip.clone()), Some(file))
