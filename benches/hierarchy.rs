@@ -1,7 +1,7 @@
 //! What a frame of the editor costs in a large world, beside bevy-inspector-egui's hierarchy.
 //!
 //! `cargo bench --bench hierarchy`. The worlds take turns within one run, so that each meets the
-//! same caches, and each figure is a median. A number after `--` sets the size of the large world.
+//! same caches, and each figure is a median.
 
 mod common;
 
@@ -17,6 +17,8 @@ use serde_json::Value;
 
 const SMALL_WORLD: usize = 1_000;
 const LARGE_WORLD: usize = 100_000;
+/// Too large for the peer.
+const VAST_WORLD: usize = 1_000_000;
 /// How many entities the game spawns in a frame, and how many it despawns.
 const CHURN: usize = 100;
 /// It fills the panel in both worlds.
@@ -145,9 +147,12 @@ fn measure_peer(world: &mut World) -> f64 {
 }
 
 fn main() {
-    let size = std::env::args()
-        .find_map(|it| it.parse().ok())
-        .unwrap_or(LARGE_WORLD);
+    large_world();
+    vast_world();
+}
+
+fn large_world() {
+    let size = LARGE_WORLD;
     let mut games = [SMALL_WORLD, size, size].map(Game::new);
     games.iter_mut().for_each(|it| it.expect("Unit "));
     let open = measure(&mut games);
@@ -172,4 +177,22 @@ fn main() {
             churning / small
         );
     }
+}
+
+fn vast_world() {
+    let mut games = [SMALL_WORLD, VAST_WORLD].map(Game::new);
+    games.iter_mut().for_each(|it| it.expect("Unit "));
+    let mut samples: [Vec<_>; 2] = default();
+    for _ in 0..FRAMES {
+        for (game, samples) in games.iter_mut().zip(&mut samples) {
+            samples.push(game.frame(0));
+        }
+    }
+    let [small, vast] = samples.map(median_ms);
+    println!("The editor's whole frame, open");
+    println!("  {SMALL_WORLD:>7} entities          {small:7.3} ms");
+    println!(
+        "  {VAST_WORLD:>7} entities          {vast:7.3} ms  {:.2} times that (at most 1.5)",
+        vast / small
+    );
 }

@@ -4,11 +4,10 @@
 
 mod common;
 
-use bevy::{ecs::entity::EntityHashMap, prelude::*};
-use bevy_backstage::{
-    ActionWorldExt,
-    plugins::{EditorCorePlugin, PlayPlugin},
-};
+use std::any::Any;
+
+use bevy::{ecs::entity::EntityHashMap, prelude::*, transform::components::TransformTreeChanged};
+use bevy_backstage::{ActionWorldExt, RuntimePlugins};
 use common::{Health, Speed, add_editor, frames, headless, median_ms, time, unit};
 use serde_json::Value;
 
@@ -20,13 +19,31 @@ const GAME_SYSTEMS: usize = 300;
 #[derive(Component)]
 struct Squad<const N: usize>;
 
-/// Only what freezes and restores, to tell its cost from that of the panels and their libraries.
-fn add_play(app: &mut App) {
-    app.add_plugins((EditorCorePlugin, PlayPlugin));
-}
-
 fn act(app: &mut App, action: &str) {
     app.world_mut().run_action(action, Value::Null).unwrap();
+}
+
+/// The least that a checkpoint could do: each of a unit's components, cloned into a vector of its type.
+fn typed_clone(world: &mut World) -> Vec<Box<dyn Any>> {
+    fn column<C: Component + Clone>(world: &mut World) -> Box<dyn Any> {
+        let mut query = world.query_filtered::<&C, With<Health>>();
+        let mut values = Vec::with_capacity(LARGE_WORLD);
+        query.iter(world).for_each(|it| values.push(it.clone()));
+        assert_eq!(values.len(), LARGE_WORLD);
+        Box::new(values)
+    }
+    let columns = [
+        column::<Name>,
+        column::<Transform>,
+        column::<GlobalTransform>,
+        column::<TransformTreeChanged>,
+        column::<Visibility>,
+        column::<InheritedVisibility>,
+        column::<ViewVisibility>,
+        column::<Health>,
+        column::<Speed>,
+    ];
+    columns.map(|it| it(world)).into()
 }
 
 fn checkpoint_and_stop() {
@@ -35,7 +52,7 @@ fn checkpoint_and_stop() {
         entities.extend(app.world_mut().spawn_batch((0..LARGE_WORLD).map(unit)));
     });
     act(&mut app, "editor.toggle");
-    let mut samples: [Vec<_>; 5] = default();
+    let mut samples: [Vec<_>; 6] = default();
     for _ in 0..11 {
         frames(&mut app, 2);
         let (extract, scene) = time(|| {
@@ -46,6 +63,8 @@ fn checkpoint_and_stop() {
         let mut same: EntityHashMap<_> = entities.iter().map(|it| (*it, *it)).collect();
         let (write, ()) = time(|| scene.write_to_world(app.world_mut(), &mut same).unwrap());
         drop(scene);
+        frames(&mut app, 2);
+        let (clone, _) = time(|| typed_clone(app.world_mut()));
         frames(&mut app, 2);
 
         let (checkpoint, ()) = time(|| act(&mut app, "play.start"));
@@ -74,21 +93,23 @@ fn checkpoint_and_stop() {
 
         for (all, one) in samples
             .iter_mut()
-            .zip([extract, checkpoint, write, stop, respawn])
+            .zip([extract, clone, checkpoint, write, stop, respawn])
         {
             all.push(one);
         }
     }
-    let [extract, checkpoint, write, stop, respawn] = samples.map(median_ms);
+    let [extract, clone, checkpoint, write, stop, respawn] = samples.map(median_ms);
     println!("{LARGE_WORLD} entities");
     println!("  DynamicScene extraction   {extract:7.2} ms");
+    println!("  a typed clone             {clone:7.2} ms");
     println!(
-        "  checkpoint                {checkpoint:7.2} ms  1/{:.1}",
-        extract / checkpoint
+        "  checkpoint                {checkpoint:7.2} ms  1/{:.1} of the first (at most 1/4), {:.2} times the second (at most 2)",
+        extract / checkpoint,
+        checkpoint / clone
     );
     println!("  write_to_world            {write:7.2} ms");
     println!(
-        "  Stop, 1% changed          {stop:7.2} ms  1/{:.1}",
+        "  Stop, 1% changed          {stop:7.2} ms  1/{:.1} (at most 1/8)",
         write / stop
     );
     println!(
@@ -141,40 +162,58 @@ fn game(editor: Option<fn(&mut App)>) -> App {
     })
 }
 
+fn add_runtime(app: &mut App) {
+    app.add_plugins(RuntimePlugins);
+}
+
 fn closed_editor() {
-    let kinds: [(&str, Option<fn(&mut App)>, bool); 6] = [
-        ("without the editor", None, false),
-        ("the same again (control)", None, false),
-        ("Play alone, never opened", Some(add_play), false),
-        ("Play alone, after F1 twice", Some(add_play), true),
-        ("editor, never opened", Some(add_editor), false),
-        ("editor, after F1 twice", Some(add_editor), true),
+    const ROUNDS: usize = 60;
+    const F1: &str = "editor.toggle";
+    let kinds: [(&str, Option<fn(&mut App)>, &[&str]); 6] = [
+        ("without the editor", None, &[]),
+        ("the same again (control)", None, &[]),
+        ("RuntimePlugins alone", Some(add_runtime), &[]),
+        ("editor, never opened", Some(add_editor), &[]),
+        ("editor, after F1", Some(add_editor), &[F1, F1]),
+        (
+            "editor, after a Play",
+            Some(add_editor),
+            &[F1, "play.start", "play.stop", F1],
+        ),
     ];
-    let mut samples = vec![Vec::new(); kinds.len()];
+    let mut rounds = vec![Vec::new(); kinds.len()];
     // Where an app's memory happens to lie matters, so they are built afresh and in turns.
-    for round in 0..12 {
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..ROUNDS {
         let build = |kind: usize| {
-            let (_, editor, was_opened) = kinds[kind];
+            let (_, editor, actions) = kinds[kind];
             let mut app = game(editor);
-            for _ in 0..if was_opened { 2 } else { 0 } {
-                act(&mut app, "editor.toggle");
+            for action in actions {
+                act(&mut app, action);
                 frames(&mut app, 3);
             }
-            (kind, app)
+            frames(&mut app, 10);
+            (kind, app, Vec::new())
         };
-        let order = (0..kinds.len()).map(|it| (it + round) % kinds.len());
-        let mut apps: Vec<_> = order.map(build).collect();
-        for _ in 0..30 {
-            for (kind, app) in &mut apps {
+        let mut order = Vec::from_iter(0..kinds.len());
+        random.shuffle(&mut order);
+        let mut apps: Vec<_> = order.into_iter().map(build).collect();
+        for _ in 0..15 {
+            for (_, app, samples) in &mut apps {
                 frames(app, 2);
-                samples[*kind].extend((0..5).map(|_| time(|| app.update()).0));
+                samples.extend((0..5).map(|_| time(|| app.update()).0));
             }
         }
+        for (kind, _, samples) in apps {
+            rounds[kind].push(median_ms(samples));
+        }
     }
-    let medians: Vec<_> = samples.into_iter().map(median_ms).collect();
+    let median = |mut all: Vec<f64>| *all.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1;
     println!("A frame of {GAME_SYSTEMS} systems and {GAME_ENTITIES} entities, editor closed");
-    for ((label, ..), ms) in kinds.iter().zip(&medians) {
-        let excess = (ms / medians[0] - 1.0) * 100.0;
+    for ((label, ..), own) in kinds.iter().zip(&rounds) {
+        // Round by round, as the machine's speed drifts.
+        let excess = (own.iter().zip(&rounds[0])).map(|(own, bare)| (own / bare - 1.0) * 100.0);
+        let (ms, excess) = (median(own.clone()), median(excess.collect()));
         println!("  {label:26}{ms:7.3} ms  {excess:+.1}%");
     }
 }

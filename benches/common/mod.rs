@@ -5,13 +5,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use bevy::{
-    log::LogPlugin,
-    prelude::*,
-    render::{RenderPlugin, settings::WgpuSettings},
-    time::TimeUpdateStrategy,
-    winit::WinitPlugin,
-};
+use backstage_testing::headless_plugins;
+use bevy::{prelude::*, time::TimeUpdateStrategy};
 use bevy_backstage::EditorPlugins;
 
 #[derive(Component, Reflect, Clone, Default)]
@@ -26,25 +21,8 @@ pub struct Health {
 pub struct Speed(pub Vec3);
 
 pub fn headless(editor: Option<fn(&mut App)>, assets: &str, build: impl FnOnce(&mut App)) -> App {
-    let render = RenderPlugin {
-        render_creation: WgpuSettings {
-            backends: None,
-            ..default()
-        }
-        .into(),
-        ..default()
-    };
-    let assets = AssetPlugin {
-        file_path: assets.to_owned(),
-        watch_for_changes_override: Some(false),
-        ..default()
-    };
-    let plugins = DefaultPlugins
-        .set(render)
-        .set(assets)
-        .disable::<WinitPlugin>();
     let mut app = App::new();
-    app.add_plugins(plugins.disable::<LogPlugin>())
+    app.add_plugins(headless_plugins(assets.as_ref(), false))
         .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
         .register_type::<Health>()
         .register_type::<Speed>();

@@ -31,6 +31,7 @@ mod prefabs;
 mod project;
 mod remote;
 mod restart;
+mod rough_use;
 mod scene_settings;
 mod scene_view;
 mod shaders;

@@ -1,7 +1,7 @@
 //! Files that are dragged into the Scene view.
 
 use backstage_core::action::ActionWorldExt;
-use backstage_ui::{open_scene, payloads::DraggedAsset, theme};
+use backstage_ui::{AssetKinds, open_scene, payloads::DraggedAsset, theme};
 use backstage_viewport::{SceneViewAppExt, Sight, mesh_under};
 use bevy::prelude::*;
 use serde_json::json;
@@ -12,7 +12,8 @@ use crate::{
 };
 
 fn is_material(world: &World, path: &str) -> bool {
-    label_of(world, path) == kinds::MATERIAL || path.contains("#Material")
+    let kind = world.resource::<AssetKinds>().of_asset(path);
+    kind.is_some_and(|it| it.label() == kinds::MATERIAL)
 }
 
 fn receive_drop(

@@ -1,11 +1,9 @@
 //! The kinds of file that every game has.
 
-use backstage_core::action::ActionWorldExt;
-use backstage_runtime::sprites::SHEET_EXTENSION;
+use backstage_runtime::MATERIAL_EXTENSION;
 use backstage_scene::{AssetFileType, Record, SceneText, asset_file_text, reflection::invent};
 use backstage_ui::{AssetKind, AssetKinds, UiAppExt, icons, open_scene, widgets::words::sentence};
 use bevy::prelude::*;
-use serde_json::json;
 
 use crate::place::place_in_view;
 
@@ -14,7 +12,6 @@ pub(crate) const PREFAB: &str = "Prefab";
 pub(crate) const MODEL: &str = "Model";
 pub(crate) const IMAGE: &str = "Image";
 pub(crate) const MATERIAL: &str = "Material";
-pub(crate) const SHEET: &str = "Sprite sheet";
 pub(crate) const SOUND: &str = "Sound";
 pub(crate) const FONT: &str = "Font";
 pub(crate) const SHADER: &str = "Shader";
@@ -96,9 +93,12 @@ pub(crate) fn add_asset_files(world: &mut World) {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    let place = |world: &mut World, path: &str| match path.contains("#Animation") {
-        true => _ = world.run_action_or_notify("animation.open", json!({ "path": path })),
-        false => place_in_view(world, path, None),
+    let place = |world: &mut World, path: &str| {
+        let kinds = world.resource::<AssetKinds>().clone();
+        let part = kinds.of_asset(path).filter(|_| file_of(path) != path);
+        if !part.is_some_and(|it| it.open(world, path)) {
+            place_in_view(world, path, None);
+        }
     };
     let images = [
         "png", "jpg", "jpeg", "webp", "bmp", "tga", "gif", "qoi", "dds", "ktx2", "hdr", "exr",
@@ -118,8 +118,10 @@ pub(crate) fn plugin(app: &mut App) {
         AssetKind::new(IMAGE, images)
             .with_icon(icons::IMAGE)
             .on_open(place),
-        AssetKind::new(MATERIAL, ["material.ron"]).with_icon(icons::SPHERE),
-        AssetKind::new(SHEET, [SHEET_EXTENSION]).with_icon(icons::FILM_STRIP),
+        AssetKind::new(MATERIAL, [MATERIAL_EXTENSION])
+            .with_icon(icons::SPHERE)
+            .with_parts("Material")
+            .given_by("material.assign"),
         AssetKind::new(SOUND, ["ogg", "oga", "wav", "mp3", "flac"]).with_icon(icons::MUSIC_NOTES),
         AssetKind::new(FONT, ["ttf", "otf"]).with_icon(icons::TEXT_AA),
         AssetKind::new(SHADER, ["wgsl", "wesl", "glsl", "vert", "frag", "comp"])

@@ -8,6 +8,7 @@ mod import;
 pub mod index;
 mod job;
 mod kinds;
+mod misfits;
 mod palette;
 mod parts;
 mod place;
@@ -35,7 +36,7 @@ impl Plugin for AssetBrowserPlugin {
             browser::plugin,
             dropping::plugin,
             files::plugin,
-            hazards::plugin,
+            (hazards::plugin, misfits::plugin),
             palette::plugin,
             place::plugin,
             import::plugin,

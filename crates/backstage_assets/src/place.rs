@@ -8,8 +8,7 @@ use backstage_core::{
     entities::EntityRef,
     loaders::name_loader,
 };
-use backstage_runtime::sprites::{Flipbook, SpriteSheet};
-use backstage_scene::{Shape, add_shape, open_asset_file};
+use backstage_scene::{Shape, add_shape};
 use backstage_ui::{AssetKinds, ImageFile};
 use backstage_undo::{Edit, Value, spawn_selected};
 use backstage_viewport::{SceneView, landing_point};
@@ -45,7 +44,7 @@ struct PlaceParams {
 /// Whether an entity can be made of a file or of a part of one.
 pub(crate) fn can_be_placed(world: &World, path: &str) -> bool {
     match (label_of(world, path), path.split_once('#')) {
-        (kinds::PREFAB | kinds::MODEL | kinds::IMAGE | kinds::SHEET | kinds::SOUND, None) => true,
+        (kinds::PREFAB | kinds::MODEL | kinds::IMAGE | kinds::SOUND, None) => true,
         (kinds::MODEL, Some((_, label))) => label.starts_with("Scene") || label.starts_with("Mesh"),
         _ => world
             .resource::<AssetKinds>()
@@ -81,7 +80,9 @@ fn place(world: &mut World, params: PlaceParams) -> Result<serde_json::Value, Ac
         .of(&path)
         .and_then(|it| it.placer());
     let mut components = match label_of(world, &path) {
-        _ if let Some(placer) = placer => vec![placer(world, &path)?],
+        _ if let Some(placer) = placer => {
+            vec![placer(world, &path).map_err(|it| refuse(it.to_string()))?]
+        }
         kinds::PREFAB => {
             let params = json!({ "path": path, "parent": parent.map(Entity::to_bits), "position": params.position, "resting": params.resting });
             return world.run_action("prefab.place", params);
@@ -116,7 +117,6 @@ fn place(world: &mut World, params: PlaceParams) -> Result<serde_json::Value, Ac
                 ]
             }
         }
-        kinds::SHEET => vec![Edit::component(flipbook(world, &path).map_err(refuse)?)],
         kinds::SOUND => vec![previews::sound::player(world, &path).map_err(refuse)?],
         _ => {
             let size = ImageFile::read(&file)
@@ -140,19 +140,6 @@ fn place(world: &mut World, params: PlaceParams) -> Result<serde_json::Value, Ac
     components.push(Edit::component(Transform::from_translation(position)));
     let entity = spawn_selected(world, &name, parent, components)?;
     Ok(json!({ "entity": entity.to_bits() }))
-}
-
-/// It plays the sheet's first clip.
-fn flipbook(world: &mut World, path: &str) -> Result<Flipbook, String> {
-    let handle = open_asset_file(world, path).map_err(|it| it.to_string())?;
-    let handle = handle.try_typed().map_err(|_| "it is no sprite sheet")?;
-    let sheet = world.resource::<Assets<SpriteSheet>>().get(&handle);
-    let sheet = (sheet.filter(|it| !it.frames.is_empty())).ok_or("it has no frames yet")?;
-    let first = sheet
-        .clips
-        .first()
-        .map_or(&sheet.frames[0].name, |it| &it.name);
-    Ok(Flipbook::new(handle.clone(), first))
 }
 
 fn quad(world: &mut World, image: Handle<Image>, aspect: f32) -> Option<Components> {

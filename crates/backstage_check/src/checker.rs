@@ -8,6 +8,7 @@ use std::{
     sync::Arc,
 };
 
+use backstage_format::files::ASSET_EXTENSIONS;
 use backstage_format::{
     MAX_FILE_BYTES, Problem, SceneText,
     expansion::{File, Prefab, Prefabs, expand},
@@ -20,15 +21,6 @@ use crate::{
 };
 
 const KINDS: [&str; 4] = [".scene.ron", ".prefab.ron", ".world.ron", ".tweaks.ron"];
-/// The editor's own asset files, whose syntax can be checked though no schema names them.
-const ASSET_KINDS: [&str; 6] = [
-    ".particle.ron",
-    ".material.ron",
-    ".sheet.ron",
-    ".anim.ron",
-    ".animset.ron",
-    ".shader.ron",
-];
 
 /// Reads a game's files against its schema.
 pub struct Checker<'a> {
@@ -262,8 +254,9 @@ impl<'a> Checker<'a> {
             .map(|it| format!(".{it}"));
         let endings: Vec<_> = KINDS
             .into_iter()
-            .chain(ASSET_KINDS)
             .map(String::from)
+            // The syntax of the editor's own asset files can be checked though no schema names them.
+            .chain(ASSET_EXTENSIONS.map(|it| format!(".{it}")))
             .chain(own)
             .collect();
         let files = self

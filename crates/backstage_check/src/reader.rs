@@ -41,23 +41,15 @@ fn typed(ty: &str, data: Data) -> Typed {
     }
 }
 
-/// RON allows a struct's name before its parentheses.
-fn is_named_as(value: &Value, ty: &str) -> bool {
-    value.name().is_empty()
-        || ty.split('<').next().and_then(|it| it.rsplit("::").next()) == Some(value.name())
-}
-
-fn is_empty(value: &Value, ty: &str) -> bool {
-    matches!(value.kind(), ValueKind::Parens | ValueKind::Word)
-        && value.items().is_empty()
-        && is_named_as(value, ty)
+/// A type's name without its modules and arguments.
+fn ident(ty: &str) -> Option<&str> {
+    ty.split('<').next()?.rsplit("::").next()
 }
 
 fn check_length(value: &Value, length: usize) -> Read<()> {
-    let plural = if length == 1 { "" } else { "s" };
-    let fits = value.is_positional() && value.items().len() == length;
-    fits.then_some(())
-        .ok_or_else(|| expected(value, &format!("{length} value{plural} in parentheses")))
+    value
+        .check_length(length)
+        .map_err(|what| expected(value, &what))
 }
 
 impl<'a> Reader<'a> {
@@ -99,7 +91,8 @@ impl<'a> Reader<'a> {
                 Data::Fields(Base::Nothing, self.numbered(value, fields)?)
             }
             Shape::Struct(fields)
-                if is_empty(value, ty) || value.is_struct() && is_named_as(value, ty) =>
+                if value.is_empty_as(ident(ty))
+                    || value.is_struct() && value.is_named_as(ident(ty)) =>
             {
                 let outer = if is_in_default {
                     Base::Outer
@@ -119,11 +112,11 @@ impl<'a> Reader<'a> {
                     .map_or_else(String::new, |it| format!("{}: ...", it.name));
                 return Err(expected(value, &format!("`({first})`")));
             }
-            Shape::TupleStruct(_) if has_default && is_empty(value, ty) => Data::Default,
+            Shape::TupleStruct(_) if has_default && value.is_empty_as(ident(ty)) => Data::Default,
             Shape::TupleStruct(fields) => {
                 let stored = fields.iter().filter(|it| !it.is_skipped).count();
                 let is_wrapped = value.is_positional()
-                    && is_named_as(value, ty)
+                    && value.is_named_as(ident(ty))
                     && value.items().len() == stored;
                 Data::Fields(
                     Base::Nothing,
@@ -162,7 +155,7 @@ impl<'a> Reader<'a> {
         let ty = &below.ty;
         let Some((Shape::Struct(fields), _)) = self
             .shape(ty)
-            .filter(|_| value.is_struct() && is_named_as(value, ty))
+            .filter(|_| value.is_struct() && value.is_named_as(ident(ty)))
         else {
             return self.read(value, ty);
         };

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use backstage_check::{Checker, Finding};
+use backstage_format::files::file_name;
 
 use crate::{
     blueprint::{self, Source},
@@ -32,10 +33,7 @@ fn identifier(text: &str) -> String {
 
 /// A name for each path without its extension: its file's if that is its alone, or else with its folders.
 pub(crate) fn names(stems: &[&str]) -> Vec<String> {
-    let short: Vec<_> = stems
-        .iter()
-        .map(|it| identifier(it.rsplit('/').next().unwrap_or(it)))
-        .collect();
+    let short: Vec<_> = stems.iter().map(|it| identifier(file_name(it))).collect();
     let is_alone = |name: &String| short.iter().filter(|it| *it == name).count() == 1;
     let mut names = Vec::new();
     for (stem, own) in stems.iter().zip(&short) {

@@ -1,11 +1,11 @@
 //! The game's asset folder on disk, and the paths that stay inside it.
 
 use std::{
-    fs,
-    io::{self, Write},
+    fs, io,
     path::{Path, PathBuf},
 };
 
+pub use backstage_format::files::{stream_atomically, write_atomically};
 use bevy::{asset::io::file::FileAssetReader, prelude::*};
 
 /// A listing ends after this many files and folders.
@@ -113,40 +113,6 @@ impl AssetFolder {
         let nearest_existing = file.ancestors().find_map(|it| it.canonicalize().ok());
         nearest_existing.is_some_and(|real| !real.starts_with(&root))
     }
-}
-
-/// Replaces a file in one step: whatever happens, it holds all of the old bytes or all of the new.
-pub fn write_atomically(file: &Path, bytes: &[u8]) -> io::Result<()> {
-    stream_atomically(file, |it| it.write_all(bytes))
-}
-
-/// [The same](write_atomically) for bytes that are made as they are written.
-pub fn stream_atomically(
-    file: &Path,
-    write: impl FnOnce(&mut fs::File) -> io::Result<()>,
-) -> io::Result<()> {
-    // Renaming onto a link would replace the link, not the file behind it.
-    let file = file.canonicalize().unwrap_or_else(|_| file.to_owned());
-    let folder = file.parent().ok_or(io::ErrorKind::InvalidInput)?;
-    fs::create_dir_all(folder)?;
-    let permissions = fs::metadata(&file).ok().map(|it| it.permissions());
-    if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
-        return Err(io::Error::new(
-            io::ErrorKind::PermissionDenied,
-            "the file is read-only",
-        ));
-    }
-    // Made as any new file is, since a temporary file's own mode would lock team-mates out.
-    let mut temporary = tempfile::Builder::new()
-        .prefix(".saving-")
-        .make_in(folder, |path| fs::File::create_new(path))?;
-    write(temporary.as_file_mut())?;
-    if let Some(permissions) = permissions {
-        temporary.as_file().set_permissions(permissions)?;
-    }
-    temporary.as_file().sync_all()?;
-    temporary.persist(&file)?;
-    Ok(())
 }
 
 pub(crate) fn plugin(app: &mut App) {

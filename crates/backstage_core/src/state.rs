@@ -3,7 +3,7 @@
 use bevy::{ecs::schedule::ExecutorKind, prelude::*, state::state::FreelyMutableState};
 
 use crate::{
-    action::{Action, ActionAppExt, ActionWorldExt, NoParams},
+    action::{Action, ActionAppExt, ActionWorldExt, Availability, NoParams},
     schedule::{EditorFrame, EditorSystems},
 };
 
@@ -53,6 +53,13 @@ impl Mode {
     /// Whether the editor is showing.
     pub fn is_open(self) -> bool {
         self.editor == EditorState::Open
+    }
+
+    /// For an action that cannot run while there is a checkpoint.
+    pub fn is_not_playing(world: &World) -> Availability {
+        (!Self::of(world).has_checkpoint)
+            .then_some(())
+            .ok_or("stop playing first")
     }
 
     /// Changes the world's mode, and has the two states follow.

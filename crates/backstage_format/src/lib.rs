@@ -31,6 +31,7 @@ mod error;
 mod excerpt;
 pub mod expansion;
 mod fields;
+pub mod files;
 mod header;
 mod ignored;
 mod index;

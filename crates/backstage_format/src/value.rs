@@ -138,6 +138,27 @@ impl<'a> Value<'a> {
             && self.items.first().is_none_or(|item| item.key.is_none())
     }
 
+    /// Whether it has no name or that of its type, which RON allows before a struct's parentheses.
+    pub fn is_named_as(&self, ident: Option<&str>) -> bool {
+        self.name.is_empty() || Some(self.name) == ident
+    }
+
+    /// Whether it is `()`, or the bare name of its type.
+    pub fn is_empty_as(&self, ident: Option<&str>) -> bool {
+        matches!(self.kind, ValueKind::Parens | ValueKind::Word)
+            && self.items.is_empty()
+            && self.is_named_as(ident)
+    }
+
+    /// Says what was expected, unless it is so many values in a row.
+    pub fn check_length(&self, length: usize) -> Result<(), String> {
+        if self.is_positional() && self.items.len() == length {
+            return Ok(());
+        }
+        let plural = if length == 1 { "" } else { "s" };
+        Err(format!("{length} value{plural} in parentheses"))
+    }
+
     /// Says that it is not `what`.
     pub fn complaint(&self, what: &str) -> String {
         const SHOWN: usize = 40;

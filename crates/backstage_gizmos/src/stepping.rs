@@ -127,6 +127,7 @@ pub(crate) fn plugin(app: &mut App) {
                 "Moves entities a small step {name} along the grid, or a cell while snapping"
             ))
             .shortcut(key)
+            .repeating()
             .offered_if(has_arrows),
         )
         .add_action(

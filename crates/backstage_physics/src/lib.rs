@@ -15,6 +15,7 @@ mod ground;
 mod handles;
 mod joints;
 mod layers;
+mod limits;
 mod outlines;
 mod pause;
 mod rebuild;
@@ -42,6 +43,7 @@ impl Plugin for RapierEditorPlugin {
         {
             follow::plugin(app);
             joints::plugin(app);
+            limits::plugin(app);
             pause::plugin(app);
             rebuild::plugin(app);
             scale::plugin(app);

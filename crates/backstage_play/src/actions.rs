@@ -150,6 +150,7 @@ pub(crate) fn plugin(app: &mut App) {
         Action::new("play.step", "Step", step)
             .description("Advances the game by one frame with one fixed tick, and pauses it")
             .shortcut("F10")
+            .repeating()
             .menu("Play", 210),
     )
     .add_action(

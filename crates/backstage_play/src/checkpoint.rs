@@ -21,7 +21,7 @@ pub(crate) fn ensure(world: &mut World) {
     if world.contains_resource::<Checkpoint>() {
         return;
     }
-    probe::begin_frame(world, true);
+    probe::begin_play(world);
     let last_frame_end = world.resource::<Transport>().last_frame_end;
     let snapshot = Transport::as_if_settled(world, |it| WorldSnapshot::take(it, last_frame_end));
     let assets = SavedAssets::take(world, snapshot.tick());

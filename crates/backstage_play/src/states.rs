@@ -7,6 +7,8 @@ use backstage_core::{
     ownership::Ownership,
     session,
 };
+use backstage_scene::reflection::is_same;
+use backstage_undo::note_state_change;
 use bevy::{
     prelude::*,
     reflect::{
@@ -90,7 +92,20 @@ struct SetParams {
     value: Value,
 }
 
-fn set(world: &mut World, SetParams { state, value }: SetParams) -> Result<(), ActionError> {
+fn set(world: &mut World, params: SetParams) -> Result<(), ActionError> {
+    if let (Some(old), new) = ask_for(world, params)?
+        && !is_same(old.as_partial_reflect(), new.as_partial_reflect())
+    {
+        note_state_change(world, old, new);
+    }
+    Ok(())
+}
+
+/// Returns the state's value, and the one that it is to take.
+fn ask_for(
+    world: &mut World,
+    SetParams { state, value }: SetParams,
+) -> Result<(Option<Box<dyn Reflect>>, Box<dyn Reflect>), ActionError> {
     let types = world.resource::<AppTypeRegistry>().clone();
     let types = types.read();
     let registration = types
@@ -121,16 +136,13 @@ fn set(world: &mut World, SetParams { state, value }: SetParams) -> Result<(), A
     let value = TypedReflectDeserializer::new(registration, &types)
         .deserialize(&value)
         .map_err(|it| refuse(it.to_string()))?;
-    let value = registration
-        .data::<ReflectFromReflect>()
-        .and_then(|it| it.from_reflect(&*value));
-    next.set_next_state_if_neq(
-        world,
-        &*value.ok_or_else(|| refuse("it is incomplete".into()))?,
-        &types,
-    );
+    let concrete =
+        |it: &dyn PartialReflect| registration.data::<ReflectFromReflect>()?.from_reflect(it);
+    let old = (current.reflect(world)).and_then(|it| concrete(it.as_partial_reflect()));
+    let new = concrete(&*value).ok_or_else(|| refuse("it is incomplete".into()))?;
+    next.set_next_state_if_neq(world, &*new, &types);
     world.resource::<Probes>().hold_transitions(false);
-    Ok(())
+    Ok((old, new))
 }
 
 /// Each state's name, and its value as JSON text.
@@ -166,7 +178,7 @@ pub(crate) fn enter(world: &mut World, states: &Described) -> bool {
         if now.get(&state).is_some_and(|it| *it != value)
             && let Ok(value) = serde_json::from_str(&value)
         {
-            let asked = set(world, SetParams { state, value });
+            let asked = ask_for(world, SetParams { state, value });
             has_asked |= asked
                 .inspect_err(|error| warn!("A state could not be entered again: {error}"))
                 .is_ok();

@@ -1,10 +1,7 @@
 //! `*.material.ron` files for Bevy's own materials.
 
+pub use backstage_format::files::MATERIAL_EXTENSION;
 use bevy::prelude::*;
-
-/// How the name of a material's file ends. Pass it to
-/// [`register_asset_file`](backstage_scene::SceneFileAppExt::register_asset_file) for a material of the game.
-pub const MATERIAL_EXTENSION: &str = "material.ron";
 
 pub(crate) struct MaterialFilesPlugin;
 

@@ -2,17 +2,52 @@
 
 use bevy::{prelude::*, reflect::ReflectRef};
 
+use crate::reflection::{as_handle, part};
+
+/// Whether two values are known to be equal.
+pub fn equal(a: &dyn PartialReflect, b: &dyn PartialReflect) -> bool {
+    a.reflect_partial_eq(b) == Some(true)
+}
+
 /// Whether no difference can be found, which is also so of two NaNs.
 pub fn is_same(a: &dyn PartialReflect, b: &dyn PartialReflect) -> bool {
-    // `Debug` settles what `PartialEq` cannot: those NaNs, and opaque types without it.
-    match a.reflect_partial_eq(b) {
-        Some(true) => true,
-        Some(false) if is_finite(a) => false,
-        _ => match paired_fields(a, b) {
-            Some(parts) => parts.into_iter().all(|(_, a, b)| is_same(a, b)),
-            None => format!("{a:?}") == format!("{b:?}"),
-        },
+    let verdict = a.reflect_partial_eq(b);
+    if verdict == Some(true) {
+        return true;
     }
+    if let Some((a, b)) = as_handle(a).zip(as_handle(b)) {
+        return a == b;
+    }
+    match (a.reflect_ref(), b.reflect_ref()) {
+        (ReflectRef::Map(a), ReflectRef::Map(b)) => {
+            let is_in_b = |(key, a)| b.get(key).is_some_and(|b| is_same(a, b));
+            a.len() == b.len() && a.iter().all(is_in_b)
+        }
+        (ReflectRef::Set(a), ReflectRef::Set(b)) => {
+            a.len() == b.len() && a.iter().all(|it| b.contains(it))
+        }
+        (ReflectRef::Enum(a), ReflectRef::Enum(b)) if a.variant_name() != b.variant_name() => false,
+        // `Debug` settles what `PartialEq` cannot: those NaNs, and opaque types without it.
+        (ReflectRef::Opaque(_), _) => {
+            (verdict.is_none() || !is_finite(a)) && format!("{a:?}") == format!("{b:?}")
+        }
+        _ => {
+            let pairs = (0..).map(|it| (part(a, it), part(b, it)));
+            let mut pairs = pairs.take_while(|(a, b)| a.is_some() || b.is_some());
+            a.reflect_kind() == b.reflect_kind()
+                && pairs.all(|(a, b)| a.zip(b).is_some_and(|(a, b)| is_same(a, b)))
+        }
+    }
+}
+
+/// Whether a value's fields mean nothing one by one.
+pub fn is_indivisible(value: &dyn PartialReflect) -> bool {
+    value.represents::<Quat>()
+        || value.represents::<Rot2>()
+        || value.represents::<Dir2>()
+        || value.represents::<Dir3>()
+        || value.represents::<Color>()
+        || as_handle(value).is_some()
 }
 
 /// A field's name, and its value on both sides.
@@ -69,4 +104,23 @@ pub fn is_finite(value: &dyn PartialReflect) -> bool {
                 .is_none_or(|it| it.is_finite());
     });
     is_finite
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+
+    #[test]
+    fn a_nan_is_the_same_as_itself_wherever_it_is_and_hides_no_difference() {
+        let value = |other: f32, items: usize| {
+            let list = vec![Some(Vec2::new(f32::NAN, other)); items];
+            BTreeMap::from([("key".to_owned(), (list, [f64::NAN]))])
+        };
+        assert!(is_same(&value(1.0, 2), &value(1.0, 2)));
+        assert!(!is_same(&value(1.0, 2), &value(2.0, 2)));
+        assert!(!is_same(&value(1.0, 2), &value(1.0, 3)));
+        assert!(!is_same(&Some(f32::NAN), &None::<f32>));
+    }
 }

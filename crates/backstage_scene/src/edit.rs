@@ -74,6 +74,8 @@ pub fn write_component(
     ty: &ComponentType,
     value: &dyn Reflect,
 ) -> Result<(), Problem> {
+    let mended = crate::mistakes::with_unit_rotation(value);
+    let value = mended.as_ref().map_or(value, |it| it);
     let part = find(world, text, record_id)?;
     let mut record = own_record(text, record_id)?;
     let unplaced = |problem: Problem| problem.at(record_id, None);

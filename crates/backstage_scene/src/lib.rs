@@ -33,6 +33,8 @@ mod component_type;
 mod document;
 mod edit;
 mod engine;
+#[doc(hidden)]
+pub mod family;
 mod instance;
 mod mistakes;
 mod models;

@@ -12,6 +12,17 @@ use crate::codec::Fault;
 #[derive(Resource, Clone, Copy)]
 pub struct ComponentLimits(pub fn(&World, Entity, &dyn Reflect) -> Option<&'static str>);
 
+fn unit(rotation: Quat) -> Quat {
+    (Vec4::from(rotation).try_normalize()).map_or(Quat::IDENTITY, Quat::from_vec4)
+}
+
+/// What to write for a `Transform` whose rotation is not of length 1, as that of a sheared place is not.
+pub(crate) fn with_unit_rotation(value: &dyn Reflect) -> Option<Transform> {
+    let transform = value.downcast_ref::<Transform>()?;
+    (transform.is_finite() && !transform.rotation.is_normalized())
+        .then(|| transform.with_rotation(unit(transform.rotation)))
+}
+
 /// Gives a `Transform` a rotation of length 1: `Transform::forward` and the like panic on any
 /// other in a debug build. Warns unless that only makes up for digits that were left off.
 pub(crate) fn normalise_rotation(read: &mut dyn Reflect, text: &Value) -> Option<Fault> {
@@ -20,9 +31,7 @@ pub(crate) fn normalise_rotation(read: &mut dyn Reflect, text: &Value) -> Option
         return None;
     }
     let typed = Vec4::from(*rotation);
-    *rotation = typed
-        .try_normalize()
-        .map_or(Quat::IDENTITY, Quat::from_vec4);
+    *rotation = unit(*rotation);
     ((typed.length() - 1.0).abs() > 0.05).then(|| Fault {
         offset: text.get("rotation").unwrap_or(text).offset(),
         message: "a rotation is a quaternion `(x, y, z, w)` of length 1, such as `(0, 0, 0, 1)`"

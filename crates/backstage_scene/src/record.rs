@@ -11,7 +11,7 @@ use bevy::{
 
 use crate::{
     ComponentType, Problem,
-    codec::patch::alike,
+    compare::is_same,
     edit::{declare, invalid},
     engine, is_baked_component,
     names::new_key,
@@ -138,7 +138,7 @@ pub(crate) fn record_with(
             Some(value)
                 if keeps.implied
                     || !column.implied.as_ref().is_some_and(|it| {
-                        alike(it.as_partial_reflect(), value.as_partial_reflect())
+                        is_same(it.as_partial_reflect(), value.as_partial_reflect())
                     }) =>
             {
                 let written = scene.encode(&*value, None).and_then(|it| scene.embed(it));

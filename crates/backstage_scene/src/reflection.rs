@@ -2,10 +2,12 @@
 
 use bevy::{
     prelude::*,
-    reflect::{TypeInfo, TypeRegistry},
+    reflect::{ReflectMut, ReflectRef, TypeInfo, TypeRegistry},
 };
 
-pub use crate::compare::{FieldPair, is_finite, is_same, paired_fields, visit_leaves};
+pub use crate::compare::{
+    FieldPair, equal, is_finite, is_indivisible, is_same, paired_fields, visit_leaves,
+};
 pub use crate::runtime_only::{
     clear_runtime_only, differ_only_at_run_time, is_runtime_only, type_attributes,
 };
@@ -20,6 +22,32 @@ use crate::{
 /// A concrete copy of a value, which may be a dynamic stand-in for its type.
 pub fn copy(value: &dyn PartialReflect, types: &TypeRegistry) -> Option<Box<dyn Reflect>> {
     defaults::copy(value, types)
+}
+
+/// A field of a struct, a tuple or a variant, or an item of a list or an array.
+pub fn part(value: &dyn PartialReflect, index: usize) -> Option<&dyn PartialReflect> {
+    match value.reflect_ref() {
+        ReflectRef::Struct(it) => it.field_at(index),
+        ReflectRef::Enum(it) => it.field_at(index),
+        ReflectRef::TupleStruct(it) => it.field(index),
+        ReflectRef::Tuple(it) => it.field(index),
+        ReflectRef::List(it) => it.get(index),
+        ReflectRef::Array(it) => it.get(index),
+        _ => None,
+    }
+}
+
+/// [The same](part), to be changed.
+pub fn part_mut(value: &mut dyn PartialReflect, index: usize) -> Option<&mut dyn PartialReflect> {
+    match value.reflect_mut() {
+        ReflectMut::Struct(it) => it.field_at_mut(index),
+        ReflectMut::Enum(it) => it.field_at_mut(index),
+        ReflectMut::TupleStruct(it) => it.field_mut(index),
+        ReflectMut::Tuple(it) => it.field_mut(index),
+        ReflectMut::List(it) => it.get_mut(index),
+        ReflectMut::Array(it) => it.get_mut(index),
+        _ => None,
+    }
 }
 
 /// A value of any reflected type to start editing from: its default, or one built from the

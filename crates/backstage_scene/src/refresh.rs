@@ -15,7 +15,8 @@ use bevy::{
 use crate::{
     ComponentType, PrefabInstance, Problem, RecordLink, SceneFileInstance,
     assets::embedded,
-    codec::patch::{alike, carry},
+    codec::patch::carry,
+    compare::is_same,
     instance::Shown,
     models,
     prefab::{self, Part, Source, expand},
@@ -290,10 +291,10 @@ pub(crate) fn update(values: &mut Values, part: &Part, entity: Entity, mut old: 
             return slot.value.is_some() || slot.ty.contains(world, entity);
         };
         let new = new.as_partial_reflect();
-        let is_settled = alike(live.as_partial_reflect(), new)
+        let is_settled = is_same(live.as_partial_reflect(), new)
             || was
                 .as_ref()
-                .is_some_and(|was| alike(was.as_partial_reflect(), new));
+                .is_some_and(|was| is_same(was.as_partial_reflect(), new));
         if let Some(was) = was.filter(|_| !is_settled) {
             carry(
                 live.as_partial_reflect_mut(),

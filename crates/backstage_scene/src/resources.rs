@@ -13,10 +13,8 @@ use bevy::{prelude::*, utils::TypeIdMap};
 
 use crate::{
     Problem, ResourceAdapter, ResourceType, SceneFileInstance, SharedFiles,
-    codec::{
-        Fault,
-        patch::{alike, carry},
-    },
+    codec::{Fault, patch::carry},
+    compare::is_same,
     edit::{instance_of, resource_key},
     instance::lock,
     resolve::Reader,
@@ -285,7 +283,7 @@ fn change(
         drop(originals);
         let is_news = |value: &Arc<dyn Reflect>| {
             ty.get(world).is_none_or(|live| {
-                !alike(live.as_partial_reflect(), (**value).as_partial_reflect())
+                !is_same(live.as_partial_reflect(), (**value).as_partial_reflect())
             })
         };
         if let Some(value) = value.filter(is_news) {

@@ -7,7 +7,12 @@ use bevy::{
     },
 };
 
-use crate::{codec::defaults, engine};
+use crate::{
+    codec::defaults,
+    compare::is_same,
+    engine,
+    reflection::{part, part_mut},
+};
 
 /// Keeps a field out of every file: `#[reflect(@RuntimeOnly)]`. It loads with its default.
 ///
@@ -46,30 +51,6 @@ pub(crate) fn is_marked(owner: &dyn PartialReflect, index: usize) -> bool {
     };
     attributes().is_some_and(CustomAttributes::contains::<RuntimeOnly>)
         || owner.get_represented_type_info().is_some_and(is_computed)
-}
-
-fn part(owner: &dyn PartialReflect, index: usize) -> Option<&dyn PartialReflect> {
-    match owner.reflect_ref() {
-        ReflectRef::Struct(it) => it.field_at(index),
-        ReflectRef::TupleStruct(it) => it.field(index),
-        ReflectRef::Tuple(it) => it.field(index),
-        ReflectRef::Enum(it) => it.field_at(index),
-        ReflectRef::List(it) => it.get(index),
-        ReflectRef::Array(it) => it.get(index),
-        _ => None,
-    }
-}
-
-fn part_mut(owner: &mut dyn PartialReflect, index: usize) -> Option<&mut dyn PartialReflect> {
-    match owner.reflect_mut() {
-        ReflectMut::Struct(it) => it.field_at_mut(index),
-        ReflectMut::TupleStruct(it) => it.field_mut(index),
-        ReflectMut::Tuple(it) => it.field_mut(index),
-        ReflectMut::Enum(it) => it.field_at_mut(index),
-        ReflectMut::List(it) => it.get_mut(index),
-        ReflectMut::Array(it) => it.get_mut(index),
-        _ => None,
-    }
 }
 
 /// Whether a reflection path leads to a [`RuntimeOnly`] field, or through one.
@@ -140,7 +121,7 @@ pub fn differ_only_at_run_time(
         let mut copy = defaults::copy(value, types)?.into_partial_reflect();
         clear_runtime_only(&mut *copy, types).then_some(copy)
     };
-    cleared(a).is_some_and(|a| cleared(b).is_some_and(|b| crate::codec::patch::alike(&*a, &*b)))
+    cleared(a).is_some_and(|a| cleared(b).is_some_and(|b| is_same(&*a, &*b)))
 }
 
 /// Marks an entity that a plugin makes and removes for its own work. An editor does not list, save

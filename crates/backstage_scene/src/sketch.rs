@@ -224,7 +224,8 @@ impl Resolver for Copies<'_> {
         let server = self.world.resource::<AssetServer>().clone();
         let file = path.without_label().to_string().replace('\\', "/");
         let own_type = self.registry.get_type_data::<AssetFileType>(ty.asset.id());
-        if let Some(own) = own_type.filter(|it| it.extension == "material.ron")
+        if let Some(own) =
+            own_type.filter(|it| it.extension == backstage_format::files::MATERIAL_EXTENSION)
             && path.label().is_none()
         {
             return self.once((file.clone(), String::new()), ty, |this| {

@@ -16,6 +16,7 @@ use bevy::{
 
 use crate::{
     ComponentType, Problem, RecordLink, SceneFileInstance, SharedFiles, engine,
+    family::has_name_path,
     instance::lock,
     names::shorten,
     prefab::{Part, Source},
@@ -189,22 +190,6 @@ fn fitting(
             .target()
             .is_none_or(|path| has_name_path(world, *it, path))
     })
-}
-
-/// Whether the names of an entity and its nearest ancestors spell `path`.
-fn has_name_path(world: &World, mut entity: Entity, mut path: &str) -> bool {
-    loop {
-        let rest = world
-            .get::<Name>(entity)
-            .and_then(|name| path.strip_suffix(name.as_str()));
-        match (
-            rest.and_then(|it| it.strip_suffix('/')),
-            world.get::<ChildOf>(entity),
-        ) {
-            (Some(rest), Some(above)) => (entity, path) = (above.parent(), rest),
-            _ => return rest == Some(""),
-        }
-    }
 }
 
 fn apply_tweaks(world: &mut World) {

@@ -12,6 +12,7 @@ use backstage_core::{
     guard::{LastPanic, Panic},
 };
 use bevy::{
+    app::PluginGroupBuilder,
     log::LogPlugin,
     prelude::*,
     render::{RenderPlugin, settings::WgpuSettings},
@@ -120,32 +121,14 @@ impl HarnessBuilder {
             ..default()
         };
         let mut app = App::new();
-        app.add_plugins(
-            DefaultPlugins
-                .set(WindowPlugin {
-                    primary_window: Some(window),
-                    ..default()
-                })
-                .set(AssetPlugin {
-                    file_path: assets.to_string_lossy().into_owned(),
-                    watch_for_changes_override: Some(false),
-                    ..default()
-                })
-                .set(RenderPlugin {
-                    render_creation: WgpuSettings {
-                        backends: WgpuSettings::default().backends.filter(|_| self.renders),
-                        ..default()
-                    }
-                    .into(),
-                    ..default()
-                })
-                .disable::<WinitPlugin>()
-                // There is one logger for each process, and many tests.
-                .disable::<LogPlugin>(),
-        )
-        .insert_resource(TimeUpdateStrategy::ManualDuration(
-            Duration::from_secs(1) / 60,
-        ));
+        let windows = WindowPlugin {
+            primary_window: Some(window),
+            ..default()
+        };
+        app.add_plugins(headless_plugins(&assets, self.renders).set(windows))
+            .insert_resource(TimeUpdateStrategy::ManualDuration(
+                Duration::from_secs(1) / 60,
+            ));
         game(&mut app);
         if let Some(mut settings) = app.world_mut().get_resource_mut::<EditorSettings>() {
             settings.reloads_assets &= self.reloads_assets;
@@ -168,6 +151,28 @@ impl HarnessBuilder {
         harness.frames(2);
         harness
     }
+}
+
+/// `DefaultPlugins` for an app that has no display, and reads this asset folder. Unless it `renders`, it needs
+/// no GPU either.
+pub fn headless_plugins(assets: &Path, renders: bool) -> PluginGroupBuilder {
+    let assets = AssetPlugin {
+        file_path: assets.to_string_lossy().into_owned(),
+        watch_for_changes_override: Some(false),
+        ..default()
+    };
+    let gpu = WgpuSettings {
+        backends: WgpuSettings::default().backends.filter(|_| renders),
+        ..default()
+    };
+    let render = RenderPlugin {
+        render_creation: gpu.into(),
+        ..default()
+    };
+    (DefaultPlugins.set(assets).set(render))
+        .disable::<WinitPlugin>()
+        // There is one logger for each process, and many tests.
+        .disable::<LogPlugin>()
 }
 
 /// Copies all that is in one folder into another, for a test to change.

@@ -23,5 +23,5 @@ mod harness;
 mod input;
 mod widgets;
 
-pub use harness::{Harness, HarnessBuilder, copy_folder};
+pub use harness::{Harness, HarnessBuilder, copy_folder, headless_plugins};
 pub use widgets::{Widget, WidgetTreePlugin, widgets};

@@ -28,6 +28,9 @@ pub struct AssetKind {
     follower: Option<Arc<Follower>>,
     previewer: Option<Arc<Previewer>>,
     placer: Option<Placer>,
+    giver: Option<&'static str>,
+    /// How the labels of the parts of other files begin that are of this kind.
+    part: Option<&'static str>,
 }
 
 impl AssetKind {
@@ -43,6 +46,8 @@ impl AssetKind {
             follower: None,
             previewer: None,
             placer: None,
+            giver: None,
+            part: None,
         }
     }
 
@@ -110,6 +115,27 @@ impl AssetKind {
     #[must_use]
     pub fn on_place(mut self, component: Placer) -> Self {
         self.placer = Some(component);
+        self
+    }
+
+    /// Has such a file, dropped on an entity's row, given to that entity by an action. The action takes
+    /// `path` and `entities`.
+    #[must_use]
+    pub fn given_by(mut self, action: &'static str) -> Self {
+        self.giver = Some(action);
+        self
+    }
+
+    /// The action of [`given_by`](Self::given_by), if it has one.
+    pub fn giver(&self) -> Option<&'static str> {
+        self.giver
+    }
+
+    /// Counts those parts of other files as this kind whose labels begin so, as `Material` does in
+    /// `ship.glb#Material0`.
+    #[must_use]
+    pub fn with_parts(mut self, label: &'static str) -> Self {
+        self.part = Some(label);
         self
     }
 
@@ -207,6 +233,8 @@ impl AssetKinds {
         known.follower = kind.follower.or(known.follower.take());
         known.previewer = kind.previewer.or(known.previewer.take());
         known.placer = kind.placer.or(known.placer);
+        known.giver = kind.giver.or(known.giver);
+        known.part = kind.part.or(known.part);
     }
 
     /// The position of a file's kind. The longest extension counts, and of equal ones the last added.
@@ -221,6 +249,16 @@ impl AssetKinds {
     /// The kind of the file with this name or path.
     pub fn of(&self, name: &str) -> Option<&AssetKind> {
         self.get(self.position_of(name)?)
+    }
+
+    /// The kind of a file, or of the [part](AssetKind::with_parts) of one that an asset path names.
+    pub fn of_asset(&self, path: &str) -> Option<&AssetKind> {
+        match path.split_once('#') {
+            Some((_, label)) => self
+                .iter()
+                .find(|it| it.part.is_some_and(|it| label.starts_with(it))),
+            None => self.of(path),
+        }
     }
 
     /// A name as its stem and its whole extension, with the dot.

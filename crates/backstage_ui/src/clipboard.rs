@@ -8,7 +8,7 @@ use backstage_core::{
     selection::{Selection, Targets},
 };
 use backstage_undo::{Edit, Transaction, commit, copy_as_text, paste_text, step_label};
-use bevy::prelude::*;
+use bevy::{prelude::*, window::RawHandleWrapper};
 use bevy_egui::EguiClipboard;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -18,9 +18,15 @@ use serde_json::{Value, json};
 #[derive(Resource, Default)]
 struct LastCopy(String);
 
+/// An app without a window on a desktop has none. It would log an error, or share that of whoever runs its tests.
+fn system_clipboard(world: &mut World) -> Option<Mut<'_, EguiClipboard>> {
+    world.query::<&RawHandleWrapper>().iter(world).next()?;
+    world.get_resource_mut()
+}
+
 /// Puts a text on the system's clipboard, at once.
 pub fn set_clipboard_text(world: &mut World, text: String) {
-    if let Some(mut clipboard) = world.get_resource_mut::<EguiClipboard>() {
+    if let Some(mut clipboard) = system_clipboard(world) {
         clipboard.set_text(&text);
     }
     world.insert_resource(LastCopy(text));
@@ -34,8 +40,7 @@ fn write(world: &mut World, text: String) -> Value {
 
 /// The text on the system's clipboard.
 pub fn clipboard_text(world: &mut World) -> String {
-    let system = world.get_resource_mut::<EguiClipboard>();
-    let text = system.and_then(|mut it| it.get_text());
+    let text = system_clipboard(world).and_then(|mut it| it.get_text());
     text.unwrap_or_else(|| world.resource::<LastCopy>().0.clone())
 }
 

@@ -18,7 +18,7 @@ use bevy::{
     render::render_resource::{BlendState, TextureUsages},
     window::{CursorIcon, PrimaryWindow, RequestRedraw},
 };
-use bevy_egui::{EguiClipboard, EguiContextSettings, EguiManagedTextures, EguiRenderOutput};
+use bevy_egui::{EguiContextSettings, EguiManagedTextures, EguiRenderOutput};
 
 use crate::{
     GameInput, GeneralPreferences, appearance, bars, dialogs, dock, guarded, input,
@@ -57,8 +57,8 @@ pub struct Overlay {
     window: Entity,
     zoom: f32,
     output: egui::PlatformOutput,
-    /// The window's own cursor, while the editor shows another.
-    game_cursor: Option<Option<CursorIcon>>,
+    /// While the editor shows a cursor: that, and the window's own.
+    cursors: Option<(CursorIcon, Option<CursorIcon>)>,
 }
 
 impl Overlay {
@@ -112,7 +112,7 @@ impl Overlay {
             window,
             zoom: 1.0,
             output: default(),
-            game_cursor: None,
+            cursors: None,
         }
     }
 
@@ -144,21 +144,24 @@ impl Overlay {
             return;
         };
         let system = bevy_egui::helpers::egui_to_winit_cursor_icon(icon);
-        match system
+        let wanted = system
             .filter(|_| icon != egui::CursorIcon::Default)
-            .map(CursorIcon::System)
-        {
-            Some(icon) if window.get() != Some(&icon) => {
-                self.game_cursor
-                    .get_or_insert_with(|| window.get().cloned());
-                window.insert(icon);
-            }
-            Some(_) => {}
-            None => {
-                if let Some(own) = self.game_cursor.take() {
-                    window.insert(own.unwrap_or_default());
+            .map(CursorIcon::System);
+        let now = window.get::<CursorIcon>().cloned();
+        let (own, is_replaced) = match self.cursors.take() {
+            Some((shown, own)) if now.as_ref() == Some(&shown) => (own, true),
+            // The game may have set another meanwhile.
+            _ => (now.clone(), false),
+        };
+        match wanted {
+            Some(icon) => {
+                if now.as_ref() != Some(&icon) {
+                    window.insert(icon.clone());
                 }
+                self.cursors = Some((icon, own));
             }
+            None if is_replaced => _ = window.insert(own.unwrap_or_default()),
+            None => {}
         }
     }
 
@@ -173,10 +176,8 @@ impl Overlay {
             settings.scale_factor = self.zoom;
         }
         for command in &output.platform_output.commands {
-            if let (egui::OutputCommand::CopyText(text), Some(mut clipboard)) =
-                (command, world.get_resource_mut::<EguiClipboard>())
-            {
-                clipboard.set_text(text);
+            if let egui::OutputCommand::CopyText(text) = command {
+                crate::set_clipboard_text(world, text.clone());
             }
         }
         self.show_cursor(world, output.platform_output.cursor_icon);
@@ -278,8 +279,8 @@ fn rest(context: &egui::Context, world: &mut World) {
 pub fn copy_text(world: &mut World, text: &str) {
     if let Some(overlay) = world.get_resource::<Overlay>() {
         overlay.context().copy_text(text.to_owned());
-    } else if let Some(mut clipboard) = world.get_resource_mut::<EguiClipboard>() {
-        clipboard.set_text(text);
+    } else {
+        crate::set_clipboard_text(world, text.to_owned());
     }
 }
 

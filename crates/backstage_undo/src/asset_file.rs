@@ -1,6 +1,7 @@
 //! A file that consists of one asset, as a panel that edits it holds it.
 
 use backstage_core::{action::ActionError, asset_folder::AssetFolder};
+use backstage_format::files::file_name;
 use backstage_scene::open_asset_file;
 use bevy::prelude::*;
 
@@ -50,7 +51,7 @@ impl<A: Asset + Clone + Default> AssetFile<A> {
 
     /// Its name without folders and extensions.
     pub fn stem(&self) -> &str {
-        let name = self.path.rsplit('/').next().unwrap_or(&self.path);
+        let name = file_name(&self.path);
         name.split('.').next().unwrap_or(name)
     }
 
@@ -60,7 +61,7 @@ impl<A: Asset + Clone + Default> AssetFile<A> {
         let is_unsaved = documents
             .with_path(&self.path)
             .is_some_and(|it| documents[it].is_unsaved());
-        let name = self.path.rsplit('/').next().unwrap_or(&self.path);
+        let name = file_name(&self.path);
         format!("{name}{}", if is_unsaved { "*" } else { "" })
     }
 

@@ -17,6 +17,7 @@ mod limits;
 mod overrides;
 pub mod play_changes;
 mod play_edits;
+mod repeat;
 mod rust_source;
 mod ui_roots;
 pub mod values;
@@ -27,7 +28,7 @@ pub use actions::{
     arrange::{Place, move_entities, previous_sibling},
     asset::{create_asset_file, material_of},
     clipboard::{copy_as_text, paste_text},
-    entity::{duplicate_entities, reparenting},
+    entity::duplicate_entities,
     json::{MOST_REMOTE_NUMBER, to_json},
     resource::stored_resources,
     spawn::{spawn_selected, spawn_selected_with_children},
@@ -45,6 +46,7 @@ pub use edit::{Edit, EditError, OverrideEdit, Transaction, Value};
 pub use gesture::{Placement, cancel_gesture, finish_gesture, preview, preview_placements};
 pub use history::{History, HistoryStep, StepKind, commit, note_selection, set_stroke};
 pub use journal::{Recoverable, discard_journal, recoverable};
+pub use limits::EditLimits;
 pub use overrides::{Override, OverrideKind, instance_of, overrides};
 pub use play_edits::PlayEdits;
 pub use rust_source::rust_source;

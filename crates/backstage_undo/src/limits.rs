@@ -12,6 +12,79 @@ use bevy::{
 
 use crate::EditError;
 
+/// What the support for another crate has edits refuse, as that crate would panic. Each function gives a reason.
+#[derive(Resource, Default)]
+#[non_exhaustive]
+pub struct EditLimits {
+    /// For a component's value, and the entity that is to get it if that is known.
+    pub values: Vec<fn(&World, Option<Entity>, &dyn Reflect) -> Option<&'static str>>,
+    /// For an entity that is to be deleted or duplicated, or to lose a component.
+    pub fixtures: Vec<fn(EntityRef) -> Option<&'static str>>,
+}
+
+/// More tiles of one sprite take Bevy seconds, and from some number on it never finishes.
+const MOST_TILES: f32 = 1e6;
+
+pub(crate) fn check_fixtures(world: &World, entities: &[Entity]) -> Result<(), EditError> {
+    let rules = world
+        .get_resource::<EditLimits>()
+        .map_or(&[][..], |it| &it.fixtures);
+    let objection = |it: &Entity| rules.iter().find_map(|rule| rule(world.entity(*it)));
+    (entities.iter().find_map(objection)).map_or(Ok(()), |why| Err(EditError::new(why)))
+}
+
+/// About how many tiles a sprite is drawn in.
+fn tiles(world: &World, sprite: &Sprite) -> Option<f32> {
+    let layouts = world.get_resource::<Assets<TextureAtlasLayout>>();
+    let frame = || {
+        Some(
+            sprite
+                .texture_atlas
+                .as_ref()?
+                .texture_rect(layouts?)?
+                .as_rect()
+                .size(),
+        )
+    };
+    let image = || {
+        Some(
+            world
+                .get_resource::<Assets<Image>>()?
+                .get(&sprite.image)?
+                .size_f32(),
+        )
+    };
+    // An image that is still loading gets the benefit of the doubt.
+    let source = frame().or(sprite.rect.map(|it| it.size())).or_else(image);
+    let source = source.unwrap_or(Vec2::splat(256.0));
+    let count = |tile: Vec2, stretch: f32| {
+        let tile = (tile * stretch.max(0.001)).max(Vec2::ONE);
+        (sprite.custom_size.unwrap_or(source) / tile).max(Vec2::ONE)
+    };
+    match &sprite.image_mode {
+        &SpriteImageMode::Tiled {
+            tile_x,
+            tile_y,
+            stretch_value,
+        } => {
+            let counts = count(source, stretch_value);
+            Some(Vec2::select(BVec2::new(tile_x, tile_y), counts, Vec2::ONE).element_product())
+        }
+        SpriteImageMode::Sliced(slicer) => {
+            let middle = source - slicer.border.min_inset - slicer.border.max_inset;
+            let counts = |mode| match mode {
+                SliceScaleMode::Tile { stretch_value } => count(middle, stretch_value),
+                SliceScaleMode::Stretch => Vec2::ONE,
+            };
+            Some(
+                counts(slicer.center_scale_mode).element_product()
+                    + counts(slicer.sides_scale_mode).element_sum(),
+            )
+        }
+        _ => None,
+    }
+}
+
 pub(crate) fn check(
     world: &World,
     entity: Option<Entity>,
@@ -22,6 +95,19 @@ pub(crate) fn check(
 
 fn objection(world: &World, entity: Option<Entity>, value: &dyn Reflect) -> Option<&'static str> {
     let when = |is_bad: bool, why| is_bad.then_some(why);
+    let mut others = world
+        .get_resource::<EditLimits>()
+        .into_iter()
+        .flat_map(|it| &it.values);
+    if let Some(why) = others.find_map(|it| it(world, entity, value)) {
+        return Some(why);
+    }
+    if let Some(sprite) = value.downcast_ref() {
+        return when(
+            tiles(world, sprite)? > MOST_TILES,
+            "a sprite can have at most a million tiles",
+        );
+    }
     let is_flat = |it: &Transform| it.scale.abs().min_element() < 1e-6;
     let flattened = "a camera or a light that points somewhere cannot be scaled to zero";
     if value.is::<Camera>()

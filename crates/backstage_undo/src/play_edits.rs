@@ -160,9 +160,7 @@ fn keep(world: &mut World, _: NoParams) -> Result<(), ActionError> {
 }
 
 fn has_edits(world: &World) -> Availability {
-    if Mode::of(world).has_checkpoint {
-        return Err("stop playing first");
-    }
+    Mode::is_not_playing(world)?;
     if world.resource::<PlayEdits>().0.is_empty() {
         return Err("Stop has taken back no edits");
     }

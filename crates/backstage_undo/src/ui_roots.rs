@@ -1,12 +1,14 @@
-//! Lets an entity become a root of bevy_ui for a second time.
-//!
-//! Bevy frees the layout node behind a root when that loses its `Node` or gets a parent, but keeps
-//! the node's id, and panics on it if the same entity is ever a root again. A game rarely does
-//! that. Undoing a delete or a reparent always does.
+//! Lets the nodes of bevy_ui come back, as a game's rarely do.
 
 use backstage_core::schedule::EditorReveal;
-use bevy::{prelude::*, ui::ui_surface::UiSurface};
+use bevy::{
+    app::{Inherited, Propagate},
+    prelude::*,
+    ui::{ComputedUiRenderTargetInfo, ComputedUiTargetCamera, ui_surface::UiSurface},
+};
 
+/// Bevy frees the layout node behind a root when that loses its `Node` or gets a parent, but keeps
+/// the node's id, and panics on it if the same entity is ever a root again.
 fn forget_former_roots(
     mut surface: If<ResMut<UiSurface>>,
     nodes: Query<Option<&ChildOf>, With<Node>>,
@@ -22,6 +24,27 @@ fn forget_former_roots(
     roots.retain(|entity, _| is_root(*entity));
 }
 
+/// If a node loses its parent and gets it back within a frame, Bevy takes from its children what they had
+/// inherited, and they are no longer drawn.
+fn inherit_again<C: Component + Clone + PartialEq>(
+    lacking: Query<(Entity, &ChildOf), (With<Node>, Without<Inherited<C>>, Without<Propagate<C>>)>,
+    parents: Query<&Inherited<C>>,
+    mut commands: Commands,
+) {
+    for (node, child_of) in &lacking {
+        if let Ok(inherited) = parents.get(child_of.parent()) {
+            commands.entity(node).try_insert(inherited.clone());
+        }
+    }
+}
+
 pub(crate) fn plugin(app: &mut App) {
-    app.add_systems(EditorReveal, forget_former_roots);
+    app.add_systems(
+        EditorReveal,
+        (
+            forget_former_roots,
+            inherit_again::<ComputedUiTargetCamera>,
+            inherit_again::<ComputedUiRenderTargetInfo>,
+        ),
+    );
 }

@@ -1,6 +1,7 @@
 //! Copying, comparing and assigning reflected values without the ways in which Bevy's own
 //! `apply` and `to_dynamic` can panic or leave a list too long.
 
+pub use backstage_scene::reflection::equal;
 use bevy::{
     prelude::*,
     reflect::{ReflectMut, ReflectRef, TypeRegistry},
@@ -30,11 +31,6 @@ pub fn type_name(value: &dyn PartialReflect) -> &str {
         Some(info) => info.type_path_table().short_path(),
         None => value.reflect_short_type_path(),
     }
-}
-
-/// Whether two values are known to be equal.
-pub fn equal(a: &dyn PartialReflect, b: &dyn PartialReflect) -> bool {
-    a.reflect_partial_eq(b) == Some(true)
 }
 
 /// What a file may hold of an edit's value: nothing of a runtime-only field.

@@ -5,14 +5,6 @@ use serde_json::Value;
 
 use super::*;
 
-/// Tests that run side by side would otherwise share the desktop's clipboard.
-fn apart(mut editor: Harness) -> Harness {
-    editor
-        .world_mut()
-        .remove_resource::<bevy_egui::EguiClipboard>();
-    editor
-}
-
 const GATE: &str = r#"(
     version: 1,
     assets: {"ball": (type: "Mesh", value: Sphere(radius: 2.0))},
@@ -31,7 +23,7 @@ const GATE: &str = r#"(
 "#;
 
 fn gate() -> Harness {
-    let mut editor = apart(open(|_| {}));
+    let mut editor = open(|_| {});
     editor.write(GUARD_FILE, GUARD);
     editor.write(LEVEL_FILE, GATE);
     editor.act("scene.open", json!({ "path": LEVEL_FILE }));
@@ -91,7 +83,7 @@ fn a_copy_refers_to_itself_and_a_cut_entity_gets_its_referrers_back() {
 #[test]
 fn the_text_carries_assets_instances_and_the_place_in_the_world_to_another_game() {
     let clip = copied(&mut gate(), json!(["Gate"]));
-    let mut other = apart(open(|_| {}));
+    let mut other = open(|_| {});
     other.write(GUARD_FILE, GUARD);
     other.act("entity.paste", clip);
     assert!(other.shows("were emptied, in Gate"));

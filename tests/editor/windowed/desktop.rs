@@ -5,13 +5,16 @@
 use std::{
     io::{BufRead, BufReader, Lines, Write},
     path::Path,
-    process::{Child, ChildStdout, Command, Stdio},
+    process::{ChildStdout, Command, Stdio},
 };
 
 use bevy::prelude::*;
 use tempfile::TempDir;
 
-use super::probe::{PREFIX, Report, VARIABLE};
+use super::{
+    display::{self, Process},
+    probe::{PREFIX, Report, VARIABLE},
+};
 
 /// The test that turns into the game when it finds [`VARIABLE`] set.
 const HOST_TEST: &str = "windowed::a_level_is_edited_played_stopped_saved_and_reopened";
@@ -19,16 +22,6 @@ const HOST_TEST: &str = "windowed::a_level_is_edited_played_stopped_saved_and_re
 const MOST_FRAMES: usize = 600;
 /// Enough for an event to get from the X server into the editor, and for its result to be drawn.
 const SETTLE: usize = 4;
-
-/// A process that does not outlive the test.
-struct Process(Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
 
 pub struct Desktop {
     _server: Process,
@@ -40,33 +33,10 @@ pub struct Desktop {
 impl Desktop {
     pub fn start() -> Self {
         let screen = TempDir::new().unwrap();
-        let arguments = [
-            "-displayfd",
-            "1",
-            "-nolisten",
-            "tcp",
-            "-noreset",
-            "-screen",
-            "0",
-            "1280x720x24",
-        ];
-        let mut server = Process(
-            Command::new("Xvfb")
-                .args(arguments)
-                .arg("-fbdir")
-                .arg(screen.path())
-                .stdout(Stdio::piped())
-                .spawn()
-                .expect("Xvfb is installed"),
-        );
-        let number = BufReader::new(server.0.stdout.take().unwrap())
-            .lines()
-            .next()
-            .expect("Xvfb names its display")
-            .unwrap();
+        let (server, display) = display::start(screen.path());
         Self {
             _server: server,
-            display: format!(":{number}"),
+            display,
             screen,
         }
     }

@@ -5,6 +5,7 @@
 
 mod animation;
 mod desktop;
+mod display;
 mod particles;
 mod probe;
 mod scene_view;

@@ -118,9 +118,11 @@ pub(super) fn plugin(app: &mut App) {
             .shortcut("Period"),
         jump("previous_frame", "Previous frame", |it, time| keys::snap(it, time - keys::rate(it).recip()))
             .shortcut("Left")
+            .repeating()
             .offered_if(has_keyboard),
         jump("next_frame", "Next frame", |it, time| keys::snap(it, time + keys::rate(it).recip()))
             .shortcut("Right")
+            .repeating()
             .offered_if(has_keyboard),
     ] {
         app.add_action(action);

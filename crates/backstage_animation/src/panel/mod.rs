@@ -245,9 +245,15 @@ pub(crate) fn plugin(app: &mut App) {
     app.add_asset_kind(
         AssetKind::new("Timeline", [TIMELINE_EXTENSION])
             .with_icon(icon)
+            .with_parts("Animation")
+            .given_by("animation.bind")
             .on_open(open)
             .on_move(follow_move),
     )
-    .add_asset_kind(AssetKind::new("Animation set", [SET_EXTENSION]).with_icon(icons::PLAYLIST))
+    .add_asset_kind(
+        AssetKind::new("Animation set", [SET_EXTENSION])
+            .with_icon(icons::PLAYLIST)
+            .given_by("animation.bind"),
+    )
     .add_panel(Panel::new(PANEL, "Animation", icon, DockSlot::Bottom, show).closed_at_first());
 }

@@ -11,8 +11,9 @@ use std::{
 };
 
 use backstage_core::{
-    action::{Action, ActionAppExt, ActionError, Availability, Effect},
+    action::{Action, ActionAppExt, ActionError, Effect},
     asset_folder::AssetFolder,
+    loaders::loader_for,
     notices::Notices,
     state::Mode,
 };
@@ -225,6 +226,14 @@ fn relocate(
         [(only, _)] => format!("{verb} {}", split_path(only).1),
         _ => format!("{verb} {} files", pairs.len()),
     };
+    let asset_type = |path| Some(loader_for(world, path)?.asset_type_id());
+    for (from, to) in &pairs {
+        if asset_type(from).is_some_and(|it| asset_type(to) != Some(it)) {
+            return Err(ActionError::failed(format!(
+                "cannot move `{from}` to `{to}`: the end of its name says what it holds, and has to stay"
+            )));
+        }
+    }
     let references = References::find(world);
     let in_code = pairs.iter().flat_map(|(from, _)| {
         references
@@ -272,12 +281,6 @@ fn reveal(world: &mut World, paths: Paths) -> Result<(), ActionError> {
         .map_err(|error| ActionError::failed(format!("no file manager could be started: {error}")))
 }
 
-fn is_not_playing(world: &World) -> Availability {
-    (!Mode::of(world).has_checkpoint)
-        .then_some(())
-        .ok_or("stop playing first")
-}
-
 pub(crate) fn plugin(app: &mut App) {
     let on_selection = |action: Action, order| {
         action
@@ -299,12 +302,12 @@ pub(crate) fn plugin(app: &mut App) {
                 .description(
                     "Gives a file or a folder another path, and rewrites the files that name it",
                 )
-                .available_if(is_not_playing),
+                .available_if(Mode::is_not_playing),
         )
         .add_action(
             Action::new("asset.move", "Move assets", move_into)
                 .description("Moves files into a folder, and rewrites the files that name them")
-                .available_if(is_not_playing),
+                .available_if(Mode::is_not_playing),
         )
         .add_action(
             Action::new("asset.delete", "Delete assets", delete)

@@ -1,5 +1,6 @@
 //! Import settings, which are Bevy's own `.meta` files, and having the game load a file again.
 
+mod fields;
 mod meta;
 mod panel;
 
@@ -106,6 +107,10 @@ struct SetParams {
 }
 
 fn set(world: &mut World, SetParams { paths, settings }: SetParams) -> Result<(), ActionError> {
+    // A `.meta` would still tie the file to one loader, which may not be that of its type.
+    if settings.is_empty() {
+        return Err(ActionError::failed("no setting is named"));
+    }
     rewrite(world, "Change", Paths { paths }, |world, path| {
         let mut meta = Meta::read(world, path)?.ok_or("the game has no loader for it")?;
         for (name, value) in &settings {

@@ -41,6 +41,7 @@ pub struct Action {
     offered: Question<Availability>,
     checked: Option<Question<bool>>,
     is_for_programs: bool,
+    repeats: bool,
     effect: Effect,
     risk: fn(&World, &Value) -> Option<&'static str>,
     schema: fn() -> Schema,
@@ -74,6 +75,7 @@ impl Action {
             offered: Box::new(|_| Ok(())),
             checked: None,
             is_for_programs: false,
+            repeats: false,
             effect: Effect::default(),
             risk: |_, _| None,
             schema: || schemars::schema_for!(P),
@@ -100,6 +102,13 @@ impl Action {
     #[must_use]
     pub fn shortcut(mut self, shortcut: impl Into<String>) -> Self {
         self.shortcuts.push(shortcut.into());
+        self
+    }
+
+    /// Has it run again and again while its keys are held.
+    #[must_use]
+    pub fn repeating(mut self) -> Self {
+        self.repeats = true;
         self
     }
 
@@ -215,6 +224,11 @@ impl Action {
     /// Its default shortcuts.
     pub fn shortcuts(&self) -> &[String] {
         &self.shortcuts
+    }
+
+    /// Whether it is [repeating](Self::repeating).
+    pub fn repeats(&self) -> bool {
+        self.repeats
     }
 
     /// Its place in the menu bar.

@@ -22,7 +22,7 @@ use std::{alloc::Layout, mem::MaybeUninit, ptr, ptr::NonNull};
 
 use bevy::{
     ecs::{
-        change_detection::MaybeLocation,
+        change_detection::{ComponentTicks, MaybeLocation},
         component::{ComponentId, ComponentInfo},
         entity::{ComponentCloneCtx, SourceComponent},
         relationship::RelationshipAccessor,
@@ -30,6 +30,8 @@ use bevy::{
     prelude::*,
     ptr::{OwningPtr, Ptr},
 };
+
+use super::holders::Holders;
 
 /// Proof that a component or resource has no drop glue.
 #[derive(Clone, Copy)]
@@ -69,6 +71,20 @@ pub(super) fn is_pointer_free(info: &ComponentInfo) -> bool {
     info.layout().align() < align_of::<usize>().min(align_of::<Entity>())
 }
 
+/// Copies the ticks of a component in one piece, if its holders are a whole table that stores it.
+pub(super) fn ticks_of_table(id: ComponentId, from: Holders) -> Option<Vec<ComponentTicks>> {
+    let table = from.table?.1;
+    let added = table.get_added_ticks_slice_for(id)?;
+    let both = added.iter().zip(table.get_changed_ticks_slice_for(id)?);
+    // SAFETY: nothing can write to the ticks while `from` borrows the world.
+    let ticks = both.map(|(added, changed)| unsafe { (*added.get(), *changed.get()) });
+    Some(
+        ticks
+            .map(|(added, changed)| ComponentTicks { added, changed })
+            .collect(),
+    )
+}
+
 /// Copies of values of one plain type.
 pub(super) struct ByteColumn {
     plain: Plain,
@@ -78,9 +94,23 @@ pub(super) struct ByteColumn {
 
 impl ByteColumn {
     /// Copies a component of all these entities, which must have it.
-    pub fn of_components(plain: Plain, world: &World, entities: &[EntityRef]) -> Self {
-        let values = entities.iter().filter_map(|it| it.get_by_id(plain.id).ok());
-        Self::of(plain, world, values, entities.len())
+    pub fn of_components(plain: Plain, from: Holders) -> Self {
+        let values = from.iter().filter_map(|it| it.get_by_id(plain.id).ok());
+        Self::of_table(plain, from)
+            .unwrap_or_else(|| Self::of(plain, from.world, values, from.iter().len()))
+    }
+
+    /// The same in one piece, if they are a whole table that stores the component.
+    fn of_table(plain: Plain, from: Holders) -> Option<Self> {
+        plain.check(from.world);
+        let (table, first) = (from.table?.1, from.iter().next()?.location().table_row);
+        let rows = table.entities().len();
+        // SAFETY: `first` is row 0 of this table, whose column has `rows` values side by side.
+        let bytes = unsafe {
+            let start = table.get_component(plain.id, first)?.as_ptr();
+            std::slice::from_raw_parts(start.cast(), rows * plain.layout.size()).to_vec()
+        };
+        Some(Self { plain, bytes, rows })
     }
 
     /// Copies a resource, as row 0.

@@ -11,8 +11,9 @@ use bevy::{
 
 use super::{
     bytes::{self, ByteColumn},
+    holders::Holders,
     route::Route,
-    typed::TypedColumn,
+    typed::{TableCopies, TypedColumn},
 };
 use crate::ownership::{Owner, Ownership};
 
@@ -48,28 +49,28 @@ pub(super) fn put<T>(list: &mut Vec<T>, index: usize, item: T) {
 }
 
 impl Column {
-    pub fn new(world: &World, info: &ComponentInfo, live: &[EntityRef]) -> Self {
-        let id = info.id();
-        let route = Route::of(world, info, live);
+    pub fn new(info: &ComponentInfo, from: Holders, tables: Option<&mut TableCopies>) -> Self {
+        let (id, world) = (info.id(), from.world);
+        let route = Route::of(info, from);
         let with_ticks = |values| {
-            let ticks = live.iter().filter_map(|it| it.get_change_ticks_by_id(id));
-            (values, ticks.collect())
+            let ticks = from.iter().filter_map(|it| it.get_change_ticks_by_id(id));
+            (
+                values,
+                bytes::ticks_of_table(id, from).unwrap_or_else(|| ticks.collect()),
+            )
         };
         let (values, ticks) = match route {
             _ if world.component_id::<ChildOf>() == Some(id) => {
-                let all = live.iter().filter_map(EntityRef::get::<ChildOf>);
+                let all = from.iter().filter_map(|it| it.get::<ChildOf>());
                 with_ticks(Values::Parents(all.map(ChildOf::parent).collect()))
             }
             _ if world.component_id::<Children>() == Some(id) => {
-                let all = live.iter().filter_map(EntityRef::get::<Children>);
+                let all = from.iter().filter_map(|it| it.get::<Children>());
                 with_ticks(Values::Children(all.map(|it| it.to_vec()).collect()))
             }
-            Route::Typed(typed) => {
-                let (values, ticks) = (typed.column)(live);
-                (Values::Typed(values), ticks)
-            }
+            Route::Typed(typed) => with_ticks(Values::Typed(typed.copy(id, from, tables))),
             Route::Bytes(plain) => {
-                with_ticks(Values::Bytes(ByteColumn::of_components(plain, world, live)))
+                with_ticks(Values::Bytes(ByteColumn::of_components(plain, from)))
             }
             Route::Reflect | Route::Clone(_) | Route::ReflectedFields => {
                 with_ticks(Values::InVault)

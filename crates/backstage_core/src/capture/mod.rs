@@ -26,6 +26,7 @@ mod column;
 mod components;
 mod differences;
 mod duplicate;
+mod holders;
 mod instances;
 mod loss;
 mod recording;

@@ -8,6 +8,7 @@ use bevy::{
 
 use super::{
     bytes::{self, Plain},
+    holders::Holders,
     rules::Rules,
     typed::TypedRoute,
 };
@@ -26,7 +27,8 @@ pub(super) enum Route {
 
 impl Route {
     /// The best route for a component, which all of these entities have.
-    pub fn of(world: &World, info: &ComponentInfo, holders: &[EntityRef]) -> Self {
+    pub fn of(info: &ComponentInfo, holders: Holders) -> Self {
+        let world = holders.world;
         let rules = world.resource::<Rules>();
         if let Some(typed) = (info.type_id()).and_then(|it| rules.typed_components.get(&it)) {
             return Self::Typed(*typed);
@@ -36,15 +38,11 @@ impl Route {
         }
         let owner = world.resource::<Ownership>().of_name(&info.name());
         let plain = plain(world, info, owner);
-        let reflect = |holder: &EntityRef| world.get_reflect(holder.id(), info.type_id()?).ok();
+        let reflect = |holder: EntityRef| world.get_reflect(holder.id(), info.type_id()?).ok();
         // An ignored field may sit in one variant of an enum, or in the items of a list.
-        let is_exact = |it: &EntityRef| reflect(it).is_some_and(|it| it.reflect_clone().is_ok());
-        let samples = if owner.is_gameplay() {
-            holders.len()
-        } else {
-            1
-        };
-        match (plain, holders.first().and_then(reflect)) {
+        let is_exact = |it: EntityRef| reflect(it).is_some_and(|it| it.reflect_clone().is_ok());
+        let samples = if owner.is_gameplay() { usize::MAX } else { 1 };
+        match (plain, holders.iter().next().and_then(reflect)) {
             // The other routes would give the same value, only slower.
             (Some(plain), _) if bytes::is_pointer_free(info) => Self::Bytes(plain),
             (_, Some(_)) if holders.iter().take(samples).all(is_exact) => Self::Reflect,

@@ -20,6 +20,8 @@ use crate::ownership::{Owner, Ownership};
 /// Components that tie an entity to something outside it. The renderer panics if one entity is
 /// announced to it twice, and forgets an entity by itself once its other components are gone.
 const TIES: &[&str] = &[
+    // bevy_ui panics if a root loses this and gets it again within a frame.
+    "bevy_app::propagate::Propagate<bevy_ui::",
     "bevy_ecs::observer::",
     "bevy_render::sync_world::",
     "bevy_scene::scene_spawner::SceneInstance",
@@ -28,7 +30,6 @@ const TIES: &[&str] = &[
 /// Components that the engine works out from others, and whose old values would mislead it.
 const COMPUTED: &[&str] = &[
     "bevy_app::propagate::Inherited<",
-    "bevy_app::propagate::Propagate<bevy_ui::",
     "bevy_audio::sinks::",
     "bevy_camera::primitives::CascadesFrusta",
     "bevy_camera::visibility::CascadesVisibleEntities",

@@ -14,8 +14,10 @@ use bevy::{
 
 use super::{
     column::{Column, Values},
+    holders::Holders,
     instances::Instance,
     rules::{Role, role},
+    typed::TableCopies,
     vault::Vault,
 };
 use crate::{
@@ -81,7 +83,7 @@ impl Snapshot {
                 group.push(*entity);
             }
         }
-        Self::of_groups(world, groups, wanted)
+        Self::of_groups(world, groups, wanted, None)
     }
 
     /// The same, for entities that are already sorted by archetype.
@@ -89,12 +91,13 @@ impl Snapshot {
         world: &mut World,
         groups: impl IntoIterator<Item = (ArchetypeId, Vec<Entity>)>,
         wanted: &dyn Fn(&ComponentInfo) -> bool,
+        mut tables: Option<TableCopies>,
     ) -> Self {
         let vault = Vault::of(world);
         let tick = world.increment_change_tick();
         let mut snapshot = Self::empty(vault, tick);
         for (archetype, entities) in groups.into_iter().filter(|it| !it.1.is_empty()) {
-            let mut group = Group::new(world, archetype, entities, wanted);
+            let mut group = Group::new(world, archetype, entities, wanted, tables.as_mut());
             snapshot.fill_vault(world, &mut group);
             snapshot.references.extend(group.plain_relationships());
             snapshot.instances.extend(Instance::all_in(world, &group));
@@ -186,14 +189,15 @@ impl Group {
         archetype: ArchetypeId,
         entities: Vec<Entity>,
         wanted: &dyn Fn(&ComponentInfo) -> bool,
+        mut tables: Option<&mut TableCopies>,
     ) -> Self {
-        let live: Vec<_> = entities.iter().map(|it| world.entity(*it)).collect();
+        let holders = Holders::new(world, &entities);
         let children = world.component_id::<Children>();
         let columns = (world.archetypes()[archetype].iter_components())
             .filter_map(|id| world.components().get_info(id))
             .filter(|info| Some(info.id()) == children || role(world, info) == Role::State)
             .filter(|info| wanted(info))
-            .map(|info| Column::new(world, info, &live))
+            .map(|info| Column::new(info, holders, tables.as_deref_mut()))
             .collect();
         Self {
             archetype,

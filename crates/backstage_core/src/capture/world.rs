@@ -49,7 +49,7 @@ impl WorldSnapshot {
             .filter(|archetype| !machinery.includes(archetype))
             .map(|it| (it.id(), it.entities().iter().map(|e| e.id()).collect()))
             .collect();
-        let mut entities = Snapshot::of_groups(world, groups, &|_| true);
+        let mut entities = Snapshot::of_groups(world, groups, &|_| true, Some(default()));
         entities.seen = last_frame_end;
         Self {
             entities,

@@ -1,11 +1,11 @@
 //! Finds the entity that an action's parameter names.
 
-use backstage_scene::RecordLink;
+use backstage_scene::{RecordLink, family::has_name_path};
 use bevy::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ancestors, content, is_present, parent};
+use super::{ancestors, content, is_present};
 use crate::{action::ActionError, ids::RuntimeId};
 
 /// An entity, as a parameter of an action.
@@ -74,22 +74,6 @@ fn find_by_text(world: &World, text: &str) -> Result<Entity, ActionError> {
             "{} entities match `{text}`; put a parent's name in front, as in `Parent/{text}`, or use an id",
             matches.len()
         ))),
-    }
-}
-
-/// Whether the names of an entity and its nearest ancestors spell `path`. A name may itself hold
-/// a slash; a leading slash asks for the path to start at a top-level entity.
-fn has_name_path(world: &World, mut entity: Entity, mut path: &str) -> bool {
-    loop {
-        let name = world.get::<Name>(entity).filter(|name| !name.is_empty());
-        let Some(rest) = name.and_then(|name| path.strip_suffix(name.as_str())) else {
-            return false;
-        };
-        match (rest.strip_suffix('/'), parent(world, entity)) {
-            (None, _) => return rest.is_empty(),
-            (Some(rest), None) => return rest.is_empty(),
-            (Some(rest), Some(above)) => (entity, path) = (above, rest),
-        }
     }
 }
 

@@ -10,6 +10,7 @@ use bevy::{
     window::Monitor,
 };
 
+pub use backstage_scene::family::{ancestors, children, parent, tree};
 pub use lookup::EntityRef;
 
 use crate::guest::EditorOnly;
@@ -79,39 +80,6 @@ pub fn content(world: &World) -> impl Iterator<Item = Entity> {
 /// user it is that scene, and no entity.
 pub fn is_scene_holder(world: &World, entity: Entity) -> bool {
     world.get::<SceneFileInstance>(entity).is_some() && world.get::<Transform>(entity).is_none()
-}
-
-/// The parent of an entity.
-pub fn parent(world: &World, entity: Entity) -> Option<Entity> {
-    world.get::<ChildOf>(entity).map(ChildOf::parent)
-}
-
-/// The children of an entity, in order.
-pub fn children(world: &World, entity: Entity) -> &[Entity] {
-    world.get::<Children>(entity).map_or(&[], |it| it)
-}
-
-/// The parent, grandparent and so on. It ends even if the game has made a loop of parents.
-pub fn ancestors(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
-    std::iter::successors(parent(world, entity), |it| parent(world, *it))
-        .take_while(move |it| *it != entity)
-        .take(world.entities().len() as usize)
-}
-
-/// An entity and all below it, parents before their children and siblings in order.
-pub fn tree(world: &World, root: Entity) -> Vec<Entity> {
-    let mut found = Vec::new();
-    let mut waiting = vec![root];
-    while let Some(entity) = waiting.pop() {
-        found.push(entity);
-        waiting.extend(
-            children(world, entity)
-                .iter()
-                .rev()
-                .filter(|it| **it != root),
-        );
-    }
-    found
 }
 
 /// Those of `entities` that have no ancestor among them, each once.

@@ -6,7 +6,7 @@ use backstage_core::{
     notices::Notices,
 };
 use backstage_ui::{
-    icons, kinds, open_scene,
+    AssetKinds, icons, kinds, open_scene,
     payloads::{DraggedAsset, DraggedEntities, paint_dragged},
     theme,
 };
@@ -134,9 +134,10 @@ impl Hierarchy {
         if let Some(Err(error)) = entities.map(|it| move_entities(world, &it.0, place)) {
             world.resource_mut::<Notices>().error(error);
         }
+        let giver = |path| world.resource::<AssetKinds>().of_asset(path)?.giver();
         match asset.as_ref().map(|it| &it.0) {
             Some(path) if FileKind::of(path) == Some(FileKind::Scene) => open_scene(world, path),
-            Some(path) if let Some(action) = action_that_gives(path) => {
+            Some(path) if let Some(action) = giver(path) => {
                 let entities = Vec::from_iter(place.anchor().map(Entity::to_bits));
                 world.run_action_or_notify(action, json!({ "path": path, "entities": entities }));
             }
@@ -166,14 +167,4 @@ impl Hierarchy {
         self.dropping.resting = Some((item, since, pass));
         now - since >= UNFOLD_DELAY
     }
-}
-
-/// For an asset that is given to the entity it is dropped on, and makes no new one.
-fn action_that_gives(path: &str) -> Option<&'static str> {
-    let ends_in = |ending| path.to_lowercase().ends_with(ending);
-    if ends_in(".material.ron") || path.contains("#Material") {
-        return Some("material.assign");
-    }
-    (ends_in(".anim.ron") || ends_in(".animset.ron") || path.contains("#Animation"))
-        .then_some("animation.bind")
 }

@@ -4,6 +4,7 @@ use std::{borrow::Cow, sync::Arc};
 
 use backstage_core::ownership::{Owner, Ownership};
 use backstage_runtime::attributes::DropdownOf;
+use backstage_scene::reflection::is_same;
 use backstage_ui::{Drawers, icons, theme};
 use backstage_undo::{Value, values};
 use bevy::{prelude::*, reflect::ReflectKind};
@@ -15,7 +16,7 @@ use egui::{Rect, Ui};
 
 use super::{Grid, MIXED, Place, assets, colors, entities, layout, numbers};
 use crate::{
-    model::{change::Intent, compare::same, number::Number, parts::assign},
+    model::{change::Intent, number::Number, parts::assign},
     picker::{Choice, Picker},
 };
 
@@ -154,7 +155,7 @@ impl Grid<'_> {
         let is_mixed = self.is_mixed(place);
         let current = choices
             .iter()
-            .position(|(_, it)| !is_mixed && same(it.as_partial_reflect(), value));
+            .position(|(_, it)| !is_mixed && is_same(it.as_partial_reflect(), value));
         let text = match (current, value.try_downcast_ref::<String>()) {
             (Some(index), _) => choices[index].0.clone(),
             _ if is_mixed => MIXED.to_owned(),

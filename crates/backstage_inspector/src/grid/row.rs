@@ -1,11 +1,12 @@
 //! A property's row: its label and tooltip, the reset, the mixed mark and the menu.
 
+use backstage_scene::reflection::is_same;
 use backstage_ui::{icons, theme, widgets};
 use bevy::prelude::*;
 use egui::{Rect, Sense, Ui};
 
 use super::{Grid, Mark, Place, Request, layout, lists, tooltip_text};
-use crate::model::{change::Intent, compare::same, target::Ending};
+use crate::model::{change::Intent, target::Ending};
 
 /// The room for the reset, at the end of the label's column.
 const RESET: f32 = 16.0;
@@ -48,7 +49,7 @@ impl Grid<'_> {
         );
 
         let is_mixed = self.is_mixed(place);
-        let differs = |default| !place.hints.is_read_only && (is_mixed || !same(value, default));
+        let differs = |default| !place.hints.is_read_only && (is_mixed || !is_same(value, default));
         let default = place.default.filter(|it| differs(*it));
         let is_overridden = self.mark_of(label).is_some();
         let is_marked = is_overridden || (default.is_some() && self.look.overridden.is_none());

@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use backstage_core::{asset_folder::AssetFolder, loaders::name_loader};
+use backstage_core::{
+    asset_folder::AssetFolder,
+    loaders::{loader_for, name_loader},
+};
 use bevy::{asset::ReflectAsset, prelude::*, reflect::Type, tasks::futures::now_or_never};
 
 fn is_model(file: &str) -> bool {
@@ -11,7 +14,8 @@ fn is_model(file: &str) -> bool {
 }
 
 /// Whether a file loads as an asset of this type, if any loader can tell.
-fn suits(server: &AssetServer, asset: Type, file: &str) -> Option<bool> {
+fn suits(world: &World, asset: Type, file: &str) -> Option<bool> {
+    let server = world.resource::<AssetServer>();
     // A loader that is announced and never registered would be awaited for ever.
     let own =
         now_or_never(server.get_asset_loader_with_asset_type_id(asset.id())).and_then(Result::ok);
@@ -24,13 +28,7 @@ fn suits(server: &AssetServer, asset: Type, file: &str) -> Option<bool> {
     if own.is_some_and(|it| it.extensions().iter().any(has_extension)) {
         return Some(true);
     }
-    let path = bevy::asset::AssetPath::from_path(Path::new(file));
-    Some(
-        now_or_never(server.get_path_asset_loader(path))?
-            .ok()?
-            .asset_type_id()
-            == asset.id(),
-    )
+    Some(loader_for(world, file)?.asset_type_id() == asset.id())
 }
 
 /// The asset path for what the user has typed or dropped, or why it is no such asset.
@@ -47,7 +45,7 @@ pub(crate) fn check(world: &World, asset: Type, typed: &str) -> Result<String, S
     match label {
         // A whole glTF file is no scene, but its first scene is what anyone means.
         "" if asset.is::<Scene>() && is_model(&file) => Ok(format!("{file}#Scene0")),
-        "" if suits(world.resource(), asset, &file) == Some(false) => Err(format!(
+        "" if suits(world, asset, &file) == Some(false) => Err(format!(
             "`{file}` does not load as the `{}` that this field takes",
             asset.short_path()
         )),
@@ -60,7 +58,7 @@ pub(crate) fn all(world: &World, asset: Type) -> Vec<String> {
     let server = world.resource::<AssetServer>();
     let offer = |file: String| match asset.is::<Scene>() && is_model(&file) {
         true => Some(format!("{file}#Scene0")),
-        false => (suits(server, asset, &file) == Some(true)).then_some(file),
+        false => (suits(world, asset, &file) == Some(true)).then_some(file),
     };
     let mut paths: Vec<_> = world
         .resource::<AssetFolder>()

@@ -1,5 +1,6 @@
 //! What the user did to a field of one value, and what that means for the others that are selected.
 
+use backstage_scene::reflection::is_same;
 use backstage_undo::{Value, values};
 use bevy::{
     prelude::*,
@@ -7,7 +8,7 @@ use bevy::{
 };
 
 use super::{
-    compare::{merge, same},
+    compare::merge,
     formula::Turn,
     number::{Number, Scale, degrees_like, rotation_of},
     parts::variant_of,
@@ -121,7 +122,7 @@ impl Change {
         let mut own = match self.intent {
             Intent::Variant if variant_of(old) == variant_of(new) => return None,
             Intent::Set | Intent::Variant => return Some(self.value.clone()),
-            Intent::MergeOrSet if same(before()?, new) => return Some(self.value.clone()),
+            Intent::MergeOrSet if is_same(before()?, new) => return Some(self.value.clone()),
             _ => values::copy(old, types)?,
         };
         match &self.intent {

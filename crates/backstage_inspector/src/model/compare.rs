@@ -1,6 +1,6 @@
 //! Where two values of one type differ, and carrying such a difference over to a third.
 
-use backstage_scene::reflection::as_handle;
+use backstage_scene::reflection::{is_indivisible, is_same};
 use backstage_undo::values;
 use bevy::{
     prelude::*,
@@ -12,23 +12,6 @@ use super::{
     parts::{assign, extend_path, part, part_mut, variant_of},
 };
 
-/// Whether no difference can be found, which is also so of two NaNs.
-pub(crate) fn same(a: &dyn PartialReflect, b: &dyn PartialReflect) -> bool {
-    let mut is_same = true;
-    walk(a, b, &mut String::new(), &mut |_, _, _| is_same = false);
-    is_same
-}
-
-/// Values whose fields mean nothing one by one.
-fn is_indivisible(value: &dyn PartialReflect) -> bool {
-    value.represents::<Quat>()
-        || value.represents::<Rot2>()
-        || value.represents::<Dir2>()
-        || value.represents::<Dir3>()
-        || value.represents::<Color>()
-        || as_handle(value).is_some()
-}
-
 /// Whether two values have the same parts, so that these can be compared one by one.
 fn is_same_shape(a: &dyn PartialReflect, b: &dyn PartialReflect) -> bool {
     match (a.reflect_ref(), b.reflect_ref()) {
@@ -38,48 +21,16 @@ fn is_same_shape(a: &dyn PartialReflect, b: &dyn PartialReflect) -> bool {
     }
 }
 
-/// For values that reflection has not found equal, and that have no parts in common.
-fn is_same_after_all(
-    a: &dyn PartialReflect,
-    b: &dyn PartialReflect,
-    verdict: Option<bool>,
-) -> bool {
-    let is_nan = |it: &dyn PartialReflect| {
-        it.try_downcast_ref::<f32>().is_some_and(|it| it.is_nan())
-            || it.try_downcast_ref::<f64>().is_some_and(|it| it.is_nan())
-    };
-    match (a.reflect_ref(), b.reflect_ref()) {
-        (ReflectRef::Map(a), ReflectRef::Map(b)) => {
-            a.len() == b.len()
-                && a.iter()
-                    .all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
-        }
-        (ReflectRef::Set(a), ReflectRef::Set(b)) => {
-            a.len() == b.len() && a.iter().all(|it| b.contains(it))
-        }
-        (ReflectRef::Opaque(_), _) if verdict.is_none() => format!("{a:?}") == format!("{b:?}"),
-        _ => (is_nan(a) && is_nan(b)) || as_handle(a).is_some_and(|a| Some(a) == as_handle(b)),
-    }
-}
-
 type Visit<'v> = dyn FnMut(&mut String, &dyn PartialReflect, &dyn PartialReflect) + 'v;
 
 /// Visits the smallest parts that differ and can be set on their own.
 fn walk(a: &dyn PartialReflect, b: &dyn PartialReflect, path: &mut String, visit: &mut Visit) {
-    let verdict = a.reflect_partial_eq(b);
-    if verdict == Some(true) {
+    if values::equal(a, b) {
         return;
     }
-    if is_same_shape(a, b) && as_handle(a).is_none() {
-        if !is_indivisible(a) {
-            return walk_parts(a, b, path, visit);
-        }
-        let mut differs = false;
-        walk_parts(a, b, path, &mut |_, _, _| differs = true);
-        if differs {
-            visit(path, a, b);
-        }
-    } else if !is_same_after_all(a, b, verdict) {
+    if is_same_shape(a, b) && !is_indivisible(a) {
+        walk_parts(a, b, path, visit);
+    } else if !is_same(a, b) {
         visit(path, a, b);
     }
 }
@@ -150,7 +101,7 @@ pub(crate) fn merge(
     after: &dyn PartialReflect,
     types: &TypeRegistry,
 ) {
-    if same(before, after) {
+    if is_same(before, after) {
         return;
     }
     let copy = |it| values::copy(it, types).map(PartialReflect::into_partial_reflect);
@@ -162,7 +113,7 @@ pub(crate) fn merge(
             for (key, new) in after.iter() {
                 match (before.get(key), own.get_mut(key)) {
                     (Some(old), Some(slot)) => merge(slot, old, new, types),
-                    (Some(old), None) if same(old, new) => {}
+                    (Some(old), None) if is_same(old, new) => {}
                     // Adding a key is no reason to lose what another entity has under it.
                     (None, Some(_)) => {}
                     _ => drop(

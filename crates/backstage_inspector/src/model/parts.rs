@@ -1,38 +1,11 @@
 //! The parts of a reflected value by their index, whatever its kind.
 
+pub(crate) use backstage_scene::reflection::{part, part_mut};
 use backstage_undo::values;
 use bevy::{
     prelude::*,
-    reflect::{ReflectMut, ReflectRef, TypeRegistry},
+    reflect::{ReflectRef, TypeRegistry},
 };
-
-/// A field of a struct, a tuple or a variant, or an item of a list or an array.
-pub(crate) fn part(value: &dyn PartialReflect, index: usize) -> Option<&dyn PartialReflect> {
-    match value.reflect_ref() {
-        ReflectRef::Struct(it) => it.field_at(index),
-        ReflectRef::Enum(it) => it.field_at(index),
-        ReflectRef::TupleStruct(it) => it.field(index),
-        ReflectRef::Tuple(it) => it.field(index),
-        ReflectRef::List(it) => it.get(index),
-        ReflectRef::Array(it) => it.get(index),
-        _ => None,
-    }
-}
-
-pub(crate) fn part_mut(
-    value: &mut dyn PartialReflect,
-    index: usize,
-) -> Option<&mut dyn PartialReflect> {
-    match value.reflect_mut() {
-        ReflectMut::Struct(it) => it.field_at_mut(index),
-        ReflectMut::Enum(it) => it.field_at_mut(index),
-        ReflectMut::TupleStruct(it) => it.field_mut(index),
-        ReflectMut::Tuple(it) => it.field_mut(index),
-        ReflectMut::List(it) => it.get_mut(index),
-        ReflectMut::Array(it) => it.get_mut(index),
-        _ => None,
-    }
-}
 
 /// The name of a part, if it has more than a number.
 pub(crate) fn part_name(value: &dyn PartialReflect, index: usize) -> Option<&str> {

@@ -10,9 +10,7 @@ use backstage_core::{
 };
 use backstage_play::{game_states, state_to_json};
 use backstage_scene::{ComponentType, Problem, ResourceType, get_asset};
-use backstage_undo::{
-    Edit, Transaction, cancel_gesture, finish_gesture, note_state_change, preview, step_label,
-};
+use backstage_undo::{Edit, Transaction, cancel_gesture, finish_gesture, preview, step_label};
 use bevy::prelude::*;
 use serde_json::json;
 
@@ -223,15 +221,9 @@ impl Target {
     }
 
     fn enter(&self, world: &mut World, name: &str, changes: &[Change]) -> Result<(), String> {
-        let both = self.changed(world, &[]).zip(self.changed(world, changes));
-        if let Some((old, new)) = both.filter(|(old, new)| {
-            !super::compare::same(old.as_partial_reflect(), new.as_partial_reflect())
-        }) {
+        if let Some(new) = self.changed(world, changes) {
             let params = json!({ "state": name, "value": state_to_json(world, &*new) });
-            world
-                .run_action("state.set", params)
-                .map_err(|it| it.to_string())?;
-            note_state_change(world, old, new);
+            (world.run_action("state.set", params)).map_err(|it| it.to_string())?;
         }
         Ok(())
     }

@@ -1,8 +1,9 @@
 //! Wraps systems, to catch their panics, time them and switch them off.
 //!
-//! Until the editor is first opened nothing is wrapped. From then on the systems of the game and
-//! its libraries are, and the engine's join them when something asks to [see all](Probes::see_all).
-//! Bevy cannot take a wrapper off again, so each system gets one, once, and flags switch it.
+//! Bevy cannot take a wrapper off again, and each costs a closed editor a little. So a system gets one
+//! when it first runs under the open editor: those of the game and its libraries that no freeze stops at
+//! the first F1, and their others at the first Play. The engine's join them when something asks to
+//! [see all](Probes::see_all). From then on flags switch the wrappers.
 
 mod allocations;
 mod faults;
@@ -48,6 +49,7 @@ struct Shared {
     ownership: Mutex<Option<Ownership>>,
     systems: Mutex<Vec<Arc<SystemInfo>>>,
     is_armed: AtomicBool,
+    has_played: AtomicBool,
     sees_all: AtomicBool,
     holds_transitions: AtomicBool,
     /// Whether any system has ever been switched off.
@@ -159,6 +161,12 @@ pub(crate) fn begin_frame(world: &mut World, is_in_use: bool) {
     probes.visit(&mut world.resource_mut(), false);
 }
 
+/// Has them also wrap the systems that have so far been frozen.
+pub(crate) fn begin_play(world: &mut World) {
+    (world.resource::<Probes>().shared.has_played).store(true, Relaxed);
+    begin_frame(world, true);
+}
+
 /// Finds out about the schedules that may not run for a long time, such as those of transitions.
 pub(crate) fn plan_the_rest(world: &mut World) {
     let probes = world.resource::<Probes>();
@@ -198,6 +206,7 @@ pub(crate) fn plugin(app: &mut App) {
         ownership: default(),
         systems: default(),
         is_armed: default(),
+        has_played: default(),
         sees_all: default(),
         holds_transitions: default(),
         has_switched: default(),

@@ -35,6 +35,8 @@ struct State {
     name: Arc<str>,
     is_renderer: bool,
     has_asked_for_all: bool,
+    /// Whether the last build has left systems to be wrapped at the first Play.
+    awaits_play: bool,
     /// Each with whether it is wrapped. In their order, so that neighbours' wrappers lie together.
     systems: IndexMap<SystemKey, (Arc<SystemInfo>, bool)>,
     /// Their names as they were first met, before a freeze had parked them.
@@ -51,6 +53,7 @@ impl Roster {
             name: format!("{label:?}").into(),
             is_renderer,
             has_asked_for_all: false,
+            awaits_play: false,
             systems: IndexMap::new(),
             conditions: HashMap::new(),
             plan: None,
@@ -59,11 +62,15 @@ impl Roster {
         roster
     }
 
-    /// Asks for a build, if all systems are now to be wrapped.
+    /// Asks for a build, if more systems are now to be wrapped.
     pub fn catch_up(&self, schedule: &mut Schedule) {
         let mut state = lock(&self.0);
         if !state.has_asked_for_all && state.shared.sees_all.load(Relaxed) {
             state.has_asked_for_all = true;
+            schedule.configure_sets(Rebuild);
+        }
+        if state.awaits_play && state.shared.has_played.load(Relaxed) {
+            state.awaits_play = false;
             schedule.configure_sets(Rebuild);
         }
     }
@@ -159,6 +166,7 @@ impl ScheduleBuildPass for Roster {
     ) -> Result<(), ScheduleBuildError> {
         let state = &mut *lock(&self.0);
         let sees_all = state.shared.sees_all.load(Relaxed);
+        let has_played = state.shared.has_played.load(Relaxed);
         let known = state.systems.len();
         state.meet(graph);
         for (key, (info, is_wrapped)) in &mut state.systems {
@@ -168,9 +176,14 @@ impl ScheduleBuildPass for Roster {
             if sees_all {
                 info.access.get_or_init(|| slot.access.clone());
             }
-            if !*is_wrapped && (sees_all || info.owner.is_gameplay() || info.is_transition) {
+            if *is_wrapped || !(sees_all || info.owner.is_gameplay() || info.is_transition) {
+                continue;
+            }
+            if sees_all || has_played || !info.can_freeze || info.runs_while_editing() {
                 *is_wrapped = true;
                 system::wrap(&mut slot.system, info.clone(), state.shared.clone());
+            } else {
+                state.awaits_play = true;
             }
         }
         if sees_all && (state.plan.is_none() || state.systems.len() > known) {

@@ -182,6 +182,7 @@ pub(super) fn plugin(app: &mut App) {
             .risky_if(may_undo_edits)
             .description("Pauses the game, and goes to the recorded frame before this one")
             .shortcut("F9")
+            .repeating()
             .menu("Play", 220)
             .available_if(is_recorded)
             .offered_if(|world| {
@@ -196,6 +197,7 @@ pub(super) fn plugin(app: &mut App) {
         Action::new("rewind.step_forward", "Step forward", forward)
             .description("Goes to the recorded frame after this one, without running the game")
             .shortcut("Shift+F9")
+            .repeating()
             .menu("Play", 230)
             .available_if(is_recorded)
             .offered_if(|world| {

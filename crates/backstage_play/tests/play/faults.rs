@@ -155,6 +155,21 @@ fn a_panic_opens_an_editor_that_has_been_open_before() {
 }
 
 #[test]
+fn a_system_is_wrapped_at_the_first_play_and_named_from_then_on() {
+    for (actions, expected) in [
+        (&[][..], "Code in `Update` panicked"),
+        (&["play.start", "play.stop"], "`trips` panicked"),
+    ] {
+        let mut app = tripping();
+        app.act("editor.toggle").frames(2);
+        actions.iter().for_each(|it| _ = app.act(it).frames(2));
+        provoke(app.act("editor.toggle").frames(20));
+        let message = &app.get::<LastFault>().line.message;
+        assert!(message.starts_with(expected), "{message}");
+    }
+}
+
+#[test]
 fn with_the_editor_never_opened_a_panic_ends_the_game() {
     let mut app = tripping();
     app.frames(20).insert_resource(Trouble);

@@ -1,9 +1,7 @@
 //! Clips that go by names.
 
+pub use backstage_format::files::SET_EXTENSION;
 use bevy::prelude::*;
-
-/// How the name of a set's file ends.
-pub const SET_EXTENSION: &str = "animset.ron";
 
 /// What a clip does at its end.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]

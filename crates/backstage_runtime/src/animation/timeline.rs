@@ -1,5 +1,6 @@
 //! A clip as it is authored.
 
+pub use backstage_format::files::TIMELINE_EXTENSION;
 use bevy::{animation::AnimationTargetId, prelude::*};
 
 use super::TrackKind;
@@ -7,9 +8,6 @@ use crate::{
     attributes::{InRange, InUnit},
     curves::KeyCurve,
 };
-
-/// How the name of a timeline's file ends.
-pub const TIMELINE_EXTENSION: &str = "anim.ron";
 
 /// A `*.anim.ron`. The same path loads as an [`AnimationClip`].
 #[derive(Asset, Reflect, Clone, Debug, PartialEq)]

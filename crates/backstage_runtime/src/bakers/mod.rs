@@ -4,7 +4,7 @@ mod spawner;
 mod streaming;
 
 pub use spawner::{PrefabSpawner, SpawnPattern};
-pub use streaming::{StreamedPrefab, StreamingSettings};
+pub use streaming::{EditorViewpoint, StreamedPrefab, StreamingSettings};
 
 use backstage_scene::{SceneDocument, SceneFileAppExt, SceneFileSystems};
 use bevy::prelude::*;

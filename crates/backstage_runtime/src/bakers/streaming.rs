@@ -37,7 +37,7 @@ pub struct StreamingSettings {
     /// How many entities may be spawned and despawned in one frame. An instance is never split, and
     /// one always goes through. The nearest come first.
     pub entities_per_frame: usize,
-    /// A point that counts as a camera. The editor puts its Scene view here while the game is frozen.
+    /// A point that counts as a camera.
     pub viewpoint: Option<Vec3>,
 }
 
@@ -49,6 +49,11 @@ impl Default for StreamingSettings {
         }
     }
 }
+
+/// Another such point, where an editor puts its Scene view while the game is frozen.
+#[doc(hidden)]
+#[derive(Resource, Default)]
+pub struct EditorViewpoint(pub Option<Vec3>);
 
 #[derive(Resource)]
 pub(super) struct IsAdded;
@@ -104,7 +109,8 @@ pub(super) fn stream(
     let placed = active
         .filter(|it| !it.1.is_added())
         .map(|it| it.1.translation());
-    let eyes: Vec<_> = placed.chain(settings.viewpoint).collect();
+    let editor = world.get_resource::<EditorViewpoint>().and_then(|it| it.0);
+    let eyes: Vec<_> = placed.chain(settings.viewpoint).chain(editor).collect();
     let mut due = Vec::new();
     for (entity, own, Streaming { size }, place, children) in streamed.iter(world) {
         // Without a camera all stays as it is.

@@ -1,14 +1,12 @@
 //! A particle system as it is authored.
 
+pub use backstage_format::files::PARTICLES_EXTENSION;
 use bevy::prelude::*;
 
 use crate::{
     attributes::{FieldHeader, InRange, InUnit},
     curves::{ColorGradient, GradientStop, Key, KeyCurve},
 };
-
-/// How the name of a particle system's file ends.
-pub const PARTICLES_EXTENSION: &str = "particle.ron";
 
 /// Particles that are born at one moment.
 #[derive(Reflect, Clone, Copy, Debug, PartialEq)]

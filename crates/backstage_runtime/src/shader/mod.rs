@@ -11,6 +11,7 @@ mod types;
 mod validation;
 mod writing;
 
+pub use backstage_format::files::SHADER_EXTENSION;
 use backstage_scene::SceneFileAppExt;
 use bevy::prelude::*;
 
@@ -22,9 +23,6 @@ pub use types::ShaderType;
 pub use writing::{Parameter, Program};
 
 use crate::{MATERIAL_EXTENSION, attributes::HideInInspector, graph::NodeGraph};
-
-/// How the name of a shader graph's file ends.
-pub const SHADER_EXTENSION: &str = "shader.ron";
 
 /// What a surface's alpha does.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,11 +1,9 @@
 //! An image that is cut into frames, and the clips that are made of those.
 
+pub use backstage_format::files::SHEET_EXTENSION;
 use bevy::{asset::LoadContext, prelude::*};
 
 use crate::attributes::{InRange, InUnit};
-
-/// How the name of a sprite sheet's file ends.
-pub const SHEET_EXTENSION: &str = "sheet.ron";
 
 /// A `*.sheet.ron`. Its path with `#Layout` gives its [`TextureAtlasLayout`], in the order of its frames.
 #[derive(Asset, Reflect, Clone, Debug, Default)]

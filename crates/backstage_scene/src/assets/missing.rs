@@ -1,5 +1,6 @@
 //! Says where a scene names an asset that could not be loaded. Bevy itself gives only the path.
 
+use backstage_format::files::file_name;
 use backstage_format::{SceneText, Value};
 use bevy::{
     asset::{AssetLoadError, UntypedAssetLoadFailedEvent, io::AssetReaderError},
@@ -27,7 +28,7 @@ fn offset_of(value: &Value, wanted: &str) -> Option<usize> {
 
 /// The problem at the first place in `text` that names `path`.
 fn place(text: &SceneText, file: Option<&str>, path: &str, problem: &Problem) -> Option<Problem> {
-    let name = path.rsplit('/').next()?;
+    let name = file_name(path);
     let find = |value: &str| {
         offset_of(
             &Value::parse(value.contains(name).then_some(value)?).ok()?,

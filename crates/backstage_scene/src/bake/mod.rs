@@ -18,6 +18,7 @@ pub use traces::{BakeResult, BakedEntity, is_baked, is_baked_component};
 use traces::{BakedComponents, BakedFrom, Origin};
 
 use crate::Problem;
+use crate::family::{ancestors, tree};
 
 /// Prefabs that spawn spawners could go on for ever.
 const MOST_ROUNDS: usize = 32;
@@ -183,21 +184,9 @@ fn update<C: Bake>(world: &mut World, entity: Entity, depth: Depth, spawned: &mu
     );
 }
 
-/// An entity and all below it, parents first.
-pub(crate) fn tree(world: &World, root: Entity) -> Vec<Entity> {
-    let (mut found, mut waiting) = (Vec::new(), vec![root]);
-    while let Some(entity) = waiting.pop() {
-        found.push(entity);
-        let children = world.get::<Children>(entity).into_iter().flatten();
-        waiting.extend(children.rev().filter(|it| **it != root));
-    }
-    found
-}
-
 /// An entity and all above it. A loop of parents ends.
 fn line(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
-    let all = std::iter::successors(Some(entity), |it| Some(world.get::<ChildOf>(*it)?.parent()));
-    all.take(world.entities().len() as usize)
+    std::iter::once(entity).chain(ancestors(world, entity))
 }
 
 /// Bakes again what depends on an entity whose contents have arrived.

@@ -153,7 +153,7 @@ impl Encoder<'_> {
         for (index, field) in value.iter_fields().enumerate() {
             let name = value.name_at(index).unwrap_or_default();
             let default = default.and_then(|default| default.field_at(index));
-            let is_default = default.is_some_and(|default| same(field, default));
+            let is_default = default.is_some_and(|default| crate::compare::equal(field, default));
             if omits_defaults && is_default
                 || skipped.is_some_and(|skipped| skipped.is_field_skipped(index))
                 || runtime_only::is_marked(value.as_partial_reflect(), index)
@@ -236,8 +236,4 @@ fn sorted(items: impl Iterator<Item = Encoded>) -> Result<Vec<String>, Unwritabl
     let mut items = items.collect::<Result<Vec<_>, _>>()?;
     items.sort();
     Ok(items)
-}
-
-fn same(value: &dyn PartialReflect, other: &dyn PartialReflect) -> bool {
-    value.reflect_partial_eq(other) == Some(true)
 }

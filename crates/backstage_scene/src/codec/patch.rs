@@ -16,26 +16,12 @@ use super::{
     is_vector, skipped,
     structure::is_named_as,
 };
-use crate::{RuntimeOnly, mistakes::normalise_rotation, reflection::as_handle, runtime_only};
+use crate::{RuntimeOnly, compare::is_same, mistakes::normalise_rotation, runtime_only};
 
 fn divisible(value: &dyn PartialReflect) -> Option<(&dyn Struct, &'static TypeInfo)> {
     let info = value.get_represented_type_info()?;
     let fields = value.reflect_ref().as_struct().ok()?;
     (!is_vector(info)).then_some((fields, info))
-}
-
-/// Whether two values are equal, also those of a type that cannot say so itself.
-pub(crate) fn alike(a: &dyn PartialReflect, b: &dyn PartialReflect) -> bool {
-    if let (Some((a, _)), Some((b, _))) = (divisible(a), divisible(b)) {
-        return a
-            .iter_fields()
-            .zip(b.iter_fields())
-            .all(|(a, b)| alike(a, b));
-    }
-    if let (Some(a), Some(b)) = (as_handle(a), as_handle(b)) {
-        return a == b;
-    }
-    (a.reflect_partial_eq(b)).unwrap_or_else(|| format!("{a:?}") == format!("{b:?}"))
 }
 
 /// The paths of the stored fields in which two values of one type differ.
@@ -45,7 +31,8 @@ pub(crate) fn differences(
     registry: &TypeRegistry,
 ) -> Vec<String> {
     let (Some((a, info)), Some((b, _))) = (divisible(a), divisible(b)) else {
-        let is_stored_alike = alike(a, b) || runtime_only::differ_only_at_run_time(a, b, registry);
+        let is_stored_alike =
+            is_same(a, b) || runtime_only::differ_only_at_run_time(a, b, registry);
         return Vec::from_iter((!is_stored_alike).then(String::new));
     };
     let (mut paths, skipped) = (Vec::new(), skipped(registry, info));
@@ -82,7 +69,7 @@ pub(crate) fn carry(
                 carry(field, old, new, registry);
             }
         }
-    } else if !alike(old, new)
+    } else if !is_same(old, new)
         && let Some(new) = defaults::copy(new, registry)
     {
         assign(live, new.into_partial_reflect());
@@ -186,7 +173,8 @@ impl Encoder<'_> {
             };
             match self.fields_at(field, &below) {
                 Ok(text) => written.push(format!("{name}: {text}")),
-                Err(_) if paths.contains(&"") && default().is_some_and(|it| alike(it, field)) => {}
+                Err(_) if paths.contains(&"") && default().is_some_and(|it| is_same(it, field)) => {
+                }
                 Err(error) => return Err(error.within(name)),
             }
         }

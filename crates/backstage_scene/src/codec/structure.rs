@@ -386,27 +386,18 @@ fn assign(mut target: Box<dyn Reflect>, given: Given) -> Option<Box<dyn PartialR
     Some(target.into_partial_reflect())
 }
 
-/// RON allows a struct's name before its parentheses.
 pub(super) fn is_named_as(value: &Value, info: &TypeInfo) -> bool {
-    value.name().is_empty() || Some(value.name()) == info.type_path_table().ident()
+    value.is_named_as(info.type_path_table().ident())
 }
 
-/// `()`, or the type's bare name.
 fn is_empty(value: &Value, info: &TypeInfo) -> bool {
-    matches!(value.kind(), ValueKind::Parens | ValueKind::Word)
-        && value.items().is_empty()
-        && is_named_as(value, info)
+    value.is_empty_as(info.type_path_table().ident())
 }
 
 fn check_length(value: &Value, length: usize) -> Result<(), Fault> {
-    if value.is_positional() && value.items().len() == length {
-        return Ok(());
-    }
-    let plural = if length == 1 { "" } else { "s" };
-    Err(expected(
-        value,
-        &format!("{length} value{plural} in parentheses"),
-    ))
+    value
+        .check_length(length)
+        .map_err(|what| expected(value, &what))
 }
 
 /// Bevy's dynamic maps and sets panic on a key that they cannot hash or compare.

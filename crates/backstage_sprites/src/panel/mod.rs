@@ -14,9 +14,9 @@ use backstage_core::{
     action::{ActionError, ActionWorldExt},
     notices::Notices,
 };
-use backstage_runtime::sprites::{SHEET_EXTENSION, SpriteSheet};
+use backstage_runtime::sprites::{Flipbook, SHEET_EXTENSION, SpriteSheet};
 use backstage_ui::{AssetKind, DockSlot, Panel, UiAppExt, icons, reveal_panel, theme, widgets};
-use backstage_undo::preview;
+use backstage_undo::{Edit, preview};
 use bevy::prelude::*;
 use egui::Ui;
 use serde_json::json;
@@ -136,6 +136,16 @@ impl Editor {
     }
 }
 
+/// It plays the sheet's first clip.
+fn flipbook(world: &mut World, path: &str) -> Result<Flipbook, ActionError> {
+    let handle = open_sheet(world, path)?.handle;
+    let sheet = world.resource::<Assets<SpriteSheet>>().get(&handle);
+    let sheet = sheet.filter(|it| !it.frames.is_empty());
+    let sheet = sheet.ok_or_else(|| ActionError::failed("it has no frames yet"))?;
+    let first = (sheet.clips.first()).map_or(&sheet.frames[0].name, |it| &it.name);
+    Ok(Flipbook::new(handle.clone(), first))
+}
+
 pub(crate) fn plugin(app: &mut App) {
     let open = |world: &mut World, path: &str| {
         drop(world.run_action_or_notify("sheet.open", json!({ "path": path })))
@@ -145,6 +155,7 @@ pub(crate) fn plugin(app: &mut App) {
             AssetKind::new("Sprite sheet", [SHEET_EXTENSION])
                 .with_icon(icons::FILM_STRIP)
                 .on_open(open)
+                .on_place(|world, path| flipbook(world, path).map(Edit::component))
                 .on_move(follow_move),
         )
         .add_panel(

@@ -1,6 +1,7 @@
 //! The panels, and the dock that arranges them.
 
 mod actions;
+mod dragging;
 mod files;
 mod layout;
 mod panel;
@@ -44,6 +45,7 @@ struct Dock {
     is_touched: bool,
     to_reveal: Vec<String>,
     maximised: Option<String>,
+    dragging: dragging::Dragging,
     hovered: Option<String>,
     last_clicked: Option<String>,
 }
@@ -152,13 +154,18 @@ fn draw(ui: &mut egui::Ui, state: &mut State, viewer: &mut Viewer) {
     let whole = ui.max_rect();
     let style = style::dock_style(ui.style(), crate::bars::chrome_color(viewer.world));
     state.translations.tab_context_menu.eject_button = "Float".into();
+    let mut dragging = viewer.world.resource::<Dock>().dragging;
+    let id = dragging.dock_id(state);
     DockArea::new(state)
+        .id(id)
         .style(style)
         .draggable_tabs(!viewer.is_maximised)
         .show_close_buttons(false)
         .show_leaf_close_all_buttons(false)
         .show_leaf_collapse_buttons(false)
         .show_inside(ui, viewer);
+    dragging.follow(ui.ctx(), state, viewer.requests.is_tab_pressed);
+    viewer.world.resource_mut::<Dock>().dragging = dragging;
     if viewer.is_maximised {
         let corner = whole.right_top() + egui::vec2(-theme::BAR, 3.0);
         let place = egui::Rect::from_min_size(corner, egui::Vec2::splat(theme::FIELD));

@@ -9,6 +9,7 @@ use crate::{guarded, widgets};
 /// What the user has done to the tabs in one pass, each by its panel's id.
 #[derive(Default)]
 pub(super) struct Requests {
+    pub is_tab_pressed: bool,
     pub close: Option<String>,
     pub toggle_maximised: Option<String>,
     pub hovered: Option<String>,
@@ -42,6 +43,7 @@ impl TabViewer for Viewer<'_> {
     }
 
     fn on_tab_button(&mut self, tab: &mut String, response: &egui::Response) {
+        self.requests.is_tab_pressed |= response.is_pointer_button_down_on();
         if let Some(panel) = self.panel(tab) {
             widgets::label_for_tools(response, &format!("{} tab", panel.title));
         }

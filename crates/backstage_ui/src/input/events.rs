@@ -11,7 +11,7 @@ use bevy::{
     prelude::*,
     window::{PrimaryWindow, WindowEvent},
 };
-use bevy_egui::{EguiClipboard, helpers};
+use bevy_egui::helpers;
 use egui::{Event, Modifiers, PointerButton};
 
 use super::{Inbox, cursor::game_holds_cursor};
@@ -232,12 +232,7 @@ pub(crate) fn egui_input(world: &mut World, window: Entity, zoom: f32) -> egui::
                 delta,
                 ..
             } => *delta /= zoom,
-            Event::Paste(text) => {
-                let clipboard = world.get_resource_mut::<EguiClipboard>();
-                *text = clipboard
-                    .and_then(|mut it| it.get_text())
-                    .unwrap_or_default();
-            }
+            Event::Paste(text) => *text = crate::clipboard_text(world),
             _ => {}
         }
     }

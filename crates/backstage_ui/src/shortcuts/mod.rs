@@ -96,7 +96,7 @@ pub(crate) fn pressed(context: &egui::Context, world: &World) -> Vec<Arc<Action>
         let action = keymap.actions(keys).find(|action| {
             !(is_typing && edits_text(keys))
                 && (!game_has_keys || controls_play(action))
-                && (!is_repeat || repeats(action))
+                && (!is_repeat || action.repeats())
                 && action.offer(world).is_ok()
         });
         if let Some(action) = action.cloned() {
@@ -106,15 +106,6 @@ pub(crate) fn pressed(context: &egui::Context, world: &World) -> Vec<Arc<Action>
         }
     }
     actions
-}
-
-fn repeats(action: &Action) -> bool {
-    matches!(action.id(), "edit.undo" | "edit.redo" | "play.step")
-        || action.id().starts_with("arrange.nudge_")
-        || matches!(
-            action.id(),
-            "animation.next_frame" | "animation.previous_frame"
-        )
 }
 
 fn was_typing(context: &egui::Context) -> bool {

@@ -9,6 +9,7 @@ use backstage_core::{
     ids::RuntimeId,
     selection::{Selection, Targets},
 };
+use backstage_format::files::{MATERIAL_EXTENSION, has_extension};
 use backstage_scene::{
     ComponentType, asset_file_text, copy_asset, get_asset, open_asset_file,
     reflection::{as_handle, load_handle, typed_handle},
@@ -246,7 +247,7 @@ fn save_as(
         .resource::<AssetFolder>()
         .clean(&path)
         .map_err(ActionError::failed)?;
-    if !path.ends_with(".material.ron") {
+    if !has_extension(&path, MATERIAL_EXTENSION) {
         return Err(ActionError::failed(format!(
             "`{path}` is not a material: the name must end in `.material.ron`"
         )));

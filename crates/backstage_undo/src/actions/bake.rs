@@ -13,10 +13,7 @@ use bevy::prelude::*;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{
-    prefab::entity_or_selected,
-    scene::{is_not_playing, settle},
-};
+use super::{entity_or_selected, scene::settle};
 use crate::{Documents, FileKind, History, documents::files};
 
 #[derive(Deserialize, JsonSchema)]
@@ -61,7 +58,7 @@ pub(super) fn plugin(app: &mut App) {
         Action::new("prefab.bake", "Bake to prefab…", bake_to_prefab)
             .description("Writes an entity and all below it to a new prefab, with what was baked in place of the authoring components")
             .menu("Prefab", 500)
-            .available_if(is_not_playing)
+            .available_if(Mode::is_not_playing)
             .offered_if(Selection::is_not_empty),
     );
 }

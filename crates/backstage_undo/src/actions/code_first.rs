@@ -13,10 +13,7 @@ use bevy::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    scene::{is_not_playing, settle},
-    step_label,
-};
+use super::{scene::settle, step_label};
 use crate::{
     DocumentId, EditError, FileKind, History,
     apply::{Applied, Home},
@@ -142,7 +139,7 @@ pub(super) fn plugin(app: &mut App) {
             .description("Saves the edits to entities of the game's code, to be applied again at every launch")
             .menu("Edit", 400)
             .in_context_menu(500)
-            .available_if(is_not_playing)
+            .available_if(Mode::is_not_playing)
             .offered_if(is_code_selected),
         )
         .add_action(
@@ -152,7 +149,7 @@ pub(super) fn plugin(app: &mut App) {
             .description("Leaves entities as the game's code spawns them, from the next launch on")
             .menu("Edit", 401)
             .in_context_menu(501)
-            .available_if(is_not_playing)
+            .available_if(Mode::is_not_playing)
             .offered_if(|world| {
                 let selected = Selection::primary(world).and_then(|it| world.get::<Tweaked>(it));
                 selected.map(drop).ok_or("no entity with a tweak is selected")
@@ -163,7 +160,7 @@ pub(super) fn plugin(app: &mut App) {
                 .description("Turns entities of the game's code into a new scene, and returns the line that spawns it")
                 .menu("Edit", 402)
             .in_context_menu(502)
-                .available_if(is_not_playing)
+                .available_if(Mode::is_not_playing)
                 .offered_if(is_code_selected),
         );
 }

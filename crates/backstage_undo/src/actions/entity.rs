@@ -149,7 +149,7 @@ fn reparent_one(world: &mut World, params: ReparentParams) -> Result<(), ActionE
 
 /// The transaction that puts entities under `parent`, one after the other and each at its index,
 /// without moving them in the world.
-pub fn reparenting(
+fn reparenting(
     world: &mut World,
     moves: &[(Entity, Option<usize>)],
     parent: Option<Entity>,

@@ -10,15 +10,17 @@ mod component;
 pub(crate) mod entity;
 mod group;
 pub(crate) mod json;
+mod overrides;
 mod prefab;
 pub(crate) mod resource;
 mod scene;
 pub(crate) mod spawn;
 
 use backstage_core::{
-    action::{Action, ActionAppExt, NoParams},
-    entities::describe,
+    action::{Action, ActionAppExt, ActionError, NoParams},
+    entities::{EntityRef, describe},
     ids::RuntimeId,
+    selection::Selection,
 };
 use backstage_scene::RecordLink;
 use bevy::prelude::*;
@@ -45,6 +47,14 @@ impl Made {
     }
 }
 
+/// The entity that is named, or else the one that was selected last.
+fn entity_or_selected(world: &World, named: Option<&EntityRef>) -> Result<Entity, ActionError> {
+    match named {
+        Some(named) => named.find(world),
+        None => Selection::primary(world).ok_or_else(|| ActionError::failed("nothing is selected")),
+    }
+}
+
 /// A label for the history, as in "Delete Crate" or "Delete 3 entities".
 pub fn step_label(world: &World, verb: &str, entities: &[Entity]) -> String {
     match entities {
@@ -66,6 +76,7 @@ pub(crate) fn plugin(app: &mut App) {
             )
         })
         .shortcut("Ctrl+Z")
+        .repeating()
         .menu("Edit", 100)
         .available_if(|world| {
             let has_step = world.resource::<History>().undo_label().is_some();
@@ -81,6 +92,7 @@ pub(crate) fn plugin(app: &mut App) {
         .description("Repeats the step that was last undone")
         .shortcut("Ctrl+Y")
         .shortcut("Ctrl+Shift+Z")
+        .repeating()
         .menu("Edit", 101)
         .available_if(|world| {
             let label = world.resource::<History>().redo_label();
@@ -97,7 +109,7 @@ pub(crate) fn plugin(app: &mut App) {
         scene::plugin,
         bake::plugin,
         bevy_scene::plugin,
-        prefab::plugin,
+        (prefab::plugin, overrides::plugin),
         resource::plugin,
         code_first::plugin,
     ));

@@ -3,6 +3,7 @@
 use backstage_core::{
     action::{Action, ActionAppExt, ActionError, Effect},
     preferences::PreferencePages,
+    state::Mode,
 };
 use backstage_scene::{ResourceType, SharedFiles};
 use bevy::prelude::*;
@@ -10,7 +11,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{json, scene::is_not_playing};
+use super::json;
 use crate::{
     Documents, Edit, FileKind, Transaction, apply::holder_of, commit, history::commit_work,
 };
@@ -202,6 +203,6 @@ pub(super) fn plugin(app: &mut App) {
     .add_action(
         Action::new("scene.set_world", "Use world file…", set_world)
             .description("Has the active scene share its resources with other scenes")
-            .available_if(is_not_playing),
+            .available_if(Mode::is_not_playing),
     );
 }

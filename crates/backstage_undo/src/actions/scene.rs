@@ -30,13 +30,6 @@ fn drops_edits(world: &World, _: &serde_json::Value) -> Option<&'static str> {
         .then_some("may drop unsaved edits, which `scene.save` would write")
 }
 
-pub(super) fn is_not_playing(world: &World) -> Availability {
-    if Mode::of(world).has_checkpoint {
-        return Err("stop playing first");
-    }
-    Ok(())
-}
-
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct FileParams {
@@ -200,7 +193,7 @@ fn add_file_actions(app: &mut App) {
         .description("Opens a scene beside the others, and makes it the active one")
         .shortcut("Ctrl+Shift+O")
         .menu("File", 103)
-        .available_if(is_not_playing),
+        .available_if(Mode::is_not_playing),
     )
     .add_action(
         Action::new("scene.close", "Close scene", |world, params: DocumentParams| {
@@ -210,7 +203,7 @@ fn add_file_actions(app: &mut App) {
         .risky_if(drops_edits)
         .description("Takes an open scene out of the world, and drops its unsaved edits")
         .menu("File", 104)
-        .available_if(is_not_playing),
+        .available_if(Mode::is_not_playing),
     )
     .add_action(
         Action::new("scene.save_one", "Save this scene", save_one)
@@ -226,7 +219,7 @@ fn add_file_actions(app: &mut App) {
         .risky_if(drops_edits)
         .description("Reads a scene's file again and changes the world to match, as a step that can be undone")
         .menu("File", 301)
-        .available_if(is_not_playing)
+        .available_if(Mode::is_not_playing)
         .offered_if(has_file),
     );
 }
@@ -243,7 +236,7 @@ pub(super) fn plugin(app: &mut App) {
         .description("Replaces the active scene by an empty one")
         .shortcut("Ctrl+N")
         .menu("File", 100)
-        .available_if(is_not_playing),
+        .available_if(Mode::is_not_playing),
     )
     .add_action(
         Action::new(
@@ -258,7 +251,7 @@ pub(super) fn plugin(app: &mut App) {
         .description("Replaces the active scene by one from a file")
         .shortcut("Ctrl+O")
         .menu("File", 101)
-        .available_if(is_not_playing),
+        .available_if(Mode::is_not_playing),
     )
     .add_action(
         Action::new("scene.save", "Save all", save)

@@ -6,7 +6,7 @@ use backstage_core::{entities::describe, ids::RuntimeId};
 use backstage_scene::{
     ComponentType, erase_component, read_component, reflection::is_runtime_only, write_component,
 };
-use bevy::{ecs::component::ComponentId, prelude::*};
+use bevy::{ecs::component::ComponentId, prelude::*, render::sync_world::SyncToRenderWorld};
 
 use super::{Applied, Step, find};
 use crate::{EditError, limits, values};
@@ -167,6 +167,8 @@ impl Applied {
             let gained = now.archetype().components().iter();
             let gained: Vec<_> = gained
                 .filter(|it| !had.contains(it) && !ids.contains(it))
+                // The renderer panics if one entity is announced to it twice.
+                .filter(|it| Some(**it) != world.component_id::<SyncToRenderWorld>())
                 .collect();
             ids.extend(gained.iter().copied());
             absent.extend(gained);
@@ -186,6 +188,7 @@ impl Applied {
         let own = component_id(world, &kind)
             .filter(|it| world.entity(entity).contains_id(*it))
             .ok_or_else(|| lacks(world, entity, &kind))?;
+        limits::check_fixtures(world, &[entity])?;
         if let Some(other) = required_by(world, entity, own) {
             let name = kind.short_name();
             return Err(EditError::new(format!(

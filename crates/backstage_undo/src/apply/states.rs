@@ -19,7 +19,7 @@ pub(super) fn enter(world: &mut World, state: &dyn Reflect) {
 ///
 /// In a Play it is no step, since Stop goes back to the state by itself.
 pub fn note_state_change(world: &mut World, from: Box<dyn Reflect>, to: Box<dyn Reflect>) {
-    if Mode::of(world).has_checkpoint {
+    if Mode::of(world).has_checkpoint || !world.contains_resource::<crate::History>() {
         return;
     }
     let label = format!("Set {}", to.reflect_short_type_path());

@@ -63,10 +63,9 @@ impl Applied {
         copy_id: RuntimeId,
     ) -> Result<(), EditError> {
         let entity = find(world, id)?;
-        if entities::tree(world, entity)
-            .iter()
-            .any(|it| is_scene_root(world, *it))
-        {
+        let tree = entities::tree(world, entity);
+        crate::limits::check_fixtures(world, &tree)?;
+        if tree.iter().any(|it| is_scene_root(world, *it)) {
             return Err(EditError::new(format!(
                 "{} holds a whole scene, which cannot be duplicated; duplicate what is in it",
                 describe(world, entity)
@@ -162,6 +161,7 @@ impl Applied {
             ));
         }
         refuse_prefab_root(world, entity, "deleted")?;
+        crate::limits::check_fixtures(world, &tree)?;
         self.record_node(world, entity);
         let own = record_of(world, entity);
         match &own {

@@ -8,15 +8,13 @@ use backstage_core::{
     session,
 };
 use backstage_format::SceneText;
-use backstage_scene::ComponentType;
-use bevy::{prelude::*, reflect::serde::TypedReflectSerializer};
+use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::{
     Document, DocumentId, Documents, FileKind, Origin, files, respawn, roots::add_own_root, sync,
 };
-use crate::{Edit, History, finish_gesture};
+use crate::{Edit, History, finish_gesture, repeat};
 
 #[derive(Serialize, Deserialize)]
 struct Carried {
@@ -153,23 +151,10 @@ fn spawn_documents(world: &mut World) {
 
 /// The parameters of `entity.set` that repeat an edit, if its entity can be found again by name.
 fn repeatable(world: &World, edit: &Edit) -> Option<String> {
-    let Edit::Set {
-        entity,
-        component,
-        path,
-        value,
-    } = edit
-    else {
-        return None;
-    };
-    let entity = entity
-        .entity(world)
-        .filter(|it| !matches!(Origin::of(world, *it), Origin::Record(_)))?;
-    let value = crate::values::storable(world, entity, *component, path, &**value)?;
-    let types = world.resource::<AppTypeRegistry>().read();
-    let value = serde_json::to_value(TypedReflectSerializer::new(&*value, &types)).ok()?;
-    let component = ComponentType::by_id(world, *component)?.full_name();
-    Some(json!({ "entity": EntityRef::lasting(world, entity)?, "component": component, "path": path, "value": value }).to_string())
+    repeat::parameters(world, edit, |entity| match Origin::of(world, entity) {
+        Origin::Record(_) => None,
+        _ => EntityRef::lasting(world, entity),
+    })
 }
 
 /// The labels of the steps that a Restart would lose: those that no file holds, unless they only

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use backstage_core::ids::RuntimeId;
+use backstage_format::files::file_name;
 use backstage_format::{Record, SceneText};
 use bevy::prelude::*;
 
@@ -105,9 +106,7 @@ impl Document {
 
     /// The name of its file, or "Untitled".
     pub fn title(&self) -> &str {
-        self.path()
-            .and_then(|it| it.rsplit('/').next())
-            .unwrap_or("Untitled")
+        self.path().map(file_name).unwrap_or("Untitled")
     }
 
     /// What its file holds.

@@ -69,7 +69,8 @@ impl Documents {
                     .then_some(*id),
             );
         }
-        roots::show_all(world);
+        // Instances would look for their prefabs under the old paths, until their scenes have followed.
+        roots::publish_edited(world);
         for id in changed {
             for root in Vec::from_iter(world.resource::<Self>()[id].live_roots(world)) {
                 roots::refresh(world, id, root);

@@ -145,15 +145,19 @@ pub(crate) fn refresh_instances(world: &mut World, has_news: bool) {
 
 /// After documents have got other texts than through an edit.
 pub(crate) fn show_all(world: &mut World) {
+    if publish_edited(world) {
+        refresh_instances(world, true);
+    }
+}
+
+/// [Publishes](publish) every edited document. Returns whether scenes use any.
+pub(super) fn publish_edited(world: &mut World) -> bool {
     let edited = world
         .resource::<Documents>()
         .iter()
         .filter(|(_, it)| it.was_edited);
     let edited: Vec<_> = edited.map(|(id, _)| id).collect();
-    let published = edited.into_iter().filter(|id| publish(world, *id)).count();
-    if published > 0 {
-        refresh_instances(world, true);
-    }
+    edited.into_iter().filter(|id| publish(world, *id)).count() > 0
 }
 
 /// Tells the user what is newly wrong in a spawned document.

@@ -2,9 +2,11 @@
 
 mod actions;
 mod grouping;
+mod playing;
 mod rewinding;
 mod selecting;
 mod timeline;
+mod unstored;
 mod weight;
 
 use backstage_core::{
@@ -117,63 +119,6 @@ impl History {
         self.current.done_edits()
     }
 
-    /// How many of them were made in this Play, and would go at Stop.
-    pub fn temporary_steps(&self) -> usize {
-        self.temporary().count()
-    }
-
-    /// Those steps, oldest first.
-    pub(crate) fn temporary_transactions(&self) -> impl Iterator<Item = &Transaction> {
-        self.temporary().map(|(_, transaction)| transaction)
-    }
-
-    /// A sentence for each permanent edit that no file can hold. Some may repeat.
-    pub fn unstored(&self) -> impl Iterator<Item = &str> {
-        self.unstored_steps()
-            .flat_map(|(_, sentences)| sentences)
-            .map(String::as_str)
-    }
-
-    /// The permanent steps with such edits, oldest first.
-    pub(crate) fn unstored_steps(&self) -> impl Iterator<Item = (&Transaction, &[String])> {
-        let permanent = self.before_play.as_ref().unwrap_or(&self.current);
-        let absorbing = permanent
-            .bearing_on_unstored()
-            .enumerate()
-            .filter(|(_, it)| !it.applied.absorbed.is_empty());
-        let absorbing: Vec<_> = absorbing.collect();
-        let settled = self
-            .settled
-            .iter()
-            .map(|(transaction, sentences)| (0, transaction, &sentences[..]));
-        let undoable = permanent.bearing_on_unstored().enumerate();
-        settled
-            .chain(
-                undoable.map(|(index, it)| (index + 1, &it.transaction, &it.applied.unstored[..])),
-            )
-            .filter(move |(next, transaction, sentences)| {
-                let mut later = absorbing.iter().filter(|(index, _)| index >= next);
-                !sentences.is_empty() && !later.any(|(_, it)| it.absorbs(transaction))
-            })
-            .map(|(_, transaction, sentences)| (transaction, sentences))
-    }
-
-    /// Takes note of steps that can no longer be undone. The edits of those that `stay` go on.
-    fn settle<'a>(
-        &mut self,
-        entries: impl IntoIterator<Item = &'a Entry>,
-        stays: impl Fn(&Entry) -> bool,
-    ) {
-        for entry in entries {
-            self.settled
-                .retain(|(transaction, _)| !entry.absorbs(transaction));
-            if stays(entry) && !entry.applied.unstored.is_empty() {
-                self.settled
-                    .push((entry.transaction.clone(), entry.applied.unstored.clone()));
-            }
-        }
-    }
-
     /// Drops the steps of a document that is being closed, and those that only undo through them.
     pub(crate) fn forget_document(world: &mut World, id: DocumentId) {
         let mut history = world.resource_mut::<Self>();
@@ -218,74 +163,12 @@ impl History {
         self.last_number
     }
 
-    /// The steps made in this Play, oldest first, each with its number.
-    pub(crate) fn temporary(&self) -> impl Iterator<Item = (u64, &Transaction)> {
-        let played = self.before_play.iter().flat_map(|_| self.current.done());
-        let steps = played.filter(|it| it.is_edit() && !it.applied.outlives_play);
-        steps.map(|it| (it.number, &it.transaction))
-    }
-
     /// The edits that stand in the world, as far as they are remembered, oldest first.
     pub(crate) fn edits(&self) -> impl Iterator<Item = &Edit> {
         let timelines = self.before_play.iter().chain([&self.current]);
         let undoable = timelines.flat_map(Timeline::done).map(|it| &it.transaction);
         let settled = self.settled.iter().map(|(transaction, _)| transaction);
         settled.chain(undoable).flat_map(|it| &it.edits)
-    }
-
-    pub(crate) fn begin_play(&mut self) {
-        self.before_play = Some(std::mem::take(&mut self.current));
-    }
-
-    /// Goes back to the history from before the Play, and returns what was done in it, and where.
-    ///
-    /// Stop has already put the world right, deleted entities included, so nothing is undone.
-    /// Edits to the files of assets stay, and join that history.
-    pub(crate) fn stop_play(world: &mut World) -> Vec<(u64, Transaction, Option<DocumentId>)> {
-        let mut history = world.resource_mut::<Self>();
-        let before = history.before_play.take().unwrap_or_default();
-        let (mut played, undone) = std::mem::replace(&mut history.current, before).into_parts();
-        // The user has only looked back past these, and may well want to keep them.
-        let rewound = std::mem::take(&mut history.rewound);
-        played.extend(
-            undone
-                .into_iter()
-                .rev()
-                .filter(|it| rewound.contains(&it.number)),
-        );
-        let (mut temporary, mut overtaken) = (Vec::new(), Vec::new());
-        for entry in played.into_iter().filter(Entry::is_edit) {
-            if entry.applied.outlives_play {
-                overtaken.extend(history.current.take_undone());
-                history.current.push_done(Entry {
-                    outlook: default(),
-                    ..entry
-                });
-            } else {
-                temporary.push((entry.number, entry.transaction, entry.applied.document()));
-            }
-        }
-        forget(world, overtaken);
-        temporary
-    }
-
-    /// Makes what was done in the Play permanent.
-    pub(crate) fn keep_play(world: &mut World) {
-        Self::end_trial(world);
-        let mut history = world.resource_mut::<Self>();
-        let Some(mut before) = history.before_play.take() else {
-            return;
-        };
-        history.rewound.clear();
-        let undone_before = before.take_undone();
-        let (done, undone) = std::mem::replace(&mut history.current, before).into_parts();
-        done.into_iter()
-            .for_each(|it| history.current.push_done(it));
-        undone
-            .into_iter()
-            .for_each(|it| history.current.push_undone(it));
-        forget(world, undone_before);
-        Self::trim(world);
     }
 
     pub(crate) fn clear(world: &mut World) {

@@ -278,10 +278,7 @@ pub(super) fn plugin(app: &mut App) {
                 "Brings back what earlier runs left unsaved, to a copy if the file has changed since",
             )
             .menu("File", 301)
-            .available_if(|world| match Mode::of(world).has_checkpoint {
-                true => Err("stop playing first"),
-                false => Ok(()),
-            })
+            .available_if(Mode::is_not_playing)
             .offered_if(|world| {
                 let found = abandoned(world, Access::Look, |_| true).pop();
                 found.map(drop).ok_or("no earlier run has left any")

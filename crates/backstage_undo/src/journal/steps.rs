@@ -3,20 +3,11 @@
 use std::sync::Arc;
 
 use backstage_core::entities::{EntityRef, ancestors, content};
-use backstage_scene::{ComponentType, RecordLink};
-use bevy::{
-    platform::collections::HashMap,
-    prelude::*,
-    reflect::{
-        TypeRegistry,
-        serde::{ReflectSerializerProcessor, TypedReflectSerializer},
-    },
-};
-use serde::{Serialize, Serializer, ser::Error};
-use serde_json::json;
+use backstage_scene::RecordLink;
+use bevy::{platform::collections::HashMap, prelude::*};
 
 use super::entry::{Step, Steps};
-use crate::{Documents, Edit, Origin, Transaction, Value};
+use crate::{Documents, Edit, Origin, Transaction, Value, repeat};
 
 /// How many entities one call tells from their namesakes. Each takes a search of the whole world.
 const SEARCHES: usize = 16;
@@ -140,51 +131,13 @@ fn describe(
         kind == Kind::Permanent && matches!(origin, Some(Origin::Record(_)))
     };
     let edits = transaction.edits.iter().filter(|it| !is_in_record(it));
-    let sets: Vec<_> = edits.map(|it| parameters(world, names, it)).collect();
+    let sets: Vec<_> = edits
+        .map(|it| repeat::parameters(world, it, |it| names.get(&it).cloned()))
+        .collect();
     Step {
         label: transaction.label.clone(),
         // With none, it is listed for a value that a record could not hold.
         complete: !sets.is_empty() && sets.iter().all(Option::is_some),
         sets: sets.into_iter().flatten().collect(),
-    }
-}
-
-fn parameters(world: &World, names: &HashMap<Entity, EntityRef>, edit: &Edit) -> Option<String> {
-    let Edit::Set {
-        entity,
-        component,
-        path,
-        value,
-    } = edit
-    else {
-        return None;
-    };
-    let entity = entity.entity(world)?;
-    let value = crate::values::storable(world, entity, *component, path, &**value)?;
-    let entity = names.get(&entity)?;
-    let component = ComponentType::by_id(world, *component)?.full_name();
-    let (types, by_name) = (world.resource::<AppTypeRegistry>().read(), ByName(world));
-    let value = TypedReflectSerializer::with_processor(&*value, &types, &by_name);
-    let value = serde_json::to_value(value).ok()?;
-    let set = json!({ "entity": entity, "component": component, "path": path, "value": value });
-    Some(set.to_string())
-}
-
-/// An entity's bits would mean another entity in the next process.
-struct ByName<'a>(&'a World);
-
-impl ReflectSerializerProcessor for ByName<'_> {
-    fn try_serialize<S: Serializer>(
-        &self,
-        value: &dyn PartialReflect,
-        _: &TypeRegistry,
-        serializer: S,
-    ) -> Result<Result<S::Ok, S>, S::Error> {
-        let Some(entity) = value.try_downcast_ref::<Entity>() else {
-            return Ok(Err(serializer));
-        };
-        let name = EntityRef::lasting(self.0, *entity);
-        let name = name.ok_or_else(|| S::Error::custom("the entity has no name of its own"))?;
-        name.serialize(serializer).map(Ok)
     }
 }

@@ -225,9 +225,7 @@ fn is_playing(world: &World) -> Availability {
 }
 
 fn has_stopped_list(world: &World) -> Availability {
-    if Mode::of(world).has_checkpoint {
-        return Err("stop playing first");
-    }
+    Mode::is_not_playing(world)?;
     let has_list = world.resource::<PlayChanges>().stopped.is_some()
         || !world.resource::<PlayEdits>().0.is_empty();
     has_list.then_some(()).ok_or("there are no play changes")

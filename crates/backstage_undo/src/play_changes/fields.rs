@@ -1,9 +1,9 @@
 //! Finds the fields in which two values of one type differ.
 
-use backstage_scene::reflection::{FieldPair, as_handle, is_same, paired_fields};
+use backstage_scene::reflection::{self, FieldPair, is_same, paired_fields};
 use bevy::{prelude::*, reflect::ReflectRef};
 
-/// Values whose fields mean nothing one by one.
+/// Whether a value is listed as one change.
 fn is_indivisible(value: &dyn PartialReflect) -> bool {
     let is_option = value.reflect_type_path().starts_with("core::option::");
     let is_wrapper = match value.reflect_ref() {
@@ -15,13 +15,8 @@ fn is_indivisible(value: &dyn PartialReflect) -> bool {
     is_option
         || is_wrapper
         || value.represents::<Name>()
-        || value.represents::<Quat>()
-        || value.represents::<Rot2>()
-        || value.represents::<Dir2>()
-        || value.represents::<Dir3>()
-        || value.represents::<Color>()
         || value.represents::<Val>()
-        || as_handle(value).is_some()
+        || reflection::is_indivisible(value)
 }
 
 /// The smallest parts that differ, each with its reflection path. That is empty for the whole.

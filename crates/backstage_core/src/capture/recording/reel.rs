@@ -15,6 +15,7 @@ use bevy::{
 use super::{Kept, Moment, Versions, lineage::Lineage};
 use crate::capture::{
     column::{Column, Values, put},
+    holders::Holders,
     route::Route,
     snapshot::Group,
     vault::Vault,
@@ -47,7 +48,7 @@ impl Reel {
                 archetype: ArchetypeId::EMPTY,
                 entities: Vec::new(),
                 rows: Vec::new(),
-                columns: vec![Column::new(world, info, &[world.entity(sample)])],
+                columns: vec![Column::new(info, Holders::new(world, &[sample]), None)],
             },
             rows: EntityHashMap::new(),
             references: HashMap::new(),

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use bevy::{
+    ecs::entity::EntityHashMap,
     ecs::{archetype::Archetype, component::ComponentId, entity_disabling::Disabled},
     prelude::*,
 };
@@ -41,6 +42,16 @@ fn compare<'a>(
     };
     let excess = (live.iter_components()).filter(|id| group.column(*id).is_none() && is_state(id));
     (missing.collect(), excess.collect())
+}
+
+/// How many ancestors an entity has. Without those that are `known`, a long chain would take quadratic time.
+fn depth(world: &World, entity: Entity, known: &mut EntityHashMap<usize>) -> usize {
+    let line = std::iter::once(entity).chain(entities::ancestors(world, entity));
+    let new: Vec<_> = line.take_while(|it| !known.contains_key(it)).collect();
+    let above = (new.last()).and_then(|it| known.get(&entities::parent(world, *it)?));
+    let first = above.map_or(0, |it| it + 1);
+    known.extend(new.into_iter().rev().zip(first..));
+    known[&entity]
 }
 
 impl<'a> Restoration<'a> {
@@ -148,7 +159,8 @@ impl<'a> Restoration<'a> {
         for repair in &repairs {
             self.insert_parent(world, repair);
         }
-        repairs.sort_by_cached_key(|it| entities::ancestors(world, it.entity).count());
+        let mut depths = EntityHashMap::new();
+        repairs.sort_by_cached_key(|it| depth(world, it.entity, &mut depths));
         for repair in &repairs {
             self.insert_bundle(world, repair);
         }

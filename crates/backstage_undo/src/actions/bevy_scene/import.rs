@@ -8,6 +8,7 @@ use backstage_core::{
     ids::{RuntimeId, RuntimeIds},
     selection::Selection,
 };
+use backstage_format::files::file_name;
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -68,7 +69,7 @@ pub(super) fn import(world: &mut World, params: ImportParams) -> Result<Outcome,
         ..
     } = import;
     left_out.extend(applied.unstored.iter().cloned());
-    let name = path.rsplit('/').next().unwrap_or(&path);
+    let name = file_name(&path);
     History::push(
         world,
         Transaction::new(format!("Import {name}"), edits),
