@@ -118,15 +118,14 @@ fn instances_stay_when_their_prefab_is_renamed_beside_an_edited_one() {
         "prefab.apply",
         json!({ "entity": "Coin 1", "component": "Sprite" }),
     );
-    let before = backstage_core::entities::tree(editor.world(), editor.entity("Slime 1"));
-    assert!(before.len() > 1);
+    let added = |editor: &Harness| {
+        let slime = editor.world().entity(editor.entity("Slime 1"));
+        slime.get_ref::<Sprite>().unwrap().added()
+    };
+    let before = added(&editor);
     let rename = json!({ "path": "platformer/slime.prefab.ron", "to": "blob.prefab.ron" });
     editor.act("asset.rename", rename);
-    assert!(
-        before
-            .iter()
-            .all(|it| editor.world().get::<Transform>(*it).is_some())
-    );
+    assert_eq!(added(&editor), before);
 
     let rename = json!({ "path": "platformer/coin.png", "to": "coin" });
     assert!(refusal(&mut editor, "asset.rename", rename).contains("has to stay"));
@@ -184,7 +183,7 @@ fn a_flat_image_never_reaches_the_renderer_as_a_sky() {
 #[test]
 fn a_state_that_a_program_sets_is_undone() {
     let mut editor = in_the_editor();
-    editor.act("state.set", json!({ "state": "Screen", "value": "Menu" }));
+    editor.act("state.set", json!({ "state": Screen::type_path(), "value": "Menu" }));
     assert!(is_in(editor.world(), Screen::Menu));
     assert_eq!(
         editor.world().resource::<History>().undo_label(),

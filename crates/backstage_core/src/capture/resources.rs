@@ -85,7 +85,9 @@ pub(super) fn owner(world: &World, info: &ComponentInfo) -> Option<Owner> {
     let (ownership, name) = (world.resource::<Ownership>(), info.name());
     // Our runtime keeps track of files in its resources, and files outlive a Play.
     let is_ours = ["backstage_scene::", "backstage_runtime::"].map(|it| name.starts_with(it));
-    if is_ours.contains(&true) || world.resource::<Rules>().chosen_role(info).is_some() {
+    let rules = world.resource::<Rules>();
+    let is_asked_for = (info.type_id()).is_some_and(|it| rules.cloned_resources.contains_key(&it));
+    if (is_ours.contains(&true) && !is_asked_for) || rules.chosen_role(info).is_some() {
         return None;
     }
     match ownership.of_name(&name) {
