@@ -176,14 +176,21 @@ fn a_flat_image_never_reaches_the_renderer_as_a_sky() {
             .contains(rendered)
     );
     assert_ne!(*rendered, Handle::default());
-    backstage_core::guest::withdraw(editor.world_mut());
-    assert_eq!(editor.get::<Skybox>("Camera").image, Handle::default());
+
+    // The game has its own handle meanwhile.
+    editor.add_systems(Update, |sky: Single<&Skybox>| {
+        assert_eq!(sky.image, Handle::default())
+    });
+    editor.frames(2);
 }
 
 #[test]
 fn a_state_that_a_program_sets_is_undone() {
     let mut editor = in_the_editor();
-    editor.act("state.set", json!({ "state": Screen::type_path(), "value": "Menu" }));
+    editor.act(
+        "state.set",
+        json!({ "state": Screen::type_path(), "value": "Menu" }),
+    );
     assert!(is_in(editor.world(), Screen::Menu));
     assert_eq!(
         editor.world().resource::<History>().undo_label(),

@@ -3,7 +3,11 @@
 //! Such a component's default image is flat, too. For each frame it gets one that never loads.
 
 use backstage_core::{
-    entities::describe, guest::on_withdraw, notices::Notices, schedule::EditorReveal, sleep,
+    entities::describe,
+    guest::on_withdraw,
+    notices::Notices,
+    schedule::{EditorFrame, EditorReveal, EditorSystems},
+    sleep,
 };
 use bevy::{
     asset::uuid_handle,
@@ -72,6 +76,12 @@ fn guard<C: Component<Mutability = Mutable>>(
     app.add_systems(EditorReveal, withhold);
 }
 
+fn give_back(world: &mut World) {
+    for give_back in std::mem::take(&mut world.resource_mut::<Withheld>().0) {
+        give_back(world);
+    }
+}
+
 pub(crate) fn plugin(app: &mut App) {
     let cube = ("a cube map", is_cube as fn(&Image) -> bool);
     let volume = ("a 3D image", is_volume as fn(&Image) -> bool);
@@ -80,9 +90,8 @@ pub(crate) fn plugin(app: &mut App) {
     guard::<EnvironmentMapLight>(app, cube, |it| Some(&mut it.specular_map));
     guard::<IrradianceVolume>(app, volume, |it| Some(&mut it.voxels));
     guard::<FogVolume>(app, volume, |it| it.density_texture.as_mut());
-    on_withdraw(app.init_resource::<Withheld>(), |world| {
-        let all = std::mem::take(&mut world.resource_mut::<Withheld>().0);
-        all.into_iter().for_each(|give_back| give_back(world));
-    });
+    on_withdraw(app.init_resource::<Withheld>(), give_back);
+    // A closed editor withdraws nothing.
+    app.add_systems(EditorFrame, give_back.in_set(EditorSystems::Sync));
     sleep::wake_if(app, |world| !world.resource::<Withheld>().0.is_empty());
 }

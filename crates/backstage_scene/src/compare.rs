@@ -2,7 +2,10 @@
 
 use bevy::{prelude::*, reflect::ReflectRef};
 
-use crate::reflection::{as_handle, part};
+use crate::{
+    opaque::compare_ranges,
+    reflection::{as_handle, part},
+};
 
 /// Whether two values are known to be equal.
 pub fn equal(a: &dyn PartialReflect, b: &dyn PartialReflect) -> bool {
@@ -11,33 +14,65 @@ pub fn equal(a: &dyn PartialReflect, b: &dyn PartialReflect) -> bool {
 
 /// Whether no difference can be found, which is also so of two NaNs.
 pub fn is_same(a: &dyn PartialReflect, b: &dyn PartialReflect) -> bool {
+    compare(a, b) != Some(false)
+}
+
+/// None if that cannot be told.
+fn compare(a: &dyn PartialReflect, b: &dyn PartialReflect) -> Option<bool> {
     let verdict = a.reflect_partial_eq(b);
     if verdict == Some(true) {
-        return true;
+        return verdict;
     }
     if let Some((a, b)) = as_handle(a).zip(as_handle(b)) {
-        return a == b;
+        return Some(a == b);
     }
-    match (a.reflect_ref(), b.reflect_ref()) {
-        (ReflectRef::Map(a), ReflectRef::Map(b)) => {
-            let is_in_b = |(key, a)| b.get(key).is_some_and(|b| is_same(a, b));
-            a.len() == b.len() && a.iter().all(is_in_b)
+    let pairs: Box<dyn Iterator<Item = _>> = match (a.reflect_ref(), b.reflect_ref()) {
+        (ReflectRef::Opaque(_), _) => return compare_opaque(a, b, verdict),
+        _ if a.reflect_kind() != b.reflect_kind() => return Some(false),
+        (ReflectRef::Enum(a), ReflectRef::Enum(b)) if a.variant_name() != b.variant_name() => {
+            return Some(false);
         }
         (ReflectRef::Set(a), ReflectRef::Set(b)) => {
-            a.len() == b.len() && a.iter().all(|it| b.contains(it))
+            return Some(a.len() == b.len() && a.iter().all(|it| b.contains(it)));
         }
-        (ReflectRef::Enum(a), ReflectRef::Enum(b)) if a.variant_name() != b.variant_name() => false,
-        // `Debug` settles what `PartialEq` cannot: those NaNs, and opaque types without it.
-        (ReflectRef::Opaque(_), _) => {
-            (verdict.is_none() || !is_finite(a)) && format!("{a:?}") == format!("{b:?}")
+        (ReflectRef::Map(a), ReflectRef::Map(b)) if a.len() != b.len() => return Some(false),
+        (ReflectRef::Map(a), ReflectRef::Map(b)) => {
+            Box::new(a.iter().map(|(key, it)| (Some(it), b.get(key))))
         }
-        _ => {
-            let pairs = (0..).map(|it| (part(a, it), part(b, it)));
-            let mut pairs = pairs.take_while(|(a, b)| a.is_some() || b.is_some());
-            a.reflect_kind() == b.reflect_kind()
-                && pairs.all(|(a, b)| a.zip(b).is_some_and(|(a, b)| is_same(a, b)))
+        _ => Box::new((0..).map(|it| (part(a, it), part(b, it)))),
+    };
+    let (mut is_doubtful, mut is_explained) = (false, false);
+    for (a, b) in pairs.take_while(|(a, b)| a.is_some() || b.is_some()) {
+        match a
+            .zip(b)
+            .filter(|(a, b)| !equal(*a, *b))
+            .map(|(a, b)| compare(a, b))
+        {
+            None if a.is_some() && b.is_some() => {}
+            None | Some(Some(false)) => return Some(false),
+            Some(Some(true)) => is_explained = true,
+            Some(None) => is_doubtful = true,
         }
     }
+    // `PartialEq` also sees the fields that reflection does not, so only a part that misled it overrules it.
+    if is_explained && !is_doubtful {
+        Some(true)
+    } else {
+        verdict
+    }
+}
+
+fn compare_opaque(
+    a: &dyn PartialReflect,
+    b: &dyn PartialReflect,
+    verdict: Option<bool>,
+) -> Option<bool> {
+    if let Some(is_equal) = compare_ranges(a, b).or(verdict.filter(|_| is_finite(a))) {
+        return Some(is_equal);
+    }
+    // `Debug` settles what is left, unless it is Bevy's stand-in, which only names the type.
+    let (a, b) = (format!("{a:?}"), format!("{b:?}"));
+    (a != b || !a.starts_with("Reflect(")).then_some(a == b)
 }
 
 /// Whether a value's fields mean nothing one by one.
@@ -122,5 +157,18 @@ mod tests {
         assert!(!is_same(&value(1.0, 2), &value(2.0, 2)));
         assert!(!is_same(&value(1.0, 2), &value(1.0, 3)));
         assert!(!is_same(&Some(f32::NAN), &None::<f32>));
+    }
+
+    #[test]
+    fn ranges_and_ignored_fields_count() {
+        #[derive(Reflect, PartialEq)]
+        #[reflect(PartialEq)]
+        struct Cached(u8, #[reflect(ignore)] u8);
+
+        assert!(is_same(&Some(0.0_f32..1.0), &Some(0.0_f32..1.0)));
+        assert!(!is_same(&Some(0.0_f32..1.0), &Some(0.0_f32..2.0)));
+        assert!(!is_same(&(0..=1_u32,), &(0..=2_u32,)));
+        assert!(!is_same(&Some(0..1_u8), &Some(0..2_u8)));
+        assert!(!is_same(&Cached(1, 2), &Cached(1, 3)));
     }
 }

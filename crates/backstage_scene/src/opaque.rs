@@ -7,6 +7,12 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{ComponentAdapter, SceneFileAppExt};
 
+macro_rules! with_bounds {
+    ($apply:ident) => {
+        $apply!(f32, f64, i32, u32, usize)
+    };
+}
+
 pub(crate) fn register(app: &mut App) {
     app.register_component_adapter::<ExposureValue>();
     register_ranges(app);
@@ -25,7 +31,23 @@ fn register_ranges(app: &mut App) {
             register::<RangeInclusive<$ty>>(app);
         )*};
     }
-    register_for!(f32, f64, i32, u32, usize);
+    with_bounds!(register_for);
+}
+
+/// Whether two values are equal, if they are such ranges. Bevy cannot tell.
+pub(crate) fn compare_ranges(a: &dyn PartialReflect, b: &dyn PartialReflect) -> Option<bool> {
+    fn compare<T: PartialEq + 'static>(
+        a: &dyn PartialReflect,
+        b: &dyn PartialReflect,
+    ) -> Option<bool> {
+        Some(a.try_downcast_ref::<T>()? == b.try_downcast_ref::<T>()?)
+    }
+    macro_rules! compare_for {
+        ($($ty:ty),*) => {
+            None$(.or_else(|| compare::<Range<$ty>>(a, b).or_else(|| compare::<RangeInclusive<$ty>>(a, b))))*
+        };
+    }
+    with_bounds!(compare_for)
 }
 
 /// How much light reaches a camera.
