@@ -36,6 +36,51 @@ fn ui_that_is_deleted_and_brought_back_within_a_frame_is_still_drawn() {
 }
 
 #[test]
+fn a_node_that_was_made_a_root_can_be_deleted() {
+    for is_parent_aside in [false, true] {
+        let mut editor = open(|app| {
+            let node = |name| {
+                (
+                    Name::new(name),
+                    Node {
+                        width: px(10),
+                        ..default()
+                    },
+                )
+            };
+            // Bevy meets the roots of an older archetype first.
+            app.world_mut().spawn(node("Lone"));
+            app.world_mut().spawn((
+                node("Row"),
+                Button,
+                children![node("First"), node("Second")],
+            ));
+        });
+        let reparent = |editor: &mut Harness, entity: &str, parent: Option<&str>| {
+            editor.act(
+                "entity.reparent",
+                json!({ "entity": entity, "parent": parent }),
+            );
+        };
+        if is_parent_aside {
+            reparent(&mut editor, "Row", Some("Camera"));
+        }
+        reparent(&mut editor, "First", None);
+        editor.act("entity.delete", json!({ "entities": ["First"] }));
+        reparent(&mut editor, "Row", None);
+        set_field(&mut editor, "Second", "Node.width", json!({ "Px": 4.0 }));
+        assert!(editor.get::<ComputedNode>("Second").size.x > 0.0);
+        editor.act("entity.delete", json!({ "entities": ["Row"] }));
+    }
+}
+
+#[test]
+fn only_a_window_can_be_the_primary_one() {
+    let params = json!({ "entity": "Camera", "component": "PrimaryWindow" });
+    assert!(refusal(&mut open(|_| {}), "entity.add_component", params).contains("only a window"));
+}
+
+#[test]
 fn a_sprite_cannot_be_tiled_without_end() {
     let mut editor = open(|app| {
         let image_mode = SpriteImageMode::Tiled {
@@ -68,6 +113,7 @@ fn rapier_keeps_its_world_and_gets_no_unknown_flags() {
     for (action, params) in [
         ("entity.delete", json!({ "entities": [own] })),
         ("entity.duplicate", json!({ "entities": [own] })),
+        ("entity.group", json!({ "entities": [own] })),
         ("entity.remove_component", with("RapierConfiguration")),
     ] {
         assert!(

@@ -31,9 +31,10 @@ pub struct Checks {
     errors_seen: u64,
     /// The text of each open file before the first step of the history.
     first_texts: HashMap<DocumentId, String>,
-    /// The files that had none, as a step of the history has made them.
-    made: HashSet<DocumentId>,
+    /// The files that no undo leads back to a known text: a step has made them, or closing another has dropped steps.
+    unknown: HashSet<DocumentId>,
     files_before_step: Vec<String>,
+    steps_before_step: usize,
     steps_undone: usize,
     /// The process's memory after each round.
     mebibytes: Vec<usize>,
@@ -99,14 +100,22 @@ impl Checks {
     pub fn before_step(&mut self, world: &World) {
         let is_fresh =
             world.resource::<History>().position() == 0 && !Mode::of(world).has_checkpoint;
+        let known = self.first_texts.len();
+        (self.first_texts).retain(|id, _| world.resource::<Documents>().get(*id).is_some());
+        let steps = world.resource::<History>().position();
+        if std::mem::replace(&mut self.steps_before_step, steps) > steps
+            && self.first_texts.len() < known
+        {
+            self.unknown.extend(self.first_texts.drain().map(|it| it.0));
+        }
         let folder = world.resource::<AssetFolder>();
         let files = std::mem::replace(&mut self.files_before_step, folder.files());
         for (id, document) in world.resource::<Documents>().iter() {
             let first = match document.path() {
                 _ if is_fresh => document.text().to_string(),
-                _ if self.first_texts.contains_key(&id) || self.made.contains(&id) => continue,
+                _ if self.first_texts.contains_key(&id) || self.unknown.contains(&id) => continue,
                 Some(path) if !files.iter().any(|it| it == path) => {
-                    self.made.insert(id);
+                    self.unknown.insert(id);
                     continue;
                 }
                 // One step can open a file and edit it.

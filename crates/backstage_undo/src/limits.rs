@@ -18,7 +18,7 @@ use crate::EditError;
 pub struct EditLimits {
     /// For a component's value, and the entity that is to get it if that is known.
     pub values: Vec<fn(&World, Option<Entity>, &dyn Reflect) -> Option<&'static str>>,
-    /// For an entity that is to be deleted or duplicated, or to lose a component.
+    /// For an entity that is to be deleted, duplicated, moved or put into a file, or to lose a component.
     pub fixtures: Vec<fn(EntityRef) -> Option<&'static str>>,
 }
 
@@ -29,7 +29,11 @@ pub(crate) fn check_fixtures(world: &World, entities: &[Entity]) -> Result<(), E
     let rules = world
         .get_resource::<EditLimits>()
         .map_or(&[][..], |it| &it.fixtures);
-    let objection = |it: &Entity| rules.iter().find_map(|rule| rule(world.entity(*it)));
+    let objection = |it: &Entity| {
+        rules
+            .iter()
+            .find_map(|rule| rule(world.get_entity(*it).ok()?))
+    };
     (entities.iter().find_map(objection)).map_or(Ok(()), |why| Err(EditError::new(why)))
 }
 
@@ -101,6 +105,12 @@ fn objection(world: &World, entity: Option<Entity>, value: &dyn Reflect) -> Opti
         .flat_map(|it| &it.values);
     if let Some(why) = others.find_map(|it| it(world, entity, value)) {
         return Some(why);
+    }
+    if value.is::<bevy::window::PrimaryWindow>() {
+        return when(
+            world.get::<Window>(entity?).is_none(),
+            "only a window can be the primary one",
+        );
     }
     if let Some(sprite) = value.downcast_ref() {
         return when(

@@ -3,6 +3,7 @@
 use backstage_core::schedule::EditorReveal;
 use bevy::{
     app::{Inherited, Propagate},
+    ecs::entity::EntityHashSet,
     prelude::*,
     ui::{ComputedUiRenderTargetInfo, ComputedUiTargetCamera, ui_surface::UiSurface},
 };
@@ -24,6 +25,42 @@ fn forget_former_roots(
     roots.retain(|entity, _| is_root(*entity));
 }
 
+/// Bevy gives a new root its place without taking it from its old parent. The two then disagree, and it panics
+/// when either goes. So the layout forgets the children of each node that may be that parent, and learns them anew.
+fn detach_new_roots(
+    mut surface: If<ResMut<UiSurface>>,
+    mut orphans: RemovedComponents<ChildOf>,
+    nodes: Query<Option<&ChildOf>, With<Node>>,
+    mut parents: Query<(Entity, &mut Children), With<Node>>,
+    mut emptied: Local<EntityHashSet>,
+) {
+    // Bevy passes over the nodes below an entity that is none.
+    let is_laid_out = |node| {
+        let line = std::iter::successors(Some(node), |it| Some(nodes.get(*it).ok()??.parent()));
+        (line.take(nodes.iter().len()).last()).is_some_and(|top| matches!(nodes.get(top), Ok(None)))
+    };
+    if orphans
+        .read()
+        .filter(|it| matches!(nodes.get(*it), Ok(None)))
+        .count()
+        > 0
+    {
+        for (parent, children) in &mut parents {
+            if children.is_changed() || !is_laid_out(parent) {
+                surface.try_remove_children(parent);
+                emptied.insert(parent);
+            }
+        }
+    }
+    emptied.retain(|parent| match parents.get_mut(*parent) {
+        Ok((_, mut children)) if is_laid_out(*parent) => {
+            children.set_changed();
+            false
+        }
+        found => found.is_ok(),
+    });
+}
+
 /// If a node loses its parent and gets it back within a frame, Bevy takes from its children what they had
 /// inherited, and they are no longer drawn.
 fn inherit_again<C: Component + Clone + PartialEq>(
@@ -43,6 +80,7 @@ pub(crate) fn plugin(app: &mut App) {
         EditorReveal,
         (
             forget_former_roots,
+            detach_new_roots,
             inherit_again::<ComputedUiTargetCamera>,
             inherit_again::<ComputedUiRenderTargetInfo>,
         ),

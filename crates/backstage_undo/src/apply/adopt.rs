@@ -25,6 +25,7 @@ impl Applied {
         home: Home,
         tops: &[Entity],
     ) -> Result<Vec<String>, EditError> {
+        crate::limits::check_fixtures(world, tops)?;
         let (mut tree, before) = (Vec::new(), self.unstored.len());
         let machinery = Machinery::of(world);
         let is_content =

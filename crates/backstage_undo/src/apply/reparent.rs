@@ -95,6 +95,7 @@ impl Applied {
             return Err(EditError::new(format!("{who} cannot be put inside itself")));
         }
         refuse_prefab_root(world, entity, "moved")?;
+        crate::limits::check_fixtures(world, &[entity])?;
         let recorded = record_of(world, entity).filter(|(home, id)| !is_node(world, *home, id));
         if let Some((home, record)) = &recorded {
             let home = *home;
