@@ -7,7 +7,7 @@ use bevy::{
     math::{DQuat, DVec3},
     prelude::*,
 };
-use transform_gizmo_bevy as gizmo;
+use transform_gizmo as gizmo;
 
 use crate::{
     motion::{Motion, Start},

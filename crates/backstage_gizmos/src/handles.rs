@@ -7,7 +7,7 @@ use backstage_core::notices::Notices;
 use backstage_undo::{cancel_gesture, finish_gesture};
 use backstage_viewport::{SceneView, Sight, surface_under};
 use bevy::{math::DQuat, prelude::*};
-use transform_gizmo_bevy::{Gizmo, GizmoConfig, GizmoInteraction, GizmoResult};
+use transform_gizmo::{Gizmo, GizmoConfig, GizmoInteraction, GizmoResult};
 
 use crate::{
     drag::Drag,

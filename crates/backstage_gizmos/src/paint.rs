@@ -3,7 +3,7 @@
 use backstage_ui::{theme, widgets};
 use backstage_viewport::Sight;
 use bevy::prelude::*;
-use transform_gizmo_bevy::Gizmo;
+use transform_gizmo::Gizmo;
 
 use crate::{space::SIZE_PX, tools::Tool};
 

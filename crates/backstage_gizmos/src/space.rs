@@ -9,7 +9,7 @@ use bevy::{
     math::{DMat4, DVec3},
     prelude::*,
 };
-use transform_gizmo_bevy::{
+use transform_gizmo::{
     self as gizmo, EnumSet, GizmoConfig, GizmoMode, GizmoOrientation, GizmoVisuals, enum_set,
 };
 
@@ -67,15 +67,11 @@ pub(crate) fn config(
     let near = seen.z.abs().max(1.0) / 100.0;
     let projection =
         DMat4::perspective_infinite_reverse_rh(field_of_view, rect.aspect_ratio().into(), near);
-    let convert = |it: egui::Color32| gizmo::Color32::from_rgb(it.r(), it.g(), it.b());
-    let [x_color, y_color, z_color] = theme::scene_colors().axes.map(convert);
+    let [x_color, y_color, z_color] = theme::scene_colors().axes;
     GizmoConfig {
         view_matrix: view.into(),
         projection_matrix: projection.into(),
-        viewport: gizmo::Rect::from_x_y_ranges(
-            rect.left()..=rect.right(),
-            rect.top()..=rect.bottom(),
-        ),
+        viewport: rect,
         modes: modes(tool, sight.is_2d()),
         orientation: GizmoOrientation::Local,
         // The gizmo would snap a move to steps from where it began, and not to the grid.
@@ -87,7 +83,7 @@ pub(crate) fn config(
             y_color,
             z_color,
             inactive_alpha: 1.0,
-            highlight_color: Some(gizmo::Color32::from_rgb(0xFF, 0xE2, 0x7A)),
+            highlight_color: Some(egui::Color32::from_rgb(0xFF, 0xE2, 0x7A)),
             stroke_width: 3.0,
             gizmo_size: SIZE_PX,
             ..default()

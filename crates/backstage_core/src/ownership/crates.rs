@@ -25,7 +25,7 @@ const ENGINE: &str = "bevy core alloc std glam";
 /// What follows `backstage_` in the names of the editor's crates.
 const BACKSTAGE: &str = "animation assets changes console core gizmos hierarchy inspector \
     particles physics play profiler project remote rewind shader sprites testing ui undo viewport";
-const EDITOR: &str = "bevy_backstage bevy_egui bevy_inspector_egui egui transform_gizmo_bevy";
+const EDITOR: &str = "bevy_backstage bevy_egui bevy_inspector_egui egui";
 
 /// Libraries even as path dependencies, or without a lock file.
 const LIBRARIES: &str = "backstage_format backstage_runtime backstage_scene avian2d avian3d \
