@@ -1,7 +1,7 @@
 //! Several scenes at once, and files that change on disk.
 
 use backstage_testing::Harness;
-use backstage_undo::Documents;
+use backstage_undo::{Documents, History};
 use bevy::prelude::*;
 use bevy_backstage::json;
 
@@ -71,6 +71,23 @@ fn closing_a_scene_asks_first_and_leaves_the_history_of_the_others() {
     assert!(editor.try_entity("Well").is_none() && editor.read(OTHER_FILE) == OTHER);
     editor.ctrl(KeyCode::KeyZ);
     assert_eq!((editor.text(), editor.steps()), (LEVEL.to_owned(), 0));
+    assert!(!editor.world().resource::<History>().has_dropped_steps());
+}
+
+#[test]
+fn closing_a_scene_drops_the_history_up_to_a_step_that_changed_both_and_says_so() {
+    let mut editor = two_scenes();
+    lift(&mut editor, "Door", 2.0);
+    editor.act("entity.delete", json!({ "entities": ["Well", "Lamp"] }));
+    let moved = editor.position("Door");
+    lift(&mut editor, "Door", 3.0);
+    editor.click_with(MouseButton::Right, editor.find(OTHER_FILE).rect.center());
+    editor.click("Close file");
+    editor.click("Don't save");
+    assert!(editor.world().resource::<History>().has_dropped_steps());
+    editor.ctrl(KeyCode::KeyZ);
+    assert_eq!((editor.position("Door"), editor.steps()), (moved, 0));
+    assert!(editor.try_entity("Lamp").is_none());
 }
 
 #[test]

@@ -31,10 +31,9 @@ pub struct Checks {
     errors_seen: u64,
     /// The text of each open file before the first step of the history.
     first_texts: HashMap<DocumentId, String>,
-    /// The files that no undo leads back to a known text: a step has made them, or closing another has dropped steps.
+    /// The files that no undo leads back to a known text: a step has made them, or a step that also changed a closed file has gone with that.
     unknown: HashSet<DocumentId>,
     files_before_step: Vec<String>,
-    steps_before_step: usize,
     steps_undone: usize,
     /// The process's memory after each round.
     mebibytes: Vec<usize>,
@@ -102,10 +101,7 @@ impl Checks {
             world.resource::<History>().position() == 0 && !Mode::of(world).has_checkpoint;
         let known = self.first_texts.len();
         (self.first_texts).retain(|id, _| world.resource::<Documents>().get(*id).is_some());
-        let steps = world.resource::<History>().position();
-        if std::mem::replace(&mut self.steps_before_step, steps) > steps
-            && self.first_texts.len() < known
-        {
+        if self.first_texts.len() < known && world.resource::<History>().has_dropped_steps() {
             self.unknown.extend(self.first_texts.drain().map(|it| it.0));
         }
         let folder = world.resource::<AssetFolder>();

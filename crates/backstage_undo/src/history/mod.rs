@@ -93,9 +93,10 @@ impl History {
         self.current.done().len()
     }
 
-    /// Whether older steps than those listed were dropped to save memory.
+    /// Whether older steps than those listed were dropped: to save memory, or since one of them
+    /// had also changed a file that is now closed.
     pub fn has_dropped_steps(&self) -> bool {
-        self.current.has_dropped()
+        self.current.has_dropped
     }
 
     /// An estimate of the memory that all steps keep alive.
@@ -122,11 +123,13 @@ impl History {
     /// Drops the steps of a document that is being closed, and those that only undo through them.
     pub(crate) fn forget_document(world: &mut World, id: DocumentId) {
         let mut history = world.resource_mut::<Self>();
+        let had_dropped = history.current.has_dropped;
         let (done, undone) = std::mem::take(&mut history.current).into_parts();
         let touches = |entry: &Entry| entry.applied.documents().any(|it| it == id);
         let is_shared =
             |entry: &Entry| touches(entry) && entry.applied.documents().any(|it| it != id);
         let first_kept = done.iter().rposition(is_shared).map_or(0, |it| it + 1);
+        history.current.has_dropped = had_dropped || first_kept > 0;
         let mut dropped = Vec::new();
         for (index, entry) in done.into_iter().enumerate() {
             match index < first_kept || touches(&entry) {

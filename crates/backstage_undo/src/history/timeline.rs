@@ -82,7 +82,7 @@ pub(super) struct Timeline {
     done_edits: usize,
     done_bearing_on_unstored: usize,
     bytes: usize,
-    has_dropped: bool,
+    pub has_dropped: bool,
 }
 
 impl Timeline {
@@ -102,10 +102,6 @@ impl Timeline {
 
     pub fn bytes(&self) -> usize {
         self.bytes
-    }
-
-    pub fn has_dropped(&self) -> bool {
-        self.has_dropped
     }
 
     /// The done steps that made edits which no file holds, or put such edits into one.
