@@ -3,13 +3,16 @@
 //! The pose is on only while panels are drawn and while the frame is rendered. Each action and each
 //! edit takes it off first, so no file, copy or checkpoint ever holds it.
 
-use std::any::TypeId;
+use std::{any::TypeId, collections::HashMap};
 
 use backstage_core::{
     guest::on_withdraw,
     schedule::{EditorFrame, EditorReveal, EditorSystems},
 };
-use backstage_runtime::{animation::targets_below, scene::reflection::copy};
+use backstage_runtime::{
+    animation::{Timeline, Track, targets_below},
+    scene::reflection::copy,
+};
 use bevy::{
     animation::{AnimatedBy, AnimationEntityMut, AnimationTargetId},
     mesh::morph::MorphWeights,
@@ -34,32 +37,39 @@ struct Pose {
     players: Vec<(Entity, AnimationPlayer)>,
 }
 
-/// The field that a curve of a glTF sets.
-fn field_of(curve: &VariableCurve) -> Option<Field> {
-    match curve.0.evaluator_id() {
-        EvaluatorId::ComponentField(id) => {
-            let field = Transform::type_info().as_struct().ok()?.field_at(id.1)?;
-            (id.0 == TypeId::of::<Transform>()).then(|| (id.0, field.name().to_owned()))
+/// The field that a curve sets. A clip that has yet to follow its timeline may have a curve of no track.
+fn field_of(world: &World, curve: &VariableCurve, tracks: &[&Track]) -> Option<Field> {
+    let EvaluatorId::ComponentField(id) = curve.0.evaluator_id() else {
+        return Some((TypeId::of::<MorphWeights>(), "weights".to_owned()));
+    };
+    let (component, number) = **id;
+    let own = Transform::type_info().as_struct().ok()?.field_at(number);
+    let path = match own.filter(|_| component == TypeId::of::<Transform>()) {
+        Some(field) => field.name(),
+        None => {
+            let is_its = |it: &&&Track| {
+                it.field_number() == number && component_of(world, it) == Some(component)
+            };
+            &tracks.iter().find(is_its)?.field
         }
-        EvaluatorId::Type(_) => Some((TypeId::of::<MorphWeights>(), "weights".to_owned())),
-    }
+    };
+    Some((component, path.to_owned()))
 }
 
-fn fields(world: &World, file: &ClipFile, clip: &AnimationClip) -> Vec<(AnimationTargetId, Field)> {
-    let timelines = world.resource::<Assets<backstage_runtime::animation::Timeline>>();
-    if let Some(timeline) = file
+fn tracks_by_target<'a>(
+    world: &'a World,
+    file: &ClipFile,
+) -> HashMap<AnimationTargetId, Vec<&'a Track>> {
+    let timelines = world.resource::<Assets<Timeline>>();
+    let timeline = file
         .timeline
         .as_ref()
-        .and_then(|it| timelines.get(&it.handle))
-    {
-        let keyed = timeline.tracks.iter().filter(|it| it.has_keys());
-        let field = |it| Some((component_of(world, it)?, it.field.clone()));
-        return keyed
-            .filter_map(|it| Some((it.target_id(), field(it)?)))
-            .collect();
+        .and_then(|it| timelines.get(&it.handle));
+    let mut tracks = HashMap::<_, Vec<_>>::new();
+    for track in timeline.into_iter().flat_map(|it| &it.tracks) {
+        tracks.entry(track.target_id()).or_default().push(track);
     }
-    let all = clip.curves().iter();
-    (all.flat_map(|(id, curves)| curves.iter().filter_map(field_of).map(|it| (*id, it)))).collect()
+    tracks
 }
 
 /// Poses the scene afresh, if the preview is on.
@@ -73,36 +83,26 @@ pub(crate) fn apply(world: &mut World) {
     let Some(clip) = world.resource::<Assets<AnimationClip>>().get(&file.clip) else {
         return;
     };
-    let (time, fields, mut rests, mut work) = (
-        session.time,
-        fields(world, file, clip),
-        Vec::new(),
-        Vec::new(),
-    );
-    let types = world.resource::<AppTypeRegistry>().read();
+    let (time, tracks) = (session.time, tracks_by_target(world, file));
+    let (mut rests, mut work) = (Vec::new(), Vec::new());
+    let types = world.resource::<AppTypeRegistry>().clone();
     for (entity, id) in targets_below(world, root) {
-        let Some(curves) = clip.curves_for_target(id) else {
-            continue;
-        };
-        work.extend(curves.iter().map(|it| (entity, it.clone())));
-        rests.extend(
-            fields
-                .iter()
-                .filter(|it| it.0 == id)
-                .filter_map(|(_, field)| {
-                    let rest = world
-                        .get_reflect(entity, field.0)
-                        .ok()?
-                        .reflect_path(&*field.1)
-                        .ok()?;
-                    Some((entity, field.clone(), copy(rest, &types)?))
-                }),
-        );
+        let tracks = tracks.get(&id).map_or(&[][..], Vec::as_slice);
+        // Only what can be taken off again is put on.
+        for curve in clip.curves_for_target(id).into_iter().flatten() {
+            if let Some(field) = field_of(world, curve, tracks)
+                && let Ok(whole) = world.get_reflect(entity, field.0)
+                && let Ok(rest) = whole.reflect_path(&*field.1)
+                && let Some(rest) = copy(rest, &types.read())
+            {
+                rests.push((entity, field, rest));
+                work.push((entity, curve.clone()));
+            }
+        }
     }
-    drop(types);
     let mut pose = world.resource_mut::<Pose>();
     (pose.is_on, pose.rests) = (true, rests);
-    // As Bevy's player does for a single clip. A curve whose component is missing does nothing.
+    // As Bevy's player does for a single clip.
     let mut entities = world.query::<AnimationEntityMut>();
     for (entity, VariableCurve(curve)) in work {
         let mut evaluator = curve.create_evaluator();

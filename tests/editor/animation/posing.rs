@@ -32,6 +32,25 @@ fn a_pose_reaches_no_file_copy_or_checkpoint() {
 }
 
 #[test]
+fn a_clip_that_has_yet_to_follow_its_timeline_leaves_no_pose_behind() {
+    let mut editor = with_walk();
+    let handle = editor
+        .world()
+        .resource::<AssetServer>()
+        .get_handle::<Timeline>(CLIP);
+    let mut timelines = editor.world_mut().resource_mut::<Assets<Timeline>>();
+    // As when the file is loaded again, and the timeline is there before the clip.
+    timelines
+        .get_mut_untracked(&handle.unwrap())
+        .unwrap()
+        .tracks
+        .clear();
+    editor.frames(2);
+    editor.act("animation.preview", json!({}));
+    assert_eq!(x_of(&editor, "Hero"), 0.0);
+}
+
+#[test]
 fn the_preview_ends_with_its_button_its_panel_or_the_editor() {
     let endings: [fn(&mut Harness); 3] = [
         |it| it.click("Preview clip"),

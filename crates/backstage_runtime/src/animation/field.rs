@@ -21,6 +21,14 @@ struct Field {
     kind: TrackKind,
 }
 
+impl Track {
+    /// What stands for its field in the `EvaluatorId` of its curve, unless that is one of Bevy's own.
+    pub fn field_number(&self) -> usize {
+        // Bevy's own ids have the position of a field here, which never has the top bit.
+        FixedHasher.hash_one((&self.field, self.kind)) as usize | !(usize::MAX >> 1)
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct FieldCurve(Arc<Field>, Sampler);
 
@@ -30,10 +38,8 @@ impl FieldCurve {
         // Bevy panics on changing an immutable component, and only a world can tell which those are.
         let id = component.register_component(&mut scratch);
         (scratch.components().get_info(id)).filter(|it| it.mutable())?;
-        // Bevy's own ids have the position of a field here, which never has the top bit.
-        let number = FixedHasher.hash_one((&track.field, track.kind)) as usize | !(usize::MAX >> 1);
         let field = Field {
-            id: Hashed::new((of.type_id(), number)),
+            id: Hashed::new((of.type_id(), track.field_number())),
             component,
             path: ParsedPath::parse(&track.field).ok()?,
             kind: track.kind,
