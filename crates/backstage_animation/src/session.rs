@@ -7,7 +7,7 @@ use std::{
 
 use backstage_core::{
     action::{ActionError, Availability},
-    asset_folder::AssetFolder,
+    asset_folder::{AssetFolder, split_label},
     entities::{ancestors, content},
     ids::RuntimeId,
     loaders::name_loader,
@@ -41,11 +41,11 @@ pub(crate) struct ClipFile {
 
 impl ClipFile {
     pub fn open(world: &mut World, typed: &str) -> Result<Self, ActionError> {
-        let (file, label) = typed.split_at(typed.find('#').unwrap_or(typed.len()));
+        let (file, label) = split_label(typed);
         let folder = world.resource::<AssetFolder>();
         let file = folder.clean(file).map_err(ActionError::failed)?;
         let (path, server) = (
-            format!("{file}{label}"),
+            label.map_or_else(|| file.clone(), |it| format!("{file}#{it}")),
             world.resource::<AssetServer>().clone(),
         );
         let no_clip = || {
@@ -53,12 +53,12 @@ impl ClipFile {
                 "`{path}` is no clip; that is a `*.anim.ron`, or as in `fox.glb#Animation0`"
             ))
         };
-        let timeline = match label.strip_prefix("#Animation") {
+        let timeline = match label.and_then(|it| it.strip_prefix("Animation")) {
             Some(number) if number.parse::<u16>().is_ok() && folder.locate(&file).is_file() => {
                 name_loader(world, &file).map_err(ActionError::failed)?;
                 None
             }
-            None if label.is_empty() && file.to_lowercase().ends_with(".ron") => {
+            None if label.is_none() && file.to_lowercase().ends_with(".ron") => {
                 Some(AssetFile::<Timeline>::open(world, &file, "timeline")?)
             }
             _ => return Err(no_clip()),

@@ -1,5 +1,6 @@
 //! The kinds of file that every game has.
 
+use backstage_core::asset_folder::split_label;
 use backstage_runtime::MATERIAL_EXTENSION;
 use backstage_scene::{AssetFileType, Record, SceneText, asset_file_text, reflection::invent};
 use backstage_ui::{AssetKind, AssetKinds, UiAppExt, icons, open_scene, widgets::words::sentence};
@@ -32,7 +33,7 @@ pub(crate) fn is_staged(world: &World, path: &str) -> bool {
 
 /// An asset path without its label.
 pub(crate) fn file_of(path: &str) -> &str {
-    path.split('#').next().unwrap_or(path)
+    split_label(path).0
 }
 
 /// A path as its folder, which is empty at the top, and its name.

@@ -4,7 +4,7 @@ use std::any::TypeId;
 
 use backstage_core::{
     action::{Action, ActionAppExt, ActionError, ActionWorldExt, Effect},
-    asset_folder::AssetFolder,
+    asset_folder::{AssetFolder, split_label},
     entities::EntityRef,
     loaders::name_loader,
 };
@@ -43,9 +43,9 @@ struct PlaceParams {
 
 /// Whether an entity can be made of a file or of a part of one.
 pub(crate) fn can_be_placed(world: &World, path: &str) -> bool {
-    match (label_of(world, path), path.split_once('#')) {
+    match (label_of(world, path), split_label(path).1) {
         (kinds::PREFAB | kinds::MODEL | kinds::IMAGE | kinds::SOUND, None) => true,
-        (kinds::MODEL, Some((_, label))) => label.starts_with("Scene") || label.starts_with("Mesh"),
+        (kinds::MODEL, Some(label)) => label.starts_with("Scene") || label.starts_with("Mesh"),
         _ => world
             .resource::<AssetKinds>()
             .of(path)
@@ -89,10 +89,7 @@ fn place(world: &mut World, params: PlaceParams) -> Result<serde_json::Value, Ac
         }
         kinds::MODEL => {
             let json = parts::read_json(&file).map_err(refuse)?;
-            let label = params
-                .path
-                .split_once('#')
-                .map_or("Scene0", |(_, label)| label);
+            let label = split_label(&params.path).1.unwrap_or("Scene0");
             let part = parts::parts_of(&json)
                 .into_iter()
                 .find(|it| it.label == label);

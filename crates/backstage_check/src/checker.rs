@@ -8,7 +8,7 @@ use std::{
     sync::Arc,
 };
 
-use backstage_format::files::ASSET_EXTENSIONS;
+use backstage_format::files::{ASSET_EXTENSIONS, split_label};
 use backstage_format::{
     MAX_FILE_BYTES, Problem, SceneText,
     expansion::{File, Prefab, Prefabs, expand},
@@ -113,7 +113,7 @@ impl<'a> Checker<'a> {
 
     /// The file that an asset path names. Case counts, as it does on some of the systems that a game ships to.
     pub(crate) fn find_file(&self, path: &str) -> Result<String, String> {
-        let file = path.rsplit_once('#').map_or(path, |it| it.0);
+        let file = split_label(path).0;
         if file.is_empty() {
             return Err("the asset path is empty; write `Default` for no asset".to_owned());
         }

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-pub use backstage_format::files::{stream_atomically, write_atomically};
+pub use backstage_format::files::{split_label, stream_atomically, write_atomically};
 use bevy::{asset::io::file::FileAssetReader, prelude::*};
 
 /// A listing ends after this many files and folders.

@@ -39,6 +39,11 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
+/// An asset path as its file and its label, as in `fox.glb#Scene0`.
+pub fn split_label(path: &str) -> (&str, Option<&str>) {
+    (path.split_once('#')).map_or((path, None), |(file, label)| (file, Some(label)))
+}
+
 /// Replaces a file in one step: whatever happens, it holds all of the old bytes or all of the new.
 pub fn write_atomically(file: &Path, bytes: &[u8]) -> io::Result<()> {
     stream_atomically(file, |it| it.write_all(bytes))

@@ -4,6 +4,7 @@ use std::{any::TypeId, fmt, sync::Arc};
 
 use backstage_core::{
     action::{ActionError, Availability},
+    asset_folder::split_label,
     selection::Selection,
 };
 use backstage_undo::Value;
@@ -253,8 +254,8 @@ impl AssetKinds {
 
     /// The kind of a file, or of the [part](AssetKind::with_parts) of one that an asset path names.
     pub fn of_asset(&self, path: &str) -> Option<&AssetKind> {
-        match path.split_once('#') {
-            Some((_, label)) => self
+        match split_label(path).1 {
+            Some(label) => self
                 .iter()
                 .find(|it| it.part.is_some_and(|it| label.starts_with(it))),
             None => self.of(path),

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use backstage_core::{
     action::{Action, ActionAppExt, ActionError, ActionWorldExt, Availability, Effect},
+    asset_folder::split_label,
     entities::EntityRef,
     ids::RuntimeId,
     naming::numbered,
@@ -151,12 +152,12 @@ fn clips_at(world: &mut World, path: &str) -> Result<Vec<NamedClip>, ActionError
         let file = ClipFile::open(world, path)?;
         return Ok(vec![NamedClip::new(file.stem(), file.clip.clone())]);
     }
-    let (model, label) = path.split_once('#').unwrap_or((path, ""));
+    let (model, label) = split_label(path);
     let parts = world.run_action("asset.parts", json!({ "path": model }))?;
     let mut clips = Vec::new();
     for part in parts["parts"].as_array().into_iter().flatten() {
         let [own, name] = ["label", "name"].map(|it| part[it].as_str().unwrap_or_default());
-        if own.starts_with("Animation") && (label.is_empty() || label == own) {
+        if own.starts_with("Animation") && label.is_none_or(|it| it == own) {
             clips.push(NamedClip::new(
                 name,
                 ClipFile::open(world, &format!("{model}#{own}"))?.clip,

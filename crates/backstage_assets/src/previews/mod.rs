@@ -10,7 +10,7 @@ mod text;
 use std::{path::PathBuf, time::Duration};
 
 use backstage_core::{
-    asset_folder::AssetFolder,
+    asset_folder::{AssetFolder, split_label},
     schedule::{EditorFrame, EditorSystems},
 };
 use backstage_ui::{AssetKinds, AssetPreviews, icons, widgets};
@@ -119,7 +119,7 @@ impl Preview {
             (Content::Loading(loading), Subject::File(path)) => {
                 loading.poll(world).map(|exhibit| {
                     self.versions = loading.versions.clone();
-                    let label = path.split_once('#').map_or("", |it| it.1);
+                    let label = split_label(path).1.unwrap_or_default();
                     exhibit.map(|it| Content::Staged(Staged::new(it, label, self.viewpoint).into()))
                 })
             }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use backstage_core::asset_folder::split_label;
 use backstage_scene::Sketch;
 use bevy::{ecs::entity::EntityHashMap, mesh::skinning::SkinnedMesh, prelude::*};
 use serde_json::Value;
@@ -24,7 +25,7 @@ impl Exhibit {
         let part = |label: &str| {
             server.get_handle_untyped(model.path()?.clone().with_label(label.to_owned()))
         };
-        let label = path.split_once('#').map_or("", |it| it.1);
+        let label = split_label(path).1.unwrap_or_default();
         let missing = || format!("it has no `{label}`, or its import settings leave that out");
         let mut exhibit = Self::default();
         if label.starts_with("Material") {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use backstage_core::{
-    asset_folder::AssetFolder,
+    asset_folder::{AssetFolder, split_label},
     loaders::{loader_for, name_loader},
 };
 use bevy::{asset::ReflectAsset, prelude::*, reflect::Type, tasks::futures::now_or_never};
@@ -34,22 +34,23 @@ fn suits(world: &World, asset: Type, file: &str) -> Option<bool> {
 /// The asset path for what the user has typed or dropped, or why it is no such asset.
 pub(crate) fn check(world: &World, asset: Type, typed: &str) -> Result<String, String> {
     let folder = world.resource::<AssetFolder>();
-    let (file, label) = typed.split_at(typed.find('#').unwrap_or(typed.len()));
+    let (file, label) = split_label(typed);
     let file = folder.clean(file).map_err(|it| it.to_string())?;
     if !folder.locate(&file).is_file() {
         return Err(format!("The asset folder has no file `{file}`"));
     }
-    if !label.is_empty() || (asset.is::<Scene>() && is_model(&file)) {
+    if label.is_some() || (asset.is::<Scene>() && is_model(&file)) {
         name_loader(world, &file).map_err(|it| format!("`{file}` needs a `.meta`: {it}"))?;
     }
     match label {
         // A whole glTF file is no scene, but its first scene is what anyone means.
-        "" if asset.is::<Scene>() && is_model(&file) => Ok(format!("{file}#Scene0")),
-        "" if suits(world, asset, &file) == Some(false) => Err(format!(
+        None if asset.is::<Scene>() && is_model(&file) => Ok(format!("{file}#Scene0")),
+        None if suits(world, asset, &file) == Some(false) => Err(format!(
             "`{file}` does not load as the `{}` that this field takes",
             asset.short_path()
         )),
-        label => Ok(file + label),
+        None => Ok(file),
+        Some(label) => Ok(format!("{file}#{label}")),
     }
 }
 

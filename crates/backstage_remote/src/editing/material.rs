@@ -2,7 +2,7 @@
 
 use backstage_core::{
     action::{ActionError, ActionWorldExt},
-    asset_folder::AssetFolder,
+    asset_folder::{AssetFolder, split_label},
     entities::{describe, tree},
 };
 use backstage_protocol::params::SetMaterial;
@@ -91,10 +91,7 @@ fn set_one(world: &mut World, entity: Entity, params: &SetMaterial) -> Result<()
 pub(super) fn set(world: &mut World, params: SetMaterial) -> Outcome {
     let entity = values::entity(world, &params.entity)?;
     if let Some(typed) = &params.texture {
-        let (folder, file) = (
-            world.resource::<AssetFolder>(),
-            typed.split('#').next().unwrap_or_default(),
-        );
+        let (folder, file) = (world.resource::<AssetFolder>(), split_label(typed).0);
         if !folder
             .locate(&folder.clean(file).map_err(ActionError::failed)?)
             .is_file()

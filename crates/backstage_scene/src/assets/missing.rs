@@ -1,7 +1,9 @@
 //! Says where a scene names an asset that could not be loaded. Bevy itself gives only the path.
 
-use backstage_format::files::file_name;
-use backstage_format::{SceneText, Value};
+use backstage_format::{
+    SceneText, Value,
+    files::{file_name, split_label},
+};
 use bevy::{
     asset::{AssetLoadError, UntypedAssetLoadFailedEvent, io::AssetReaderError},
     platform::collections::HashSet,
@@ -16,7 +18,7 @@ use crate::{
 fn offset_of(value: &Value, wanted: &str) -> Option<usize> {
     let path = value
         .as_path()
-        .and_then(|it| SharedFiles::normal_path(it.split('#').next()?).ok());
+        .and_then(|it| SharedFiles::normal_path(split_label(&it).0).ok());
     if path.is_some_and(|it| it == wanted) {
         return Some(value.offset());
     }

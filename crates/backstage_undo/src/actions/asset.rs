@@ -4,7 +4,7 @@ use std::any::TypeId;
 
 use backstage_core::{
     action::{Action, ActionAppExt, ActionError, Availability, Effect},
-    asset_folder::AssetFolder,
+    asset_folder::{AssetFolder, split_label},
     entities::{EntityRef, describe, tree},
     ids::RuntimeId,
     selection::{Selection, Targets},
@@ -181,7 +181,8 @@ fn assign(
             "a material needs an entity with a mesh",
         ));
     }
-    let (file, label) = path.split_once('#').unwrap_or((&path, ""));
+    let (file, label) = split_label(&path);
+    let label = label.unwrap_or_default();
     let file = world
         .resource::<AssetFolder>()
         .clean(file)
