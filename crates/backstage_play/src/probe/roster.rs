@@ -8,6 +8,7 @@ use std::{
 
 use backstage_core::ownership::Owner;
 use bevy::{
+    app::{FixedMainScheduleOrder, MainScheduleOrder},
     ecs::{
         intern::Interner,
         schedule::{
@@ -35,6 +36,8 @@ struct State {
     name: Arc<str>,
     is_renderer: bool,
     has_asked_for_all: bool,
+    /// Whether the main loop runs it, which gets it through a panic in a system that is not wrapped.
+    is_guarded: bool,
     /// Whether the last build has left systems to be wrapped at the first Play.
     awaits_play: bool,
     /// Each with whether it is wrapped. In their order, so that neighbours' wrappers lie together.
@@ -53,6 +56,8 @@ impl Roster {
             name: format!("{label:?}").into(),
             is_renderer,
             has_asked_for_all: false,
+            is_guarded: MainScheduleOrder::default().labels.contains(&label)
+                || FixedMainScheduleOrder::default().labels.contains(&label),
             awaits_play: false,
             systems: IndexMap::new(),
             conditions: HashMap::new(),
@@ -179,7 +184,8 @@ impl ScheduleBuildPass for Roster {
             if *is_wrapped || !(sees_all || info.owner.is_gameplay() || info.is_transition) {
                 continue;
             }
-            if sees_all || has_played || !info.can_freeze || info.runs_while_editing() {
+            let can_wait = state.is_guarded && info.can_freeze && !info.runs_while_editing();
+            if sees_all || has_played || !can_wait {
                 *is_wrapped = true;
                 system::wrap(&mut slot.system, info.clone(), state.shared.clone());
             } else {

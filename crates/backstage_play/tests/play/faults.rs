@@ -10,7 +10,7 @@ use backstage_core::{
 use backstage_play::probe::{LastFault, Probes, set_runs_while_editing};
 use bevy::ecs::{
     error::{DefaultErrorHandler, ignore},
-    schedule::ExecutorKind,
+    schedule::{ExecutorKind, ScheduleLabel},
 };
 
 use crate::*;
@@ -167,6 +167,22 @@ fn a_system_is_wrapped_at_the_first_play_and_named_from_then_on() {
         let message = &app.get::<LastFault>().line.message;
         assert!(message.starts_with(expected), "{message}");
     }
+}
+
+#[test]
+fn a_schedule_that_the_game_runs_survives_a_panic_before_any_play() {
+    #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+    struct Turn;
+
+    let mut app = game(|app| {
+        app.add_systems(Turn, trips.run_if(resource_exists::<Trouble>))
+            .add_systems(Update, |world: &mut World| world.run_schedule(Turn));
+    });
+    app.act("editor.toggle").frames(2);
+    provoke(app.act("editor.toggle").frames(20));
+    let message = &app.get::<LastFault>().line.message;
+    assert!(message.starts_with("`trips` panicked"), "{message}");
+    assert!(app.get_schedule(Turn).is_some());
 }
 
 #[test]
