@@ -2,7 +2,11 @@
 
 use backstage_testing::Harness;
 use backstage_undo::History;
-use bevy::{core_pipeline::Skybox, prelude::*, ui::ComputedUiTargetCamera};
+use bevy::{
+    core_pipeline::Skybox,
+    prelude::*,
+    ui::{ComputedUiRenderTargetInfo, ComputedUiTargetCamera},
+};
 use bevy_backstage::{json, prelude::*};
 use bevy_rapier3d::prelude::RapierContextSimulation;
 use serde_json::Value;
@@ -31,6 +35,31 @@ fn ui_that_is_deleted_and_brought_back_within_a_frame_is_still_drawn() {
                 Some(editor.entity("Camera")),
                 "{node} after {deleted}"
             );
+        }
+    }
+}
+
+#[test]
+fn a_node_that_was_a_root_for_a_while_follows_its_parent_again() {
+    for (start, end) in [(None, "edit.undo"), (Some("play.step"), "play.stop")] {
+        let mut editor = open(|app| {
+            let node = |name| (Name::new(name), Node::default());
+            let middle = (node("Middle"), children![node("Leaf")]);
+            app.world_mut().spawn((node("Root"), children![middle]));
+        });
+        start.map(|it| editor.act(it, Value::Null));
+        editor.act(
+            "entity.reparent",
+            json!({ "entity": "Middle", "parent": null }),
+        );
+        editor.act(end, Value::Null);
+        editor.insert_resource(UiScale(3.0));
+        editor.frames(3);
+        for node in ["Root", "Middle", "Leaf"] {
+            let scale = editor
+                .get::<ComputedUiRenderTargetInfo>(node)
+                .scale_factor();
+            assert_eq!(scale, 3.0, "{node} after {end}");
         }
     }
 }

@@ -75,6 +75,19 @@ fn inherit_again<C: Component + Clone + PartialEq>(
     }
 }
 
+/// A root that gets a parent would keep the camera, the size and the scale that it had last.
+fn inherit_once_adopted<C: Component + Clone + PartialEq>(
+    sources: Query<(Entity, &ChildOf), (With<Node>, With<Propagate<C>>)>,
+    nodes: Query<(), With<Node>>,
+    mut commands: Commands,
+) {
+    for (node, child_of) in &sources {
+        if nodes.contains(child_of.parent()) {
+            commands.entity(node).try_remove::<Propagate<C>>();
+        }
+    }
+}
+
 pub(crate) fn plugin(app: &mut App) {
     app.add_systems(
         EditorReveal,
@@ -83,6 +96,8 @@ pub(crate) fn plugin(app: &mut App) {
             detach_new_roots,
             inherit_again::<ComputedUiTargetCamera>,
             inherit_again::<ComputedUiRenderTargetInfo>,
+            inherit_once_adopted::<ComputedUiTargetCamera>,
+            inherit_once_adopted::<ComputedUiRenderTargetInfo>,
         ),
     );
 }
