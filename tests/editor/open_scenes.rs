@@ -3,11 +3,12 @@
 use backstage_testing::Harness;
 use backstage_undo::{Documents, History};
 use bevy::prelude::*;
-use bevy_backstage::json;
+use bevy_backstage::{json, prelude::*};
 
-use crate::common::*;
+use crate::{common::*, files::spawn_file};
 
 const OTHER_FILE: &str = "other.scene.ron";
+const NEXT_FILE: &str = "next.scene.ron";
 const OTHER: &str =
     r#"(version: 1, entities: [(id: "well", name: "Well", components: {"Transform": ()})])"#;
 
@@ -230,4 +231,68 @@ fn a_file_that_breaks_or_goes_leaves_the_scene_and_a_play_holds_a_reload_back() 
     editor.act("play.stop", json!({}));
     wait_until_shown(&mut editor, "Reloaded level.scene.ron");
     assert_eq!(editor.get::<Health>("Hero").current, 1.0);
+}
+
+/// A game that has spawned the other scene, and has a second level with the same ids.
+fn two_levels() -> (Harness, Entity) {
+    let mut editor = open(|_| {});
+    editor.write(OTHER_FILE, OTHER);
+    editor.write(NEXT_FILE, &OTHER.replace("Well", "Pit"));
+    let root = spawn_file(&mut editor, OTHER_FILE);
+    (editor, root)
+}
+
+/// Has the game give its root another file, and waits for an entity of that.
+fn go_to(editor: &mut Harness, root: Entity, path: &'static str, name: &str) {
+    let file = SceneFile(editor.world().resource::<AssetServer>().load(path));
+    editor.world_mut().entity_mut(root).insert(file);
+    editor.wait_for(path, |world| {
+        (world.query::<&Name>().iter(world)).any(|it| it.as_str() == name)
+    });
+    editor.frames(2);
+}
+
+#[test]
+fn a_root_that_gets_another_file_stands_for_that_and_the_first_keeps_its_edits() {
+    let (mut editor, root) = two_levels();
+    lift(&mut editor, "Well", 1.5);
+    editor.press(KeyCode::F1);
+    go_to(&mut editor, root, NEXT_FILE, "Pit");
+    editor.press(KeyCode::F1);
+    lift(&mut editor, "Pit", 2.5);
+    go_to(&mut editor, root, OTHER_FILE, "Well");
+    assert_eq!(editor.position("Well").y, 1.5);
+    editor.menu("File", "Save all");
+    for (file, own, other) in [(OTHER_FILE, "1.5", "2.5"), (NEXT_FILE, "2.5", "1.5")] {
+        let text = editor.read(file);
+        assert!(text.contains(own) && !text.contains(other), "{text}");
+    }
+}
+
+#[test]
+fn stop_gives_a_root_back_to_the_scene_that_was_opened_in_its_place() {
+    let (mut editor, root) = two_levels();
+    editor.write(LEVEL_FILE, LEVEL);
+    editor.act("scene.open", json!({ "path": LEVEL_FILE }));
+    for _ in 0..2 {
+        editor.act("play.start", json!({}));
+        go_to(&mut editor, root, NEXT_FILE, "Pit");
+        assert!(editor.text().contains("Pit"));
+        editor.act("play.stop", json!({}));
+        assert_eq!(editor.text(), LEVEL);
+    }
+    lift(&mut editor, "Door", 2.0);
+    assert_eq!(unsaved(&editor), [LEVEL_FILE]);
+}
+
+#[test]
+fn a_problem_names_the_scene_that_is_shown_and_not_the_one_that_it_replaced() {
+    let (mut editor, root) = two_levels();
+    editor.write(LEVEL_FILE, LEVEL);
+    editor.act("scene.open", json!({ "path": LEVEL_FILE }));
+    assert!(problems(&mut editor)[0].starts_with(LEVEL_FILE));
+    let faulty = OTHER.replace("Well", "Pit").replace("Transform", "Unknown");
+    editor.write(NEXT_FILE, &faulty);
+    go_to(&mut editor, root, NEXT_FILE, "Pit");
+    assert!(problems(&mut editor)[0].starts_with(NEXT_FILE));
 }

@@ -18,7 +18,8 @@ use bevy_backstage::{json, prelude::*};
 /// How the last line of a run that has passed begins.
 pub const SUMMARY: &str = "passed";
 /// What the editor is right to say of the scenes that a monkey makes.
-const MISTAKES: [&str; 3] = [
+const MISTAKES: [&str; 4] = [
+    "is gone from its prefab",
     "the scene has no entity with the id",
     "the override is kept",
     "cannot be baked",
@@ -31,6 +32,8 @@ pub struct Checks {
     errors_seen: u64,
     /// The text of each open file before the first step of the history.
     first_texts: HashMap<DocumentId, String>,
+    /// The same for those on disk, by their paths. Moving a file rewrites others that are not open.
+    first_files: HashMap<String, String>,
     /// The files that no undo leads back to a known text: a step has made them, or a step that also changed a closed file has gone with that.
     unknown: HashSet<DocumentId>,
     files_before_step: Vec<String>,
@@ -47,8 +50,17 @@ fn texts(world: &World) -> HashMap<DocumentId, String> {
 }
 
 #[track_caller]
-fn assert_texts(world: &World, expected: &HashMap<DocumentId, String>, when: &str) {
+fn assert_texts(
+    world: &World,
+    expected: &HashMap<DocumentId, String>,
+    files: &HashMap<String, String>,
+    when: &str,
+) {
     for (id, text) in texts(world) {
+        let path = world.resource::<Documents>()[id].path();
+        if path.and_then(|it| files.get(it)) == Some(&text) {
+            continue;
+        }
         if let Some(expected) = expected.get(&id).filter(|it| **it != text) {
             let same = text
                 .lines()
@@ -86,8 +98,9 @@ impl Checks {
         if let Some(error) =
             errors.find(|it| !MISTAKES.iter().any(|words| it.line.message.contains(words)))
         {
-            let documents = world.resource::<Documents>();
-            println!("{}", documents[documents.active()].text());
+            for (_, document) in world.resource::<Documents>().iter() {
+                println!("{} is\n{}", document.title(), document.text());
+            }
             panic!(
                 "{} has logged an error: {}",
                 error.line.target, error.line.message
@@ -106,6 +119,15 @@ impl Checks {
         }
         let folder = world.resource::<AssetFolder>();
         let files = std::mem::replace(&mut self.files_before_step, folder.files());
+        if is_fresh {
+            let editable = self
+                .files_before_step
+                .iter()
+                .filter(|it| it.ends_with(".ron"));
+            let read =
+                |it: &String| Some((it.clone(), fs::read_to_string(folder.locate(it)).ok()?));
+            self.first_files = editable.filter_map(read).collect();
+        }
         for (id, document) in world.resource::<Documents>().iter() {
             let first = match document.path() {
                 _ if is_fresh => document.text().to_string(),
@@ -132,9 +154,11 @@ impl Checks {
             println!("  {position}: {}", step.label);
         }
         self.steps_undone += last;
-        let first_texts = self.first_texts.clone();
-        let first = (0, &first_texts, "undoing all");
-        for (goal, expected, when) in [first, (last, &last_texts, "redoing all"), first] {
+        let (first_texts, first_files) = (self.first_texts.clone(), self.first_files.clone());
+        let (first, no_files) = ((0, &first_texts, &first_files, "undoing all"), default());
+        for (goal, texts, files, when) in
+            [first, (last, &last_texts, &no_files, "redoing all"), first]
+        {
             while let now = world.resource::<History>().position()
                 && now != goal
             {
@@ -145,7 +169,7 @@ impl Checks {
                     .unwrap();
                 self.after_frame(world);
             }
-            assert_texts(world, expected, when);
+            assert_texts(world, texts, files, when);
         }
     }
 

@@ -67,6 +67,12 @@ impl SceneDocument {
 #[derive(Resource, Clone, Copy)]
 pub struct UnsavedScenes(pub fn(&World, &AssetPath) -> Option<SceneText>);
 
+/// Lets an editor name the file that it shows under a root, which need not be the root's own.
+///
+/// While this resource exists, it is asked before a problem is put down to a file.
+#[derive(Resource, Clone, Copy)]
+pub struct ShownScenes(pub fn(&World, Entity) -> Option<String>);
+
 #[derive(TypePath)]
 pub(crate) struct SceneDocumentLoader {
     registry: TypeRegistryArc,

@@ -97,6 +97,7 @@ pub struct SceneFileInstance {
     pub(crate) source: Option<AssetId<SceneDocument>>,
     /// The file could not be loaded, so it spawns if a reload succeeds.
     pub(crate) failed: bool,
+    load_number: u64,
     pub(crate) shown: Arc<Shown>,
     pub(crate) resources: Held,
 }
@@ -135,6 +136,20 @@ impl SceneFileInstance {
     /// Whether the file as a whole could not be loaded. [`problems`](Self::problems) says why.
     pub fn failed(&self) -> bool {
         self.failed
+    }
+
+    /// A number that is new whenever the root's [`SceneFile`] has been spawned, or has failed to load.
+    pub fn load_number(&self) -> u64 {
+        self.load_number
+    }
+
+    /// Gives the instance on `root` a new such number, and returns whether there is such an entity.
+    pub(crate) fn begin_load(world: &mut World, root: Entity) -> bool {
+        static LOADS: AtomicU64 = AtomicU64::new(1);
+        _ = Self::of(world, root);
+        (world.get_mut::<Self>(root))
+            .map(|mut it| it.load_number = LOADS.fetch_add(1, Ordering::Relaxed))
+            .is_some()
     }
 
     /// One that belongs to no root, and only answers for these ids.

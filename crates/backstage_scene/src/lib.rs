@@ -77,7 +77,7 @@ pub use bake::{
     is_baked_component,
 };
 pub use component_type::ComponentType;
-pub use document::{SceneDocument, UnsavedScenes};
+pub use document::{SceneDocument, ShownScenes, UnsavedScenes};
 pub use edit::{
     erase_component, read_component, read_inherited, resource_key, write_component, write_fields,
     write_resource,

@@ -2,7 +2,7 @@
 
 use bevy::{platform::collections::HashSet, prelude::*};
 
-use crate::{Problem, SceneFile, SceneFileInstance};
+use crate::{Problem, SceneFile, SceneFileInstance, ShownScenes};
 
 /// A type that was renamed is wrong in every record that has it. The log needs only a few.
 const MAX_LOGGED: usize = 20;
@@ -29,9 +29,11 @@ pub(crate) fn revise(
     still_holds: impl Fn(&Problem) -> bool,
     mut found: Vec<Problem>,
 ) -> Vec<Problem> {
-    let path = world
-        .get::<SceneFile>(root)
-        .and_then(|file| Some(file.0.path()?.to_string()));
+    let shown = world
+        .get_resource::<ShownScenes>()
+        .filter(|_| !found.is_empty());
+    let path = (shown.and_then(|it| it.0(world, root)))
+        .or_else(|| Some(world.get::<SceneFile>(root)?.0.path()?.to_string()));
     for problem in &mut found {
         *problem = problem.clone().or_in_file(path.as_deref());
     }

@@ -31,8 +31,10 @@ pub(crate) fn spawn_loaded_scenes(
         .collect();
     for (root, file, reported) in waiting {
         match loaded_text(world, root, &file) {
-            Ok(Some(text)) => drop(spawn_scene(world, root, &text)),
-            Err(problem) if !reported && SceneFileInstance::of(world, root).is_ok() => {
+            Ok(Some(text)) if SceneFileInstance::begin_load(world, root) => {
+                spawn_scene(world, root, &text);
+            }
+            Err(problem) if !reported && SceneFileInstance::begin_load(world, root) => {
                 despawn_entities(world, root);
                 finish(world, root, vec![problem], true);
             }

@@ -12,6 +12,7 @@ mod recent;
 mod restore;
 mod roots;
 pub(crate) mod stage;
+mod switches;
 pub(crate) mod watch;
 
 use std::{collections::BTreeMap, ops::Index};
@@ -21,7 +22,7 @@ use backstage_core::{
     state::Mode,
 };
 use backstage_format::SceneText;
-use backstage_scene::UnsavedScenes;
+use backstage_scene::{ShownScenes, UnsavedScenes};
 use bevy::{asset::AssetPath, ecs::entity::EntityHashSet, prelude::*};
 
 pub use carry::lost_at_restart;
@@ -58,6 +59,7 @@ pub struct Documents {
     /// The roots of the game that cannot be opened, and have been reported.
     unopened: EntityHashSet,
     stage: stage::Stage,
+    switches: switches::Switches,
     /// How many records had been linked to entities at the last look.
     links_seen: u64,
 }
@@ -72,6 +74,7 @@ impl Default for Documents {
             active_before_play: None,
             unopened: default(),
             stage: default(),
+            switches: default(),
             links_seen: 0,
         }
     }
@@ -212,6 +215,7 @@ pub(crate) fn plugin(app: &mut App) {
         .init_resource::<drift::Verdicts>()
         .add_plugins((carry::plugin, recent::plugin, stage::plugin, watch::plugin))
         .insert_resource(UnsavedScenes(edited_text))
+        .insert_resource(ShownScenes(switches::shown_under))
         .add_systems(
             EditorFrame,
             sync.run_if(is_tracking).in_set(EditorSystems::Sync),

@@ -232,6 +232,7 @@ fn forget_despawned_roots(world: &mut World) {
                 .open
                 .values_mut()
                 .for_each(|it| it.roots.retain(exists));
+            documents.switches.forget(exists);
         }
     });
 }
@@ -249,6 +250,7 @@ pub(super) fn file_of(path: &AssetPath) -> Option<String> {
 
 /// Opens the scenes that the game has spawned, and makes sure that the active one can be seen.
 pub(crate) fn sync(world: &mut World) {
+    super::switches::follow(world);
     let mut roots = world.query_filtered::<Entity, (With<SceneFile>, With<SceneFileInstance>)>();
     let mut new: Vec<Entity> = roots.iter(world).collect();
     new.retain(|root| Documents::of_root(world, *root).is_none());
