@@ -296,3 +296,40 @@ fn a_problem_names_the_scene_that_is_shown_and_not_the_one_that_it_replaced() {
     go_to(&mut editor, root, NEXT_FILE, "Pit");
     assert!(problems(&mut editor)[0].starts_with(NEXT_FILE));
 }
+
+#[test]
+fn undoing_a_step_of_the_first_level_leaves_the_next_alone() {
+    let steps: [fn(&mut Harness); 2] = [
+        |it| _ = it.act("entity.delete", json!({ "entities": ["Well"] })),
+        |it| {
+            let copied = it.act("entity.copy", json!({ "entities": ["Well"] }));
+            it.act("entity.paste", json!({ "text": copied["text"] }));
+        },
+    ];
+    for (step, is_shown_again) in steps.into_iter().flat_map(|it| [(it, false), (it, true)]) {
+        let (mut editor, root) = two_levels();
+        editor
+            .world_mut()
+            .entity_mut(root)
+            .insert(Transform::IDENTITY);
+        editor.act("scene.reset", json!({}));
+        step(&mut editor);
+        go_to(&mut editor, root, NEXT_FILE, "Pit");
+        if is_shown_again {
+            editor.act("scene.add", json!({ "path": OTHER_FILE }));
+        }
+        editor.act("history.jump", json!({ "position": 0 }));
+        assert_eq!(unsaved(&editor), [""; 0]);
+        let mut names = editor.world_mut().query::<&Name>();
+        let wells = names
+            .iter(editor.world())
+            .filter(|it| it.starts_with("Well"));
+        assert_eq!(wells.count(), usize::from(is_shown_again));
+        let pit = editor.entity("Pit");
+        assert_eq!(**editor.world().get::<Children>(root).unwrap(), [pit]);
+        if is_shown_again {
+            lift(&mut editor, "Well", 1.0);
+            assert_eq!(unsaved(&editor), [OTHER_FILE]);
+        }
+    }
+}

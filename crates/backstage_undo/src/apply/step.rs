@@ -184,7 +184,9 @@ impl Step {
                 root,
                 is_last,
             } => {
-                match (root.entity(world), *is_last) {
+                // The game may have given the root another file since.
+                let is_its = |it: &Entity| Documents::of_root(world, *it) == Some(*document);
+                match (root.entity(world).filter(is_its), *is_last) {
                     (Some(root), true) => documents::refresh(world, *document, root),
                     (Some(root), false) => documents::mark_refreshed(world, *document, root),
                     (None, _) => {}
@@ -300,11 +302,19 @@ fn set_presence(
     }
 }
 
-/// Points the records of a tree at `root`, if the root that they knew is gone.
+/// Points the records of a tree at `root`, if the root that they knew is gone or has another file now.
 fn relink(world: &mut World, top: Entity, root: Entity) {
+    let switched = (world.get::<RecordLink>(top).map(RecordLink::root))
+        .filter(|it| Documents::of_root(world, *it) != Documents::of_root(world, root));
+    if switched.is_some() && entities::parent(world, top) == switched {
+        match world.get::<Transform>(root) {
+            Some(_) => world.entity_mut(top).insert(ChildOf(root)),
+            None => world.entity_mut(top).remove::<ChildOf>(),
+        };
+    }
     for entity in entities::tree(world, top) {
         if let Some(link) = world.get::<RecordLink>(entity)
-            && world.get_entity(link.root()).is_err()
+            && (world.get_entity(link.root()).is_err() || Some(link.root()) == switched)
         {
             let link = RecordLink::new(root, link.id());
             world.entity_mut(entity).insert(link);
