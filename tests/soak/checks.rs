@@ -156,7 +156,7 @@ impl Checks {
         self.steps_undone += last;
         let (first_texts, first_files) = (self.first_texts.clone(), self.first_files.clone());
         let (first, no_files) = ((0, &first_texts, &first_files, "undoing all"), default());
-        for (goal, texts, files, when) in
+        'goals: for (goal, texts, files, when) in
             [first, (last, &last_texts, &no_files, "redoing all"), first]
         {
             while let now = world.resource::<History>().position()
@@ -164,9 +164,13 @@ impl Checks {
             {
                 let position = if now < goal { now + 1 } else { now - 1 };
                 println!("  to position {position}");
-                world
-                    .run_action("history.jump", json!({ "position": position }))
-                    .unwrap();
+                match world.run_action("history.jump", json!({ "position": position })) {
+                    // Undoing a move never replaces what has been saved under the old name since.
+                    Err(it) if goal == 0 && it.to_string().contains("that name is taken") => {
+                        continue 'goals;
+                    }
+                    result => _ = result.unwrap(),
+                }
                 self.after_frame(world);
             }
             assert_texts(world, texts, files, when);
