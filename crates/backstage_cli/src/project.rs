@@ -18,7 +18,7 @@ pub(crate) struct New {
     /// Gets the editor's crates from this git repository.
     #[arg(long, value_name = "URL", conflicts_with = "path")]
     git: Option<String>,
-    /// Gets them from this clone. Left out, from the one that this command was built in.
+    /// Gets them from this clone. Left out, from where this command was installed from.
     #[arg(long, value_name = "FOLDER")]
     path: Option<PathBuf>,
 }
@@ -105,11 +105,27 @@ pub(crate) struct Build {
     out: Option<PathBuf>,
 }
 
+/// The repository that `cargo install --git` has built this from. Its checkout is no place for a game to depend on,
+/// since cargo deletes it in time.
+fn installed_from() -> Option<String> {
+    let program = std::env::current_exe().ok()?;
+    let list = std::fs::read_to_string(program.ancestors().nth(2)?.join(".crates.toml")).ok()?;
+    let this = concat!(
+        env!("CARGO_PKG_NAME"),
+        " ",
+        env!("CARGO_PKG_VERSION"),
+        " (git+"
+    );
+    let (url, _) = list.split_once(this)?.1.split_once(['?', '#'])?;
+    Some(url.to_owned())
+}
+
 pub(crate) fn new(arguments: New) -> Result<ExitCode, String> {
     let source = arguments
         .git
         .map(EditorSource::Git)
-        .or(arguments.path.map(EditorSource::Path));
+        .or(arguments.path.map(EditorSource::Path))
+        .or_else(|| installed_from().map(EditorSource::Git));
     create_game(&arguments.folder, &source.unwrap_or_default()).map_err(|it| it.to_string())?;
     eprintln!(
         "Made {}. Run `cargo run` there, and press F1 in the game.",

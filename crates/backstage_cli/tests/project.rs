@@ -125,6 +125,10 @@ fn check_follows_every_kind_of_reference() {
             r#""Sprite": (image: "../Cargo.toml")"#,
             "outside the asset folder",
         ),
+        (
+            r##""Sprite": (image: "art/Stone.png#1.glb#Texture0")"##,
+            "no file `art/Stone.png#1.glb`",
+        ),
         (r#""Mesh3d": (Asset("gone"))"#, "no asset `gone`"),
         (
             r#""Switch": (door: Entity("b"))"#,
@@ -262,6 +266,38 @@ fn a_new_game_is_a_package_whose_files_are_in_order_and_never_replaces_any() {
             .unwrap()
             .contains(r#"git = "file:///a\"{{name}}""#)
     );
+}
+
+#[test]
+fn a_command_that_was_installed_from_git_gives_a_new_game_that_repository() {
+    // Linked and not copied, since a file that was just written may be too busy to run.
+    let root = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let built = Path::new(env!("CARGO_BIN_EXE_backstage"));
+    let program = root.path().join("bin").join(built.file_name().unwrap());
+    fs::create_dir(root.path().join("bin")).unwrap();
+    fs::hard_link(built, &program).unwrap();
+    for (game, source, expected) in [
+        ("a", "git+file:///fork#1f2e", r#"git = "file:///fork""#),
+        (
+            "b",
+            "git+file:///fork?branch=next#1f2e",
+            r#"git = "file:///fork""#,
+        ),
+        ("c", "path+file:///clone", "path = "),
+    ] {
+        let version = env!("CARGO_PKG_VERSION");
+        let list = format!("[v1]\n\"backstage_cli {version} ({source})\" = [\"backstage\"]\n");
+        fs::write(root.path().join(".crates.toml"), list).unwrap();
+        let game = root.path().join(game);
+        let made = Command::new(&program)
+            .arg("new")
+            .arg(&game)
+            .output()
+            .unwrap();
+        assert!(made.status.success());
+        let manifest = fs::read_to_string(game.join("Cargo.toml")).unwrap();
+        assert_eq!(manifest.matches(expected).count(), 3, "{manifest}");
+    }
 }
 
 #[test]

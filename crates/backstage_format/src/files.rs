@@ -39,9 +39,9 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
-/// An asset path as its file and its label, as in `fox.glb#Scene0`.
+/// An asset path as its file and its label, as in `fox.glb#Scene0`. As in Bevy, the last `#` counts.
 pub fn split_label(path: &str) -> (&str, Option<&str>) {
-    (path.split_once('#')).map_or((path, None), |(file, label)| (file, Some(label)))
+    (path.rsplit_once('#')).map_or((path, None), |(file, label)| (file, Some(label)))
 }
 
 /// Replaces a file in one step: whatever happens, it holds all of the old bytes or all of the new.
