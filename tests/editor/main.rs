@@ -4,6 +4,7 @@ mod actions;
 mod animation;
 mod asset_edits;
 mod assets;
+mod bakers;
 mod baking;
 mod bevy_scenes;
 mod cameras;
