@@ -68,9 +68,10 @@ fn wgsl(world: &mut World, graph: Graph) -> Result<Value, ActionError> {
     Ok(json!({ "wgsl": compile(world, &file)?.wgsl }))
 }
 
-/// The first line of an export. Its checksum tells whether the rest is still as it was written.
-fn export_header(wgsl: &str) -> String {
+/// The first line of an export. Its checksum tells whether the rest is still as it was written for this graph.
+fn export_header(file: &ShaderFile, wgsl: &str) -> String {
     let mut sum = blake3::Hasher::new();
+    sum.update(stem(file).rsplit('/').next().unwrap_or_default().as_bytes());
     // Git may have changed the ends of lines.
     for line in wgsl.lines() {
         sum.update(line.as_bytes()).update(b"\n");
@@ -87,7 +88,7 @@ fn export(world: &mut World, graph: Graph) -> Result<Value, ActionError> {
     let is_replaceable = |path: &String| {
         let is_export = fs::read_to_string(folder.locate(path)).is_ok_and(|it| {
             it.split_once('\n')
-                .is_some_and(|(first, rest)| first.trim_end() == export_header(rest))
+                .is_some_and(|(first, rest)| first.trim_end() == export_header(&file, rest))
         });
         is_export || Documents::free_path(world, path).is_ok()
     };
@@ -95,7 +96,7 @@ fn export(world: &mut World, graph: Graph) -> Result<Value, ActionError> {
         .map(|it| format!("{it}.wgsl"))
         .find(is_replaceable);
     let path = path.ok_or_else(|| ActionError::failed("no name for its WGSL is free"))?;
-    let text = format!("{}\n{}", export_header(&program.wgsl), program.wgsl);
+    let text = format!("{}\n{}", export_header(&file, &program.wgsl), program.wgsl);
     write_atomically(&folder.locate(&path), text.as_bytes())
         .map_err(|error| ActionError::failed(format!("cannot save `{path}`: {error}")))?;
     world

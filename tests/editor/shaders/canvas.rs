@@ -57,8 +57,12 @@ fn nodes_are_added_linked_and_edited_one_step_each_and_saved() {
     editor.click("Export WGSL");
     assert_eq!(
         [editor.read("glow 2.wgsl"), editor.read("glow 3.wgsl")],
-        [changed, exported]
+        [changed, exported.clone()]
     );
+
+    editor.write("glow 3.shader.ron", &editor.read(GRAPH));
+    let other = editor.act("shader.export", json!({ "path": "glow 3.shader.ron" }));
+    assert!(other["path"] != "glow 3.wgsl" && editor.read("glow 3.wgsl") == exported);
 }
 
 #[test]
