@@ -245,3 +245,63 @@ fn a_move_is_followed_by_tweaks_by_play_edits_and_by_the_journal() {
     editor.act("recovery.recover", json!({}));
     assert_eq!(editor.text(), unsaved);
 }
+
+const WALL: &str = r#"(version: 1, assets: {"paint": (type: "StandardMaterial", value: ())}, entities: [
+    (id: "w", name: "Wall", components: {"MeshMaterial3d<StandardMaterial>": (Asset("paint"))}),
+    (id: "d", name: "Door", components: {"MeshMaterial3d<StandardMaterial>": ("a.material.ron")})])"#;
+
+/// A game that has spawned [`WALL`], in a Play.
+fn playing_wall() -> (Harness, Entity) {
+    let mut editor = open(|_| {});
+    editor.write(
+        "a.material.ron",
+        r#"(version: 1, type: "StandardMaterial", value: ())"#,
+    );
+    editor.write(LEVEL_FILE, WALL);
+    let root = crate::files::spawn_file(&mut editor, LEVEL_FILE);
+    let file = editor.get::<MeshMaterial3d<StandardMaterial>>("Door").id();
+    editor.wait_for("the material", |world| {
+        world.resource::<Assets<StandardMaterial>>().contains(file)
+    });
+    editor.act("play.start", json!({}));
+    (editor, root)
+}
+
+fn make_metallic(editor: &mut Harness, entities: &[&str]) {
+    let edit = |entity: &&str| backstage_undo::Edit::SetAsset {
+        asset: editor
+            .get::<MeshMaterial3d<StandardMaterial>>(entity)
+            .0
+            .clone()
+            .untyped(),
+        path: "metallic".to_owned(),
+        value: std::sync::Arc::new(1.0_f32),
+    };
+    let transaction = backstage_undo::Transaction::new("Shine", entities.iter().map(edit));
+    backstage_undo::commit(editor.world_mut(), transaction).unwrap();
+}
+
+#[test]
+fn an_edit_to_an_embedded_material_is_kept_though_the_game_had_restarted_the_level() {
+    let (mut editor, root) = playing_wall();
+    editor.world_mut().despawn(root);
+    crate::files::spawn_file(&mut editor, LEVEL_FILE);
+    make_metallic(&mut editor, &["Wall"]);
+    editor.act("play.stop", json!({}));
+    assert_eq!(editor.text(), WALL);
+    editor.act("play.keep_edits", json!({}));
+    assert!(editor.text().contains("metallic: 1.0"), "{}", editor.text());
+}
+
+#[test]
+fn of_one_edit_in_a_play_the_part_in_a_material_file_can_still_be_undone_after_stop() {
+    let (mut editor, _) = playing_wall();
+    make_metallic(&mut editor, &["Wall", "Door"]);
+    editor.act("play.stop", json!({}));
+    editor.act("play.discard_edits", json!({}));
+    assert_eq!((editor.text(), editor.steps()), (WALL.to_owned(), 1));
+    editor.act("edit.undo", json!({}));
+    assert!(!backstage_undo::Documents::has_unsaved_edits(
+        editor.world()
+    ));
+}

@@ -87,8 +87,66 @@ fn the_edits_to_an_entity_of_the_code_are_saved_as_a_tweak_and_apply_at_every_la
         game.world_mut().despawn(paddle);
     }
 
+    for (action, params) in [
+        (
+            "asset.rename",
+            json!({ "path": TWEAKS_FILE, "to": "old.tweaks.ron" }),
+        ),
+        (
+            "asset.move",
+            json!({ "paths": [TWEAKS_FILE], "folder": "old" }),
+        ),
+    ] {
+        assert!(refusal(&mut editor, action, params).contains("only there"));
+    }
+
     editor.click("Remove tweak");
     assert!(!editor.read(TWEAKS_FILE).contains("Paddle"));
+}
+
+#[test]
+fn a_tweak_has_the_values_that_were_typed_and_not_what_gameplay_made_of_them() {
+    let mut editor = open(breakout);
+    editor.click("Paddle");
+    editor.fill("Translation X", "200");
+    editor.press(KeyCode::F1);
+    editor.frames(5);
+    editor.press(KeyCode::F1);
+    let paddle = first::<Paddle>(&mut editor);
+    assert!(
+        editor
+            .world()
+            .get::<Transform>(paddle)
+            .unwrap()
+            .translation
+            .x
+            > 200.0
+    );
+    editor.click("Save tweak");
+    let text = editor.read(TWEAKS_FILE);
+    assert!(text.contains("200.0"), "{text}");
+}
+
+#[test]
+fn an_edit_that_shares_its_step_with_one_to_a_scene_is_not_forgotten_with_that_scene() {
+    for (action, params) in [
+        ("scene.new", json!({})),
+        ("scene.close", json!({ "path": LEVEL_FILE })),
+    ] {
+        let mut editor = open_level();
+        editor.act("play.start", json!({}));
+        for entity in ["Door", "Camera"] {
+            set_field(&mut editor, entity, "Transform.translation.y", json!(7.5));
+        }
+        for action in ["play.stop", "play.keep_edits", "scene.save"] {
+            editor.act(action, json!({}));
+        }
+        editor.act(action, params);
+        assert!(editor.shows("Unsaved"));
+        assert!(backstage_undo::lost_at_restart(editor.world()).is_empty());
+        editor.act("tweak.save", json!({ "entities": ["Camera"] }));
+        assert!(editor.read(TWEAKS_FILE).contains("7.5") && !editor.shows("Unsaved"));
+    }
 }
 
 #[test]

@@ -358,3 +358,36 @@ fn a_restart_that_never_gets_to_the_editor_leaves_the_work_on_offer() {
     recover(&mut editor);
     assert_eq!(editor.text(), with_door_at(7.0));
 }
+
+#[test]
+fn edits_to_an_entity_that_is_not_there_after_a_restart_stay_on_offer() {
+    let spawn_player = |editor: &mut Harness| {
+        let player = (Name::new("Player"), Transform::default());
+        editor.world_mut().spawn(player);
+    };
+    let folder = game_folder();
+    let mut first = editing(&folder, 7.0);
+    first.press(KeyCode::F1);
+    spawn_player(&mut first);
+    set_z(&mut first, "Player", 3.0);
+    set_z(&mut first, "Camera", 4.0);
+    let session = Session::write(first.world_mut()).unwrap();
+    drop(first);
+
+    let mut editor = Harness::builder().in_folder(folder.path()).start(|app| {
+        app.add_plugins(game)
+            .insert_resource(Session::read(&session).unwrap());
+    });
+    editor.wait_for("the editor", |world| {
+        backstage_core::state::Mode::of(world).is_open()
+    });
+    editor.frames(3);
+    assert_eq!((z(&editor, "Door"), z(&editor, "Camera")), (7.0, 4.0));
+    assert_eq!(offers(&mut editor)[0]["scenes"], json!([]));
+
+    set_z(&mut editor, "Camera", 5.0);
+    spawn_player(&mut editor);
+    recover(&mut editor);
+    assert_eq!((z(&editor, "Player"), z(&editor, "Camera")), (3.0, 5.0));
+    assert!(offers(&mut editor).is_empty());
+}

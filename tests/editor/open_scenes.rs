@@ -215,6 +215,22 @@ fn with_unsaved_edits_it_asks_and_either_version_can_be_had() {
 }
 
 #[test]
+fn save_as_is_no_answer_to_a_change_of_another_file_than_the_active_one() {
+    for (active, is_offered) in [(OTHER_FILE, false), (LEVEL_FILE, true)] {
+        let mut editor = two_scenes();
+        lift(&mut editor, "Door", 2.0);
+        editor.act("scene.activate", json!({ "path": active }));
+        editor.write(LEVEL_FILE, &LEVEL.replace("80.0", "99.0"));
+        editor.ctrl(KeyCode::KeyS);
+        editor.frames(2);
+        assert!(editor.shows("Overwrite"));
+        assert_eq!(editor.shows("Save as…"), is_offered);
+        editor.click("Cancel");
+        assert_eq!(unsaved(&editor), [LEVEL_FILE]);
+    }
+}
+
+#[test]
 fn a_file_that_breaks_or_goes_leaves_the_scene_and_a_play_holds_a_reload_back() {
     let mut editor = open_level();
     editor.write(LEVEL_FILE, "(\n<<<<<<< ours\n");
@@ -283,6 +299,35 @@ fn stop_gives_a_root_back_to_the_scene_that_was_opened_in_its_place() {
     }
     lift(&mut editor, "Door", 2.0);
     assert_eq!(unsaved(&editor), [LEVEL_FILE]);
+}
+
+#[test]
+fn the_changes_of_a_play_do_not_take_the_next_level_for_the_first() {
+    let listed = |editor: &mut Harness| {
+        let list = editor.act("play.changes", json!({}));
+        let rows = list["changes"].as_array().unwrap().iter();
+        let rows = rows.filter(|it| it["kind"] != "entity");
+        Vec::from_iter(rows.map(|it| format!("{} {}", it["kind"], it["label"]).replace('"', "")))
+    };
+    // With the id of the well, and with another.
+    for id in ["well", "pit"] {
+        let (mut editor, root) = two_levels();
+        editor.write(NEXT_FILE, &OTHER.replace("Well", "Pit").replace("well", id));
+        editor.act("play.start", json!({}));
+        go_to(&mut editor, root, NEXT_FILE, "Pit");
+        assert_eq!(
+            listed(&mut editor),
+            ["component SceneFile", "despawned Well"]
+        );
+        go_to(&mut editor, root, OTHER_FILE, "Well");
+        assert_eq!(listed(&mut editor), [""; 0]);
+        go_to(&mut editor, root, NEXT_FILE, "Pit");
+        editor.act("play.stop", json!({}));
+        assert_eq!(
+            listed(&mut editor),
+            ["component SceneFile", "despawned Well"]
+        );
+    }
 }
 
 #[test]

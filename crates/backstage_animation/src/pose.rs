@@ -11,7 +11,7 @@ use backstage_core::{
 };
 use backstage_runtime::{
     animation::{Timeline, Track, targets_below},
-    scene::reflection::copy,
+    scene::{ComponentLimits, reflection::copy},
 };
 use bevy::{
     animation::{AnimatedBy, AnimationEntityMut, AnimationTargetId},
@@ -112,6 +112,33 @@ pub(crate) fn apply(world: &mut World) {
             let _ = evaluator.commit(entity);
         }
     }
+    // Keys can be typed too, and a curve can pass through what no key holds.
+    world.resource_scope(|world, pose: Mut<Pose>| {
+        for (entity, field, rest) in &pose.rests {
+            let posed = world.get_reflect(*entity, field.0);
+            if posed.is_ok_and(|it| objection(world, *entity, it).is_some()) {
+                put_back(world, *entity, field, &**rest);
+            }
+        }
+    });
+}
+
+/// Why Bevy would not survive this value of a component.
+pub(crate) fn objection(
+    world: &World,
+    entity: Entity,
+    value: &dyn Reflect,
+) -> Option<&'static str> {
+    world.get_resource::<ComponentLimits>()?.0(world, entity, value)
+}
+
+fn put_back(world: &mut World, entity: Entity, (component, path): &Field, rest: &dyn Reflect) {
+    if let Ok(mut whole) = world.get_reflect_mut(entity, *component)
+        && let Ok(field) = whole.reflect_path_mut(&**path)
+    {
+        // Fails only if something has given the field another type since.
+        let _ = field.try_apply(rest.as_partial_reflect());
+    }
 }
 
 fn apply_for_rendering(world: &mut World) {
@@ -131,13 +158,8 @@ pub(crate) fn withdraw(world: &mut World) {
         return;
     }
     let Pose { rests, players, .. } = std::mem::take(&mut *world.resource_mut());
-    for (entity, (component, path), rest) in rests {
-        if let Ok(mut whole) = world.get_reflect_mut(entity, component)
-            && let Ok(field) = whole.reflect_path_mut(&*path)
-        {
-            // Fails only if something has given the field another type since.
-            let _ = field.try_apply(rest.as_partial_reflect());
-        }
+    for (entity, field, rest) in rests {
+        put_back(world, entity, &field, &*rest);
     }
     // A player is listed once for each field, and only the first has its animations.
     for (entity, player) in players.into_iter().rev() {

@@ -153,6 +153,9 @@ impl Take {
             return Ok(false);
         };
         set_field(&mut *new, edit.path, edit.value, &types.read())?;
+        if let Some(why) = pose::objection(world, edit.entity, &*new) {
+            return Err(EditError::new(why));
+        }
         let mut paths = properties::paths_in(old.as_partial_reflect());
         paths.retain(|it| overlap(it, edit.path));
         let is_animatable = !paths.is_empty();

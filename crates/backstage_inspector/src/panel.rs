@@ -44,7 +44,7 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
         }
         let mut found = 0;
         for kind in &subject.sections.editable {
-            // It is shown under what it was baked from.
+            // It is shown under what it was baked from, or with the computed ones.
             if backstage_scene::is_baked_component(world, subject.primary, kind.type_id()) {
                 continue;
             }
@@ -79,7 +79,11 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
 
 /// The components that cannot be edited, folded away.
 fn show_the_rest(ui: &mut Ui, world: &mut World, subject: &Subject) {
-    let (opaque, derived) = (&subject.sections.opaque, &subject.sections.derived);
+    let sections = &subject.sections;
+    let derived_here = (sections.editable.iter())
+        .filter(|it| backstage_scene::is_derived_on(world, subject.primary, it.type_id()));
+    let derived = Vec::from_iter(derived_here.chain(&sections.derived));
+    let opaque = &sections.opaque;
     if !opaque.is_empty() && show_bar(ui, &Bar::folded("Without Reflect", opaque.len())).1 {
         for name in opaque {
             grid::note(ui, name).on_hover_text(

@@ -4,7 +4,7 @@ use backstage_core::{
     action::{Action, ActionAppExt, ActionWorldExt, Actions, Effect, NoParams},
     selection::Selection,
 };
-use backstage_runtime::rapier::MeshCollider;
+use backstage_runtime::{rapier::MeshCollider, scene::is_derived_on};
 use backstage_ui::{ToolbarButton, UiAppExt, icons, invoke, theme};
 use backstage_viewport::{SceneView, SceneViewAppExt};
 use bevy::prelude::*;
@@ -79,6 +79,12 @@ pub(crate) fn plugin(app: &mut App) {
         .add_scene_picker(outlines::pick)
         .add_drawer(layers::draw)
         .add_footer::<Collider>(collider_footer)
+        .add_footer::<MeshCollider>(|ui, world, entity| {
+            // The collider that it has made has no section of its own.
+            if is_derived_on(world, entity, std::any::TypeId::of::<Collider>()) {
+                collider_footer(ui, world, entity);
+            }
+        })
         .add_footer::<ImpulseJoint>(|ui, world, entity| {
             // An impulse joint may also sit below its body.
             let mut line = std::iter::once(entity).chain(backstage_core::entities::ancestors(world, entity));

@@ -47,6 +47,12 @@ pub trait SceneFileAppExt {
     /// Marks a component as computed from others. It is never saved or loaded.
     fn mark_component_derived<C: Component>(&mut self) -> &mut Self;
 
+    /// The same for just the entities that `is_derived` picks. On others, the component is saved and edited as usual.
+    fn mark_component_derived_if<C: Component>(
+        &mut self,
+        is_derived: fn(&World, Entity) -> bool,
+    ) -> &mut Self;
+
     /// Lets scene files start loading an `A` without waiting for it. Call it after `init_asset`.
     ///
     /// Without this, a scene that names an `A` by path spawns only once that asset has loaded.
@@ -111,6 +117,15 @@ impl SceneFileAppExt for App {
         self
     }
 
+    fn mark_component_derived_if<C: Component>(
+        &mut self,
+        is_derived: fn(&World, Entity) -> bool,
+    ) -> &mut Self {
+        let mut catalog = self.world_mut().get_resource_or_init::<Catalog>();
+        catalog.derived_if.push((TypeId::of::<C>(), is_derived));
+        self
+    }
+
     fn register_scene_asset<A: Asset>(&mut self) -> &mut Self {
         register_loadable::<A>(self);
         self
@@ -169,8 +184,16 @@ impl SceneFileAppExt for App {
 pub(crate) struct Catalog {
     pub adapters: TypeIdMap<Adapter>,
     pub derived: HashSet<TypeId>,
+    pub derived_if: Vec<(TypeId, fn(&World, Entity) -> bool)>,
     /// By the short name that each once had.
     pub renamed: HashMap<String, TypeId>,
+}
+
+/// Whether a component is [derived on this entity](SceneFileAppExt::mark_component_derived_if), though not on all.
+pub fn is_derived_on(world: &World, entity: Entity, component: TypeId) -> bool {
+    let catalog = world.get_resource::<Catalog>();
+    let mut rules = catalog.into_iter().flat_map(|it| &it.derived_if);
+    rules.any(|(id, is_derived)| *id == component && is_derived(world, entity))
 }
 
 /// Type data: the present name of each field that had another.

@@ -64,7 +64,7 @@ mod values;
 mod waiting;
 mod writing;
 
-pub use adapter::{ComponentAdapter, SceneFileAppExt};
+pub use adapter::{ComponentAdapter, SceneFileAppExt, is_derived_on};
 pub use assets::{
     derived::DeriveAsset,
     editing::{AssetHome, asset_file_text, copy_asset, get_asset, open_asset_file, set_asset},

@@ -210,7 +210,8 @@ impl SharedFiles {
 
     /// Has the files, and the paths in them, follow a move on disk. `rename` gives the new path for
     /// one that has changed. Their embedded assets stay the same, unless they name a moved file.
-    pub fn follow_move(world: &World, rename: impl Fn(&str) -> Option<String>) {
+    /// The paths in the `spared` files stay as they are.
+    pub fn follow_move(world: &World, rename: impl Fn(&str) -> Option<String>, spared: &[String]) {
         let files = Self::of(world);
         let mut library = lock(&files.0);
         let mut all = Vec::from_iter(
@@ -223,7 +224,8 @@ impl SharedFiles {
         all.sort_by_key(|(moved, ..)| moved.is_some());
         for (moved, path, mut entry) in all {
             let mut text = entry.file.clone().map(|it| it.text.clone());
-            let is_rewritten = text.as_mut().is_ok_and(|it| it.rename_paths(&rename));
+            let is_rewritten =
+                !spared.contains(&path) && text.as_mut().is_ok_and(|it| it.rename_paths(&rename));
             let (is_moved, path) = (moved.is_some(), moved.unwrap_or(path));
             if is_moved || is_rewritten {
                 library.prefabs.clear();

@@ -6,13 +6,15 @@ use backstage_core::{
     schedule::{OnCheckpoint, OnCheckpointDropped, OnRestore, OnRewind},
     state::Mode,
 };
-use bevy::prelude::*;
+use backstage_scene::AssetHome;
+use bevy::{asset::UntypedAssetId, prelude::*};
 
 use crate::{
     Documents, Edit, EditError, FileKind, History, Transaction,
     apply::Applied,
     documents, finish_gesture,
     gesture::abandon_gesture,
+    history::Whereabouts,
     journal,
     play_changes::{self, StandIns},
 };
@@ -28,6 +30,8 @@ pub(crate) struct PlayEdit {
     pub transaction: Transaction,
     /// The file of the scene that it changed.
     scene: Option<String>,
+    /// The assets of that scene which it changed, by their ids there.
+    embedded: Vec<(UntypedAssetId, String)>,
     /// For the entities that its values refer to.
     stand_ins: StandIns,
 }
@@ -65,19 +69,19 @@ fn stop(world: &mut World) {
     let steps = History::stop_play(world);
     crate::history::overlook_selection(world);
     // The world is back already, so a drag that was under way has nothing to take back.
-    let unfinished =
-        abandon_gesture(world).map(|it| (world.resource_mut::<History>().next_number(), it, None));
-    let edits = steps
-        .into_iter()
-        .chain(unfinished)
-        .map(|(number, transaction, document)| PlayEdit {
+    let unfinished = abandon_gesture(world)
+        .map(|it| (world.resource_mut::<History>().next_number(), it, default()));
+    let edits = steps.into_iter().chain(unfinished).map(
+        |(number, transaction, Whereabouts { document, embedded })| PlayEdit {
+            embedded,
             number,
             stand_ins: play_changes::stand_ins_for(world, &transaction),
             transaction,
             scene: (world.resource::<Documents>().iter())
                 .find(|(id, it)| Some(*id) == document && it.kind() == FileKind::Scene)
                 .and_then(|(_, it)| it.path().map(String::from)),
-        });
+        },
+    );
     let edits: Vec<_> = edits.collect();
     world.resource_mut::<PlayEdits>().0.extend(edits);
     world.resource_mut::<Documents>().end_play(true);
@@ -102,7 +106,6 @@ impl PlayEdit {
     /// Makes all of its edits or none, and returns them as they were made.
     pub fn apply(&self, world: &mut World) -> Result<(Applied, Vec<Edit>), EditError> {
         let documents = world.resource::<Documents>();
-        let active = documents.active();
         let home = match &self.scene {
             Some(path) => (documents
                 .with_path(path)
@@ -112,13 +115,20 @@ impl PlayEdit {
                     "it was made in {path}; open that scene, and keep it then"
                 ))
             })?,
-            None => active,
+            None => documents.active_scene(),
         };
         // What it creates goes into the scene that it went into in the Play.
-        world.resource_mut::<Documents>().activate(home);
-        let applied = self.apply_here(world);
-        world.resource_mut::<Documents>().activate(active);
-        applied
+        Documents::while_active(world, home, |world| self.apply_here(world))
+    }
+
+    /// The active scene's asset in place of one from a copy of it that the game spawned in the Play.
+    fn counterpart(&self, world: &World, asset: &UntypedHandle) -> Option<UntypedHandle> {
+        let (_, id) = self.embedded.iter().find(|it| it.0 == asset.id())?;
+        let root = Documents::live_root(world, world.resource::<Documents>().active())?;
+        let is_homeless = AssetHome::of(world, asset).is_none();
+        AssetHome::Scene(root, id.clone())
+            .in_scene(world)
+            .filter(|_| is_homeless)
     }
 
     fn apply_here(&self, world: &mut World) -> Result<(Applied, Vec<Edit>), EditError> {
@@ -126,7 +136,12 @@ impl PlayEdit {
         // One by one, since a value may refer to an entity that an earlier edit makes.
         for edit in &self.transaction.edits {
             if !play_changes::was_kept_already(world, edit) {
-                let (edit, _) = self.stand_ins.rewrite(world, edit);
+                let (mut edit, _) = self.stand_ins.rewrite(world, edit);
+                if let Edit::SetAsset { asset, .. } = &mut edit
+                    && let Some(own) = self.counterpart(world, asset)
+                {
+                    *asset = own;
+                }
                 applied = applied.all(world, std::slice::from_ref(&edit))?;
                 made.push(edit);
             }

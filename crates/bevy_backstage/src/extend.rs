@@ -1,4 +1,4 @@
-//! For a game that adds to the editor. `examples/extend.rs` shows each part.
+//! For a game that adds to the editor. `examples/extend.rs` shows most parts.
 //!
 //! ```
 //! use bevy::prelude::*;

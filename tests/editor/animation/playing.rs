@@ -24,6 +24,43 @@ fn ramp(world: &mut World, end: f32, is_looping: bool) -> Handle<AnimationClip> 
     world.add_asset(clip)
 }
 
+#[test]
+fn what_an_animator_adds_to_its_entities_reaches_no_file() {
+    let mut editor = with_walk();
+    editor.act("play.start", json!({}));
+    editor.frames(10);
+    assert!(
+        editor
+            .world()
+            .get::<AnimationPlayer>(editor.entity("Hero"))
+            .is_some()
+    );
+    editor.act("play.keep_after_stop", json!({ "entities": ["Hero"] }));
+    editor.act("play.stop", json!({}));
+
+    let animator = editor.get::<Animator>("Hero").clone();
+    editor
+        .world_mut()
+        .spawn((Name::new("Coded"), Transform::IDENTITY, animator));
+    editor.press(KeyCode::F1);
+    editor.frames(5);
+    editor.press(KeyCode::F1);
+    assert!(
+        editor
+            .world()
+            .get::<AnimationPlayer>(editor.entity("Coded"))
+            .is_some()
+    );
+    editor.act("entity.duplicate", json!({ "entities": ["Coded"] }));
+    assert_eq!(editor.act("scene.save", json!({}))["unstored"], json!([]));
+    let text = editor.read(LEVEL_FILE);
+    assert_eq!(text.matches(r#""Animator": ("#).count(), 2, "{text}");
+    assert!(
+        !text.contains(r#""Animation"#) && !text.contains("AnimatedBy"),
+        "{text}"
+    );
+}
+
 fn game_with(animator: impl FnOnce(&mut World) -> Animator) -> (Harness, Entity) {
     let mut game = shipped(VERSION_1, |app| _ = app.register_type::<Health>());
     let animator = animator(game.world_mut());

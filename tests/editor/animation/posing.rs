@@ -179,3 +179,21 @@ fn a_nudge_starts_from_the_pose_and_one_drag_can_record_more_than_half_a_turn() 
     let turn = keys(&editor, 1, 1)[1].1;
     assert!((190.0..360.0).contains(&turn), "{turn}");
 }
+
+#[test]
+fn neither_a_key_nor_a_pose_scales_a_camera_to_zero() {
+    let mut editor = with_clip();
+    let camera = json!({ "name": "Eye", "parent": "Hero", "components": { "Camera3d": {} } });
+    editor.act("animation.record", json!({}));
+    seek(&mut editor, 1.0);
+    set_field(&mut editor, "Hero", "Transform.scale.z", json!(0.0));
+    editor.act("animation.record", json!({}));
+    seek(&mut editor, 0.0);
+    editor.act("entity.spawn", camera);
+    seek(&mut editor, 1.0);
+    assert_eq!(editor.get::<GlobalTransform>("Hero").scale(), Vec3::ONE);
+
+    editor.act("animation.record", json!({}));
+    let flat = json!({ "entity": "Hero", "component": "Transform", "path": "scale.x", "value": 0 });
+    assert!(refusal(&mut editor, "entity.set", flat).contains("scaled to zero"));
+}

@@ -23,6 +23,21 @@ fn files_are_found_by_folder_search_filter_and_category_as_tiles_and_as_a_list()
 }
 
 #[test]
+fn backspace_leaves_an_empty_folder() {
+    let mut editor = with_assets(game);
+    fs::create_dir(editor.assets().join("void")).unwrap();
+    editor.double_click("Assets tab");
+    see(&mut editor, "Folder /void");
+    editor.click("Folder /void");
+    editor.click("Files");
+    editor.press(KeyCode::ArrowDown);
+    assert!(editor.shows("This folder is empty"));
+    editor.press(KeyCode::Backspace);
+    editor.frames(2);
+    assert!(!editor.shows("This folder is empty"));
+}
+
+#[test]
 fn clicks_and_keys_select_files_and_an_entity_takes_the_selection_away() {
     let mut editor = with_assets(game);
     for name in [

@@ -178,6 +178,75 @@ fn a_move_that_cannot_be_whole_changes_nothing() {
 }
 
 #[test]
+fn undoing_a_move_leaves_alone_what_had_named_the_new_path_all_along() {
+    let mut editor = project();
+    put(&editor, "oak.png", picture());
+    fs::remove_file(editor.assets().join("art/wood.png")).unwrap();
+    let (before, text) = (on_disk(editor.assets()), editor.text());
+    editor.act(
+        "asset.rename",
+        json!({ "path": "oak.png", "to": "art/wood.png" }),
+    );
+    for action in ["edit.undo", "edit.redo", "edit.undo"] {
+        editor.act(action, json!({}));
+    }
+    assert!(on_disk(editor.assets()) == before);
+    assert_eq!(editor.text(), text);
+}
+
+#[test]
+fn a_move_names_the_files_in_the_games_own_formats_that_keep_the_old_path() {
+    let mut editor = project();
+    put(&editor, "items.ron", r#"[Plank(icon: "art/wood.png")]"#);
+    editor.act(
+        "asset.rename",
+        json!({ "path": "art/wood.png", "to": "oak.png" }),
+    );
+    editor.frames(2);
+    assert!(
+        editor.shows("still have the old path") && editor.shows("items.ron"),
+        "{:?}",
+        Vec::from_iter(
+            backstage_testing::widgets(editor.world())
+                .into_iter()
+                .map(|it| it.label)
+        )
+    );
+}
+
+#[test]
+fn what_waits_to_be_kept_of_a_play_follows_a_move() {
+    let mut editor = project();
+    editor.act("play.start", json!({}));
+    editor.act("prefab.place", json!({ "path": "art/box.prefab.ron" }));
+    let image = editor.world_mut().load_asset("art/wood.png");
+    editor
+        .world_mut()
+        .spawn((Name::new("Chip"), Sprite::from_image(image)));
+    editor.act("play.stop", json!({}));
+    editor.act("asset.rename", json!({ "path": "art", "to": "craft" }));
+    editor.act("asset.rename", json!({ "path": "craft", "to": "work" }));
+    editor.act("play.keep_edits", json!({}));
+    let list = editor.act("play.changes", json!({}));
+    let chip = list["changes"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|it| it["label"] == "Chip");
+    editor.act(
+        "play.keep_changes",
+        json!({ "changes": [chip.unwrap()["id"]] }),
+    );
+    let text = editor.text();
+    assert_eq!(text.matches("work/box.prefab.ron").count(), 2, "{text}");
+    assert_eq!(
+        text.matches(r#"image: "work/wood.png""#).count(),
+        2,
+        "{text}"
+    );
+}
+
+#[test]
 fn references_missing_and_unused_files_are_listed_and_a_delete_asks_with_them() {
     let mut editor = project();
     own_trash(&mut editor);

@@ -161,6 +161,25 @@ fn one_key_retries_from_a_checkpoint_with_the_values_edited_since() {
 }
 
 #[test]
+fn an_edit_that_was_rewound_past_is_still_at_stake_and_one_that_was_undone_is_not() {
+    let mut editor = open_level();
+    editor.act("play.start", json!({}));
+    let early = frame(&editor);
+    editor.frames(2);
+    set_field(&mut editor, "Door", "Transform.translation.y", json!(4));
+    editor.act("entity.delete", json!({ "entities": ["Lamp"] }));
+    let late = frame(&editor);
+    for (goal, undoes, at_stake) in [(early, 0, 2), (late, 1, 1), (early, 0, 1)] {
+        editor.act("rewind.seek", json!({ "frame": goal }));
+        (0..undoes).for_each(|_| _ = editor.act("edit.undo", json!({})));
+        assert_eq!(backstage_ui::play_edit_count(editor.world()), at_stake);
+    }
+    editor.act("play.stop", json!({}));
+    editor.act("play.keep_edits", json!({}));
+    assert!(editor.try_entity("Lamp").is_some() && editor.position("Door").y == 4.0);
+}
+
+#[test]
 fn the_scene_holds_the_edits_of_the_frame_that_is_shown() {
     let mut editor = open(|_| ());
     for name in ["Crate", "Lamp"] {

@@ -35,6 +35,46 @@ fn a_mesh_collider_is_saved_as_its_recipe_and_undo_brings_the_old_collider_back(
 }
 
 #[test]
+fn what_a_recipe_has_made_cannot_be_edited_and_reaches_no_file() {
+    for recipe in ["TriangleMesh", "ConvexHull"] {
+        let mut editor = open_with(&[&format!(
+            r#"(id: "b", name: "Box", components: {{"Mesh3d": (Asset("box")), "MeshCollider": {recipe}}})"#
+        )]);
+        select(&mut editor, "Box");
+        assert!(editor.shows("Drop to the ground") && !editor.shows("Compound"));
+        let ball = json!({ "entity": "Box", "component": "Collider", "path": "", "value": { "Ball": { "radius": 1 } } });
+        assert!(refusal(&mut editor, "entity.set", ball).contains("made from"));
+
+        let model = editor.entity("Box");
+        let parts = (
+            editor.get::<Mesh3d>("Box").clone(),
+            *editor.get::<backstage_runtime::prelude::MeshCollider>("Box"),
+        );
+        editor.world_mut().spawn((Name::new("Coded"), parts));
+        editor.frames(2);
+        editor.act(
+            "prefab.bake",
+            json!({ "entity": model.to_bits(), "path": "a.prefab.ron" }),
+        );
+        editor.act("entity.duplicate", json!({ "entities": ["Coded"] }));
+        editor.act(
+            "entity.save_as_scene",
+            json!({ "entities": ["Coded"], "path": "b.scene.ron" }),
+        );
+        for text in [
+            editor.read("a.prefab.ron"),
+            editor.read("b.scene.ron"),
+            editor.text(),
+        ] {
+            assert!(
+                text.contains(recipe) && !text.contains(r#""Collider""#),
+                "{text}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_model_gets_one_collider_from_all_its_meshes_in_the_shipped_game() {
     let mut editor = open_with(&[
         r#"(id: "tree", name: "Tree", components: {"SceneRoot": ("models/tree.glb#Scene0")})"#,

@@ -266,3 +266,34 @@ fn a_prefab_cannot_be_put_into_itself_however_indirectly() {
     );
     assert_eq!(text_of(&editor, GUARD_FILE), GUARD);
 }
+
+#[test]
+fn what_is_kept_of_a_play_does_not_go_into_the_prefab_that_is_open() {
+    let mut editor = open(|_| {});
+    editor.write(GUARD_FILE, GUARD);
+    editor.act("scene.open", json!({ "path": GUARD_FILE }));
+    editor.act("play.start", json!({}));
+    editor.act("entity.spawn", json!({ "name": "Made" }));
+    editor
+        .world_mut()
+        .spawn((Name::new("Dropped"), Transform::IDENTITY));
+    editor.act("play.keep_after_stop", json!({ "entities": ["Dropped"] }));
+    editor.act("play.stop", json!({}));
+    editor.act("play.keep_edits", json!({}));
+    assert_eq!(editor.text(), GUARD);
+    editor.act("prefab.close", json!({}));
+    assert!(editor.text().contains("Made") && editor.text().contains("Dropped"));
+}
+
+#[test]
+fn activating_a_scene_in_a_play_leaves_no_copy_of_the_open_prefab_in_the_game() {
+    let mut editor = two_guards();
+    let before = contents(editor.world_mut());
+    editor.act("scene.open", json!({ "path": GUARD_FILE }));
+    editor.act("play.start", json!({}));
+    editor.act("scene.activate", json!({ "path": LEVEL_FILE }));
+    editor.act("play.stop", json!({}));
+    assert_eq!(editor.text(), GUARD);
+    editor.act("prefab.close", json!({}));
+    assert_eq!(contents(editor.world_mut()).len(), before.len());
+}

@@ -255,6 +255,14 @@ fn stop_leaves_nothing_of_a_batch_or_an_experiment_in_a_material_file() {
     );
     editor.act("play.stop", json!({}));
     assert!(!Documents::has_unsaved_edits(editor.world()));
+
+    editor.frames(3);
+    editor.act(
+        "play.experiment",
+        json!({ "edits": [shine], "frames": 1000 }),
+    );
+    editor.act("scene.save", json!({}));
+    assert!(!editor.read("a.material.ron").contains("metallic"));
 }
 
 #[test]

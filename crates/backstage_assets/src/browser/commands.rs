@@ -134,6 +134,7 @@ pub(super) fn plugin(app: &mut App) {
                 .description("Lets you type a new name for the selected file")
                 .shortcut("F2")
                 .menu("Assets", 100)
+                .available_if(Mode::is_not_playing)
                 .offered_if(AssetSelection::is_not_empty),
         )
         .add_action(

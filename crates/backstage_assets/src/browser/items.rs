@@ -67,6 +67,7 @@ impl Browser {
         }
         commands::context_menu(&background, world);
         if items.is_empty() {
+            self.follow_keys(ui, world, 1);
             return widgets::empty_state(ui, icons::FOLDER_OPEN, &self.advice(world));
         }
         let tile = (!look.as_list).then(|| tile_size(look.tile_size));
@@ -223,7 +224,7 @@ impl Browser {
         let step = step(Key::ArrowLeft, Key::ArrowRight)
             + step(Key::ArrowUp, Key::ArrowDown) * columns as isize;
         let current = |world: &World| self.position_of(world.resource::<AssetSelection>().last()?);
-        if step != 0 {
+        if step != 0 && !self.items.is_empty() {
             let next = current(world).map_or(0, |it| {
                 it.saturating_add_signed(step).min(self.items.len() - 1)
             });

@@ -14,9 +14,9 @@ use backstage_core::{
     action::{Action, ActionAppExt, ActionError, Effect},
     asset_folder::AssetFolder,
     loaders::loader_for,
-    notices::Notices,
     state::Mode,
 };
+use backstage_scene::TWEAKS_FILE;
 use backstage_ui::{AssetKinds, AssetSelection};
 use backstage_undo::{Documents, commit_file_work};
 use bevy::prelude::*;
@@ -228,27 +228,18 @@ fn relocate(
     };
     let asset_type = |path| Some(loader_for(world, path)?.asset_type_id());
     for (from, to) in &pairs {
+        if from == TWEAKS_FILE {
+            return Err(ActionError::failed(format!(
+                "cannot move `{from}`: the game looks for its tweaks only there"
+            )));
+        }
         if asset_type(from).is_some_and(|it| asset_type(to) != Some(it)) {
             return Err(ActionError::failed(format!(
                 "cannot move `{from}` to `{to}`: the end of its name says what it holds, and has to stay"
             )));
         }
     }
-    let references = References::find(world);
-    let in_code = pairs.iter().flat_map(|(from, _)| {
-        references
-            .code_naming(from)
-            .into_iter()
-            .map(move |it| format!("{it} names {from}"))
-    });
-    let in_code = Vec::from_iter(in_code).join("\n");
-    commit_file_work(world, label, Move(pairs))?;
-    if !in_code.is_empty() {
-        world.resource_mut::<Notices>().warn(format!(
-            "The game's code still has the old path.\n{in_code}"
-        ));
-    }
-    Ok(())
+    commit_file_work(world, label, Move::new(pairs))
 }
 
 fn delete(world: &mut World, paths: Paths) -> Result<Value, ActionError> {

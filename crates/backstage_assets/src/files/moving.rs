@@ -1,14 +1,16 @@
 //! Moving files, with every reference to them rewritten, all or nothing.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{BTreeSet, HashMap, HashSet},
     fs, io,
     path::Path,
+    sync::Arc,
 };
 
 use backstage_core::{
     action::ActionError,
     asset_folder::{AssetFolder, write_atomically},
+    notices::Notices,
     preferences::save_preferences,
     project::GameSettings,
 };
@@ -18,7 +20,7 @@ use backstage_undo::{Documents, FileKind, FileWork, Rewritten};
 use bevy::prelude::*;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
-use super::references::{is_ron, named_file, quoted, resolve_uri};
+use super::references::{References, is_ron, named_file, quoted, resolve_uri};
 use crate::{
     index::{AssetIndex, read_now},
     kinds::{self, below, file_of, label_of, split_path, upwards},
@@ -28,8 +30,12 @@ use crate::{
 /// What an address in a glTF cannot hold as it is.
 const NOT_IN_URIS: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'%').add(b'?').add(b'#');
 
-/// Files or folders, each with where it goes.
-pub(super) struct Move(pub Vec<(String, String)>);
+pub(super) struct Move {
+    /// Files or folders, each with where it goes.
+    pairs: Vec<(String, String)>,
+    /// The files that named the new paths before there was anything there. Taking the move back leaves them alone.
+    spared: Vec<String>,
+}
 
 /// The new path of each file that moves.
 struct Moved(HashMap<String, String>);
@@ -49,17 +55,18 @@ impl FileWork for Move {
     fn flip(&mut self, world: &mut World) -> Result<(), ActionError> {
         // What has been deleted since stays away, and does not hold up the history.
         let folder = world.resource::<AssetFolder>();
-        (self.0).retain(|(from, _)| folder.locate(from).symlink_metadata().is_ok());
+        self.pairs
+            .retain(|(from, _)| folder.locate(from).symlink_metadata().is_ok());
         self.check(world)?;
         let files: Vec<_> = read_now(world).files().map(|(path, _)| path).collect();
-        let goals: HashMap<_, _> = self.0.iter().map(|(from, to)| (&**from, to)).collect();
+        let goals: HashMap<_, _> = self.pairs.iter().map(|(from, to)| (&**from, to)).collect();
         let goal = |file: &String| {
             let (from, to) = upwards(file).find_map(|it| goals.get_key_value(it))?;
             Some((file.clone(), format!("{to}{}", &file[from.len()..])))
         };
         let moved = Moved(files.iter().filter_map(goal).collect());
         let mut rewritten = Vec::new();
-        for path in &files {
+        for path in files.iter().filter(|it| !self.spared.contains(it)) {
             let refuse = |why| {
                 ActionError::failed(format!(
                     "nothing was moved, since `{path}` could not follow: {why}"
@@ -67,8 +74,26 @@ impl FileWork for Move {
             };
             rewritten.extend(rewrite(world, path, &moved).map_err(refuse)?);
         }
+        let references = References::find(world);
         self.carry_out(world.resource(), &rewritten)?;
-        Documents::follow_move(world, |it| moved.rename(it), &rewritten);
+        let (moved, users) = (Arc::new(moved), |it| references.naming(it));
+        let shared = moved.clone();
+        Documents::follow_move(world, move |it| shared.rename(it), &rewritten, &self.spared);
+
+        let old_users = BTreeSet::from_iter(moved.0.keys().flat_map(users));
+        let is_left_behind = |user: &&&String| {
+            label_of(world, user) == kinds::TEXT
+                && !self.spared.contains(user)
+                && rewritten.iter().all(|it| it.path != ***user)
+        };
+        let in_files = old_users.iter().filter(is_left_behind);
+        let in_files = in_files.map(|it| moved.place_of(it).to_owned());
+        let in_code = (self.pairs.iter()).flat_map(|(from, _)| references.code_naming(from));
+        warn_of_old_paths(world, in_files.chain(in_code).collect());
+        let new_users = moved.0.values().flat_map(users);
+        let untouched = |it: &&String| !old_users.contains(it) && !moved.0.contains_key(*it);
+        self.spared = new_users.filter(untouched).cloned().collect();
+
         if let Some(path) = moved.rename(&world.resource::<GameSettings>().start_scene) {
             world.resource_mut::<GameSettings>().start_scene = path;
             save_preferences(world);
@@ -77,7 +102,7 @@ impl FileWork for Move {
         for (from, to) in &moved.0 {
             kinds.of(to).inspect(|it| it.follow_move(world, from, to));
         }
-        for (from, to) in &mut self.0 {
+        for (from, to) in &mut self.pairs {
             [&*from, &*to]
                 .into_iter()
                 .for_each(|it| AssetIndex::touch(world, it));
@@ -88,11 +113,25 @@ impl FileWork for Move {
     }
 }
 
+fn warn_of_old_paths(world: &mut World, users: BTreeSet<String>) {
+    if !users.is_empty() {
+        world.resource_mut::<Notices>().warn(format!(
+            "These still have the old path, as the editor cannot rewrite them.\n{}",
+            Vec::from_iter(users).join("\n")
+        ));
+    }
+}
+
 impl Move {
+    pub fn new(pairs: Vec<(String, String)>) -> Self {
+        let spared = Vec::new();
+        Self { pairs, spared }
+    }
+
     fn check(&self, world: &World) -> Result<(), ActionError> {
         let folder = world.resource::<AssetFolder>();
         let mut taken = HashSet::new();
-        for (from, to) in &self.0 {
+        for (from, to) in &self.pairs {
             let refuse = |why: &str| {
                 Err(ActionError::failed(format!(
                     "cannot move `{from}` to `{to}`: {why}"
@@ -124,9 +163,12 @@ impl Move {
 
     /// Writes and renames. After a failure it takes back what it had done.
     fn carry_out(&self, folder: &AssetFolder, rewritten: &[Rewritten]) -> Result<(), ActionError> {
-        let metas = self.0.iter().map(|(from, to)| (meta_of(from), meta_of(to)));
+        let metas = self
+            .pairs
+            .iter()
+            .map(|(from, to)| (meta_of(from), meta_of(to)));
         let renames: Vec<_> = self
-            .0
+            .pairs
             .iter()
             .cloned()
             .chain(metas.filter(|(it, _)| folder.locate(it).exists()))

@@ -105,6 +105,11 @@ impl References {
             .collect()
     }
 
+    /// The files that name a path, whether or not there is such a file.
+    pub fn naming<'a>(&'a self, path: &String) -> impl Iterator<Item = &'a String> + use<'a> {
+        self.users.get(path).into_iter().flatten()
+    }
+
     /// The Rust files that name a file, or anything in a folder.
     pub fn code_naming(&self, path: &str) -> BTreeSet<String> {
         let named = self

@@ -119,12 +119,17 @@ impl Animator {
 }
 
 fn stop(mut world: DeferredWorld, context: HookContext) {
-    let animator = world.get::<Animator>(context.entity);
-    if animator.is_some_and(|it| it.source != AnimationSource::Player)
+    if has_own_player(&world, context.entity)
         && let Some(mut player) = world.get_mut::<AnimationPlayer>(context.entity)
     {
         player.stop_all();
     }
+}
+
+/// Whether an entity's player and graph are its animator's work, and not the game's.
+pub(super) fn has_own_player(world: &World, entity: Entity) -> bool {
+    let animator = world.get::<Animator>(entity);
+    animator.is_some_and(|it| it.source != AnimationSource::Player)
 }
 
 /// The graph for each list of clips, which all that play those share.

@@ -9,7 +9,10 @@ mod targets;
 mod timeline;
 
 use backstage_scene::SceneFileAppExt;
-use bevy::prelude::*;
+use bevy::{
+    animation::{AnimatedBy, AnimationTargetId},
+    prelude::*,
+};
 
 pub use animator::{AnimationSource, Animator};
 pub use clip::loops;
@@ -31,6 +34,11 @@ impl Plugin for AnimationFilesPlugin {
         app.register_derived_asset_file(TIMELINE_EXTENSION, Timeline::to_clip)
             .register_derived_asset_file(SET_EXTENSION, |set: &AnimationSet, _| set.to_graph())
             .register_type::<Animator>()
+            .mark_component_derived_if::<AnimationPlayer>(animator::has_own_player)
+            .mark_component_derived_if::<AnimationTransitions>(animator::has_own_player)
+            .mark_component_derived_if::<AnimationGraphHandle>(animator::has_own_player)
+            .mark_component_derived_if::<AnimatedBy>(targets::is_bound)
+            .mark_component_derived_if::<AnimationTargetId>(targets::is_bound)
             .add_systems(
                 Update,
                 animator::drive.run_if(any_with_component::<Animator>),

@@ -57,6 +57,12 @@ pub(super) fn clips_of(graph: &AnimationGraph) -> impl Iterator<Item = &Handle<A
     })
 }
 
+/// Whether an animator has [bound](bind) an entity.
+pub(super) fn is_bound(world: &World, entity: Entity) -> bool {
+    let player = world.get::<AnimatedBy>(entity);
+    player.is_some_and(|it| world.get::<Animator>(it.0).is_some())
+}
+
 /// Has the player on `root` animate the entities that its clips mean, and no others.
 pub(super) fn bind(world: &mut World, root: Entity) {
     let graph = world.get::<AnimationGraphHandle>(root);

@@ -14,7 +14,7 @@ const NO_DESCRIPTION: &str =
 
 /// The shape of a [`Collider`], before the entity's scale is applied. Files store it as `"Collider"`.
 ///
-/// Meshes, compounds of hulls, height fields and voxels have no description. Such a collider is
+/// Meshes, height fields and voxels have no description. Such a collider is
 /// reported when it is read, and is never overwritten. A [`MeshCollider`](super::MeshCollider) saves
 /// how to make one from a mesh.
 #[derive(Clone, Debug, PartialEq, Reflect)]
@@ -103,7 +103,7 @@ pub enum ColliderShape {
     },
     /// Several shapes as one.
     Compound {
-        /// At least one, and none of them a compound, a half space or a hull.
+        /// At least one, and none of them a compound or a half space.
         parts: Vec<ColliderPart>,
     },
 }

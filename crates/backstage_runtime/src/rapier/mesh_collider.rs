@@ -47,6 +47,12 @@ pub(super) struct BuiltMeshCollider {
     is_waiting: bool,
 }
 
+/// Whether an entity's collider has come of its recipe.
+pub(super) fn has_made_collider(world: &World, entity: Entity) -> bool {
+    let built = world.get::<BuiltMeshCollider>(entity);
+    world.get::<MeshCollider>(entity).is_some() && built.is_some_and(|it| it.result.is_ok())
+}
+
 type MayBeStale = Or<(
     Changed<MeshCollider>,
     Changed<Mesh3d>,
@@ -162,8 +168,6 @@ impl Ingredients {
         if hulls.is_empty() {
             return Err("its mesh is too thin to be split into convex shapes".to_owned());
         }
-        // Even a single hull: a compound of hulls has no description, so no edit can put the
-        // result into a file next to its recipe.
         let parts = hulls.into_iter().map(|it| (Vec3::ZERO, Quat::IDENTITY, it));
         Ok(Collider::compound(parts.collect()))
     }

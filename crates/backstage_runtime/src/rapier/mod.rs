@@ -45,6 +45,7 @@ impl Plugin for RapierScenePlugin {
             .register_component_adapter::<MultibodyJointDescription>()
             .register_resource_adapter::<Gravity>()
             .register_type::<(GridCollider, MergedColliders, MeshCollider)>()
+            .mark_component_derived_if::<Collider>(mesh_collider::has_made_collider)
             .register_baker::<GridCollider>()
             .register_baker::<MergedColliders>()
             // Rapier registers only some, and a game may have automatic registration off.

@@ -8,7 +8,7 @@ use super::{
     traces::{BakedFrom, is_baked, outputs},
     tree,
 };
-use crate::{Problem, Recorder, model_of};
+use crate::{Problem, Recorder, is_derived_on, model_of};
 
 /// A prefab of an entity and all below it as they are now, with what was baked in place of the
 /// authoring components. It fails if any of that could not be baked or cannot be stored.
@@ -68,7 +68,9 @@ pub fn baked_text(world: &mut World, root: Entity) -> Result<SceneText, Problem>
             let is_temporary = it.superseded.is_some() || !is_ahead(it.baker);
             it.superseded == Some(id) || (is_temporary && it.components.contains(&id))
         });
-        !is_dropped && !is_ahead(id)
+        let type_id = world.components().get_info(id).and_then(|it| it.type_id());
+        let is_derived = type_id.is_some_and(|it| is_derived_on(world, entity, it));
+        !is_dropped && !is_derived && !is_ahead(id)
     };
     // What an authoring component brings along would go with it.
     let mut recorder = Recorder::new(entities.iter().map(|it| (*it, new_id()))).exhaustive();

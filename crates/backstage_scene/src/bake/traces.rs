@@ -81,10 +81,11 @@ pub fn is_baked(world: &World, entity: Entity) -> bool {
     super::line(world, entity).any(|it| world.get::<BakedEntity>(it).is_some())
 }
 
-/// Whether a baker has given an entity this component.
+/// Whether a baker has given an entity this component, or it is [derived there](crate::is_derived_on).
 pub fn is_baked_component(world: &World, entity: Entity, component: TypeId) -> bool {
     let mut all = outputs(world, entity).iter().flat_map(|it| &it.components);
     all.any(|it| world.components().get_valid_id(component) == Some(*it))
+        || crate::is_derived_on(world, entity, component)
 }
 
 fn spawned_by(world: &World, owner: Entity, baker: ComponentId) -> Vec<Entity> {

@@ -47,7 +47,7 @@ enum Dialog {
     Conflict(DocumentId),
     SpawnLine(String, Vec<String>),
     Unsaved(Goal),
-    ChangedOnDisk(Vec<String>, Goal),
+    ChangedOnDisk(Vec<DocumentId>, Goal),
     PlayEdits(Goal),
     BeyondSaving(Vec<String>, Goal),
     Recovery(recovery::RecoveryDialog),
@@ -73,7 +73,9 @@ pub fn is_open(world: &World) -> bool {
 
 /// How many edits of a Play the user has neither kept nor discarded.
 pub fn play_edit_count(world: &World) -> usize {
-    world.resource::<History>().temporary_steps()
+    let history = world.resource::<History>();
+    history.temporary_steps()
+        + history.rewound_steps()
         + world.resource::<PlayEdits>().labels().len()
         + world.resource::<PlayChanges>().chosen_besides_edits()
 }
@@ -149,7 +151,7 @@ fn save(world: &mut World, goal: Goal) {
     let changed = unsaved
         .iter()
         .filter(|(id, _)| Documents::changed_on_disk(world, *id));
-    let changed: Vec<_> = changed.map(|(_, it)| it.title().to_owned()).collect();
+    let changed: Vec<_> = changed.map(|(id, _)| *id).collect();
     if active.path().is_none() && (active.is_unsaved() || unsaved.is_empty()) {
         requests::save_as(world, goal);
     } else if !changed.is_empty() {
@@ -276,8 +278,8 @@ pub(crate) fn show(context: &egui::Context, world: &mut World) {
                 Dialog::Conflict(id) => questions::conflict(ui, world, *id),
                 Dialog::SpawnLine(code, left_out) => questions::spawn_line(ui, code, left_out),
                 Dialog::Unsaved(goal) => questions::unsaved(ui, world, goal),
-                Dialog::ChangedOnDisk(titles, goal) => {
-                    questions::changed_on_disk(ui, world, titles, goal)
+                Dialog::ChangedOnDisk(changed, goal) => {
+                    questions::changed_on_disk(ui, world, changed, goal)
                 }
                 Dialog::PlayEdits(goal) => questions::play_edits(ui, world, goal),
                 Dialog::BeyondSaving(lost, goal) => questions::beyond_saving(ui, world, lost, goal),

@@ -29,15 +29,25 @@ pub(super) fn unsaved(ui: &mut egui::Ui, world: &mut World, goal: &Goal) -> bool
 pub(super) fn changed_on_disk(
     ui: &mut egui::Ui,
     world: &mut World,
-    titles: &[String],
+    changed: &[DocumentId],
     goal: &Goal,
 ) -> bool {
+    let documents = world.resource::<Documents>();
+    let titles = Vec::from_iter(
+        changed
+            .iter()
+            .filter_map(|it| Some(documents.get(*it)?.title())),
+    );
     ui.heading("The file has changed");
     ui.label(format!(
         "Another program has written to {}. Saving over that would lose its work.",
         titles.join(", ")
     ));
-    let choice = buttons(ui, &["Overwrite", "Save as…"]);
+    // Save as is for the active scene, and would do nothing for another file.
+    let choice = match changed.contains(&documents.active()) {
+        true => buttons(ui, &["Overwrite", "Save as…"]),
+        false => buttons_or(ui, "Overwrite", &["Cancel"]),
+    };
     match choice {
         Some("Save as…") => requests::save_as(world, goal.clone()),
         Some("Overwrite")

@@ -3,7 +3,7 @@
 use backstage_scene::{AssetHome, get_asset, set_asset};
 use bevy::prelude::*;
 
-use super::{Applied, Home, Step};
+use super::{Applied, Home, IN_NO_FILE, Step};
 use crate::{Documents, EditError, documents::files, values};
 
 /// Sets a field of a live asset, and of those that scenes have built in its place since. Returns
@@ -63,12 +63,15 @@ impl Applied {
         let mut is_stored = false;
         for holder in AssetHome::all(world, asset) {
             is_stored |= self.rewrite_asset(world, &holder, &*live, path, value)?;
+            if let AssetHome::Scene(_, id) = holder {
+                self.embedded.push((asset.id(), id));
+            }
         }
         if is_changed && !is_stored {
             let name = live.reflect_short_type_path();
             self.unstored.push(match asset.path() {
-                Some(path) => format!("`{path}` is imported, so edits to it are in no file"),
-                None => format!("A `{name}` that code has made was edited, and is in no file"),
+                Some(path) => format!("`{path}` is imported, so edits to it are {IN_NO_FILE}"),
+                None => format!("A `{name}` that code has made was edited, and is {IN_NO_FILE}"),
             });
         }
         Ok(())

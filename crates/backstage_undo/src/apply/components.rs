@@ -22,6 +22,12 @@ impl Applied {
     ) -> Result<(), EditError> {
         let entity = find(world, id)?;
         let kind = editable(world, component)?;
+        if backstage_scene::is_derived_on(world, entity, component) {
+            let name = kind.short_name();
+            return Err(EditError::new(format!(
+                "this `{name}` is made from the entity's other components, so edit those"
+            )));
+        }
         let types = world.resource::<AppTypeRegistry>().clone();
         if !values::is_finite(value.as_partial_reflect()) {
             let name = kind.short_name();

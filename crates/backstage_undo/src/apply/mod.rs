@@ -21,7 +21,7 @@ mod tweaks;
 use std::collections::HashMap;
 
 use backstage_core::{action::ActionError, entities::is_content, ids::RuntimeId};
-use bevy::prelude::*;
+use bevy::{asset::UntypedAssetId, prelude::*};
 
 pub(crate) use clipboard::Clip;
 pub(crate) use prefabs::{is_borrowed, unpack};
@@ -32,6 +32,9 @@ pub(crate) use step::Step;
 pub(crate) use structure::home_of;
 
 use crate::{DocumentId, Documents, Edit, EditError, FileKind, FileWork};
+
+/// How the sentence for an edit ends, if that is to something which has no file, and so outlives any scene.
+pub(crate) const IN_NO_FILE: &str = "in no file";
 
 /// What has been done so far, and how to take it back.
 #[derive(Default)]
@@ -45,6 +48,8 @@ pub(crate) struct Applied {
     /// The entities whose earlier unstored edits it has put into a file, and whether that takes
     /// in their place in the hierarchy.
     pub absorbed: HashMap<RuntimeId, bool>,
+    /// The assets of scenes that it has changed, with the ids under which they are embedded.
+    pub embedded: Vec<(UntypedAssetId, String)>,
     /// The roots whose entities it changes by itself. Those of any other follow the records.
     edited_roots: Vec<RuntimeId>,
     /// If it is made of several commits, the number of steps and those roots for each run of them
@@ -90,6 +95,7 @@ impl Applied {
         self.inverse.extend(later.inverse);
         self.unstored.extend(later.unstored);
         self.absorbed.extend(later.absorbed);
+        self.embedded.extend(later.embedded);
         for root in later.edited_roots {
             self.note_edited(root);
         }

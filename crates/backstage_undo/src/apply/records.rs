@@ -9,7 +9,7 @@ use backstage_scene::{ComponentType, Problem, RecordLink, model_nodes, model_of,
 use bevy::prelude::*;
 
 use super::{
-    Applied, Step,
+    Applied, IN_NO_FILE, Step,
     components::{component_id, required_by},
 };
 use crate::{
@@ -143,11 +143,11 @@ impl Applied {
     pub(super) fn note_without_record(&mut self, world: &World, entity: Entity) {
         if world.get_entity(entity).is_ok() {
             let why = match model_of(world, entity) {
-                Some(_) => "is part of a model, so this edit is in no file",
-                None => "was spawned by code, so its edits are in no file",
+                Some(_) => "is part of a model, so this edit is",
+                None => "was spawned by code, so its edits are",
             };
             self.unstored
-                .push(format!("{} {why}", describe(world, entity)));
+                .push(format!("{} {why} {IN_NO_FILE}", describe(world, entity)));
         }
     }
 

@@ -8,7 +8,7 @@ use backstage_scene::{
 };
 use bevy::prelude::*;
 
-use super::{Applied, Home, Step, records::text};
+use super::{Applied, Home, IN_NO_FILE, Step, records::text};
 use crate::{DocumentId, Documents, EditError, documents::files, values};
 
 fn resource_type(world: &World, id: TypeId) -> Result<ResourceType, EditError> {
@@ -77,7 +77,7 @@ impl Applied {
         }
         let Some(holder) = holder_of(world, &ty).filter(|_| !self.live_only) else {
             let sentence = format!(
-                "`{}` is in no scene, so its edits are in no file",
+                "`{}` is in no scene, so its edits are {IN_NO_FILE}",
                 ty.short_name()
             );
             self.unstored.extend(is_changed.then_some(sentence));

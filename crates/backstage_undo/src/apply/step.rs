@@ -307,8 +307,8 @@ fn relink(world: &mut World, top: Entity, root: Entity) {
     let switched = (world.get::<RecordLink>(top).map(RecordLink::root))
         .filter(|it| Documents::of_root(world, *it) != Documents::of_root(world, root));
     if switched.is_some() && entities::parent(world, top) == switched {
-        match world.get::<Transform>(root) {
-            Some(_) => world.entity_mut(top).insert(ChildOf(root)),
+        match super::structure::parent_at_top(world, root) {
+            Some(parent) => world.entity_mut(top).insert(ChildOf(parent)),
             None => world.entity_mut(top).remove::<ChildOf>(),
         };
     }

@@ -240,11 +240,14 @@ pub(super) fn home_for_child_of(world: &mut World, parent: Option<Entity>) -> Ho
     })
 }
 
-/// Top-level records are children of their scene's root only if it has a `Transform`. A prefab has
-/// one entity at the top, and all others below that.
+/// Top-level records are children of their scene's root only if it has a `Transform`.
+pub(super) fn parent_at_top(world: &World, root: Entity) -> Option<Entity> {
+    world.get::<Transform>(root).map(|_| root)
+}
+
+/// A prefab has one entity at the top, and all others below that.
 pub(super) fn live_parent(world: &World, home: Home, wanted: Option<Entity>) -> Option<Entity> {
-    let top = world.get::<Transform>(home.root).map(|_| home.root);
     (wanted.filter(|it| *it != home.root))
         .or_else(|| super::prefabs::prefab_root(world, home))
-        .or(top)
+        .or_else(|| parent_at_top(world, home.root))
 }

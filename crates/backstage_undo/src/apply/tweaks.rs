@@ -1,10 +1,11 @@
 //! Keeping the edits to an entity of the game's code as a tweak.
 
-use std::any::TypeId;
+use std::{any::TypeId, collections::HashMap};
 
 use backstage_core::{
     entities::{describe, is_content},
     ids::RuntimeId,
+    notices::Notices,
 };
 use backstage_format::SceneText;
 use backstage_scene::{
@@ -13,7 +14,7 @@ use backstage_scene::{
 use bevy::prelude::*;
 
 use super::{Applied, Step};
-use crate::{DocumentId, Documents, Edit, EditError, History, documents::files};
+use crate::{DocumentId, Documents, Edit, EditError, History, Value, documents::files, values};
 
 fn tweaks_document(world: &mut World) -> Result<DocumentId, EditError> {
     files::load(world, TWEAKS_FILE, Some(SceneText::default())).map_err(EditError::new)
@@ -34,31 +35,62 @@ fn tweak_of(world: &mut World, entity: Entity) -> Option<(DocumentId, String)> {
         .then_some((document, id))
 }
 
-/// The components of an entity that have edits which no file holds, each with a path, and whether
-/// it was set in place rather than inserted.
-fn unstored_fields(world: &World, id: RuntimeId) -> Vec<(TypeId, String, bool)> {
+/// What an edit did to a component.
+enum Change {
+    Set(String, Value),
+    Insert(Value),
+    Remove,
+}
+
+/// The edits to an entity's components that no file holds, oldest first.
+fn unstored_changes(world: &World, id: RuntimeId) -> Vec<(TypeId, Change)> {
     let edits = world
         .resource::<History>()
         .unstored_steps()
         .flat_map(|(it, _)| &it.edits);
-    let fields = edits.filter_map(|edit| match edit {
+    let changes = edits.filter_map(|edit| match edit {
         Edit::Set {
             entity,
             component,
             path,
-            ..
-        } if *entity == id => Some((*component, path.clone(), true)),
+            value,
+        } if *entity == id => Some((*component, Change::Set(path.clone(), value.clone()))),
         Edit::Insert {
-            entity, component, ..
-        }
-        | Edit::Remove { entity, component }
-            if *entity == id =>
-        {
-            Some((*component, String::new(), false))
-        }
+            entity,
+            component,
+            value,
+        } if *entity == id => Some((*component, Change::Insert(value.clone()))),
+        Edit::Remove { entity, component } if *entity == id => Some((*component, Change::Remove)),
         _ => None,
     });
-    fields.collect()
+    changes.collect()
+}
+
+impl Change {
+    /// Makes it again on a copy of the component, and returns the path of what it has changed.
+    fn repeat(
+        &self,
+        world: &World,
+        whole: &mut Option<Box<dyn Reflect>>,
+    ) -> Result<&str, EditError> {
+        let types = world.resource::<AppTypeRegistry>().read();
+        match (self, whole) {
+            (Self::Set(path, value), Some(whole)) => {
+                values::set_field(&mut **whole, path, &**value, &types)?;
+                let widened = values::keep_invariants(&mut **whole)?;
+                return Ok(widened.filter(|it| path.starts_with(it)).unwrap_or(path));
+            }
+            (Self::Set(..), None) => return Err(EditError::new("the game has removed it")),
+            (Self::Insert(value), whole) => {
+                *whole = Some(values::copy_or_refuse(
+                    (**value).as_partial_reflect(),
+                    &types,
+                )?);
+            }
+            (Self::Remove, whole) => *whole = None,
+        }
+        Ok("")
+    }
 }
 
 impl Applied {
@@ -70,21 +102,64 @@ impl Applied {
         kind: &ComponentType,
         path: &str,
     ) -> bool {
-        let Some((document, id)) = (!self.live_only).then(|| tweak_of(world, entity)).flatten()
-        else {
+        let Some(tweak) = (!self.live_only).then(|| tweak_of(world, entity)).flatten() else {
             return false;
         };
-        let changed = self.change_record(world, entity, document, &id, |world, text| {
-            match kind.try_get(world, entity)? {
-                Some(value) => write_fields(world, text, &id, kind, &*value, &[path])?,
-                None => erase_component(world, text, &id, kind),
+        match kind.try_get(world, entity) {
+            Ok(whole) => self.write_tweak(world, entity, &tweak, kind, whole.as_deref(), path),
+            Err(problem) => (self.unstored).push(format!("{}: {problem}", describe(world, entity))),
+        }
+        true
+    }
+
+    fn write_tweak(
+        &mut self,
+        world: &mut World,
+        entity: Entity,
+        (document, id): &(DocumentId, String),
+        kind: &ComponentType,
+        whole: Option<&dyn Reflect>,
+        path: &str,
+    ) {
+        let changed = self.change_record(world, entity, *document, id, |world, text| {
+            match whole {
+                Some(whole) => write_fields(world, text, id, kind, whole, &[path])?,
+                None => erase_component(world, text, id, kind),
             }
             Ok(())
         });
         if changed {
-            self.revise(world, document);
+            self.revise(world, *document);
         }
-        true
+    }
+
+    /// Writes the values that the user gave, whatever gameplay has made of them since.
+    fn fill_tweak(
+        &mut self,
+        world: &mut World,
+        entity: Entity,
+        changes: Vec<(TypeId, Change)>,
+    ) -> Option<()> {
+        let (tweak, mut wholes) = (tweak_of(world, entity)?, HashMap::new());
+        for (component, change) in changes {
+            let Some(kind) = ComponentType::by_id(world, component) else {
+                continue;
+            };
+            let live = || {
+                kind.get(world, entity)
+                    .or_else(|| kind.default_value(world))
+            };
+            let whole = wholes.entry(component).or_insert_with(live);
+            match change.repeat(world, whole) {
+                Ok(path) => self.write_tweak(world, entity, &tweak, &kind, whole.as_deref(), path),
+                // As for a field of a variant that the component no longer has.
+                Err(why) => world.resource_mut::<Notices>().warn(format!(
+                    "The tweak lacks an edit to `{}`: {why}",
+                    kind.short_name()
+                )),
+            }
+        }
+        Some(())
     }
 
     /// Makes a tweak of an entity's edits. Returns the document that has it.
@@ -94,20 +169,20 @@ impl Applied {
         entity: Entity,
     ) -> Result<DocumentId, EditError> {
         let (who, id) = (describe(world, entity), RuntimeId::of(world, entity));
-        let (document, fields) = (tweaks_document(world)?, unstored_fields(world, id));
+        let (document, changes) = (tweaks_document(world)?, unstored_changes(world, id));
         if world.get::<RecordLink>(entity).is_some() {
             return Err(EditError::new(format!(
                 "{who} is in a scene, which holds its edits"
             )));
         }
         if tweak_of(world, entity).is_none() {
-            if fields.is_empty() {
+            if changes.is_empty() {
                 return Err(EditError::new(format!("{who} has no edits to keep")));
             }
-            let is_foreign = |(ty, _, in_place): &&(TypeId, String, bool)| {
-                !in_place || *ty == TypeId::of::<Name>()
+            let is_foreign = |(ty, change): &&(TypeId, Change)| {
+                !matches!(change, Change::Set(..)) || *ty == TypeId::of::<Name>()
             };
-            let foreign: Vec<_> = fields.iter().filter(is_foreign).map(|it| it.0).collect();
+            let foreign: Vec<_> = changes.iter().filter(is_foreign).map(|it| it.0).collect();
             let record = Tweaks::identify(world, entity, &foreign, |it| is_content(world, it))
                 .map_err(|why| EditError::new(format!("{who} cannot have a tweak: {why}")))?;
             let (record_id, position) = (
@@ -125,11 +200,7 @@ impl Applied {
             );
             self.revise(world, document);
         }
-        for (component, path, _) in fields {
-            if let Some(kind) = ComponentType::by_id(world, component) {
-                self.extend_tweak(world, entity, &kind, &path);
-            }
-        }
+        self.fill_tweak(world, entity, changes);
         self.absorbed.insert(id, false);
         Ok(document)
     }

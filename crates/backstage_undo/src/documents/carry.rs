@@ -1,5 +1,7 @@
 //! Carries the open documents, and what can be of the edits that no file holds, over a Restart.
 
+use std::collections::HashSet;
+
 use backstage_core::{
     action::ActionWorldExt,
     entities::EntityRef,
@@ -182,14 +184,19 @@ fn describe_unstored(world: &mut World) -> Vec<String> {
     edits.filter_map(|edit| repeatable(world, edit)).collect()
 }
 
+/// The edits that were repeated after a Restart. It is only there if others could not be.
+#[derive(Resource)]
+pub(crate) struct PartlyRepeated(pub HashSet<String>);
+
 fn repeat_unstored(world: &mut World) {
-    for params in
-        session::take::<Vec<String>>(world, "edits to entities of the code").unwrap_or_default()
-    {
-        world.run_action_or_notify(
-            "entity.set",
-            serde_json::from_str(&params).unwrap_or_default(),
-        );
+    let all: Vec<String> =
+        session::take(world, "edits to entities of the code").unwrap_or_default();
+    let (made, failed): (HashSet<_>, HashSet<_>) = all.into_iter().partition(|params| {
+        let params = serde_json::from_str(params).unwrap_or_default();
+        world.run_action_or_notify("entity.set", params).is_some()
+    });
+    if !failed.is_empty() {
+        world.insert_resource(PartlyRepeated(made));
     }
 }
 

@@ -215,6 +215,8 @@ pub(crate) fn save(
     typed: Option<&str>,
     overwrite: bool,
 ) -> Result<String, ActionError> {
+    // What an experiment is trying out in an asset's file is not the user's.
+    History::end_trial(world);
     let documents = world.resource::<Documents>();
     let document = &documents[id];
     let path = typed.or(document.path()).ok_or_else(|| {

@@ -25,6 +25,7 @@ use backstage_format::SceneText;
 use backstage_scene::{ShownScenes, UnsavedScenes};
 use bevy::{asset::AssetPath, ecs::entity::EntityHashSet, prelude::*};
 
+pub(crate) use carry::PartlyRepeated;
 pub use carry::lost_at_restart;
 pub use document::Document;
 pub(crate) use document::Revision;
@@ -130,6 +131,18 @@ impl Documents {
 
     pub(crate) fn activate(&mut self, id: DocumentId) {
         self.active = id;
+    }
+
+    /// Has what is created meanwhile go into another document than the active one.
+    pub(crate) fn while_active<T>(
+        world: &mut World,
+        id: DocumentId,
+        work: impl FnOnce(&mut World) -> T,
+    ) -> T {
+        let active = std::mem::replace(&mut world.resource_mut::<Self>().active, id);
+        let result = work(world);
+        world.resource_mut::<Self>().active = active;
+        result
     }
 
     /// The document of a file.

@@ -5,7 +5,7 @@ use backstage_scene::SharedFiles;
 use bevy::prelude::*;
 
 use super::{Documents, files, roots};
-use crate::{EditError, History, PlayEdits, history::commit_work, journal};
+use crate::{EditError, History, PlayEdits, history::commit_work, journal, play_changes::Moves};
 
 /// Work on files that takes effect on disk at once, and that Undo takes back.
 pub trait FileWork: Send + Sync + 'static {
@@ -39,13 +39,15 @@ pub struct Rewritten {
 
 impl Documents {
     /// Has the open documents, with their unsaved edits, and the world follow files that have moved
-    /// on disk. `rename` gives the new path, label included, for one that has changed.
+    /// on disk. `rename` gives the new path, label included, for one that has changed. The paths
+    /// in the `spared` files stay as they are.
     pub fn follow_move(
         world: &mut World,
-        rename: impl Fn(&str) -> Option<String>,
+        rename: impl Fn(&str) -> Option<String> + Send + Sync + 'static,
         rewritten: &[Rewritten],
+        spared: &[String],
     ) {
-        SharedFiles::follow_move(world, &rename);
+        SharedFiles::follow_move(world, &rename, spared);
         world.resource_mut::<PlayEdits>().follow_scenes(&rename);
         let mut documents = world.resource_mut::<Self>();
         // One that only waits for the game may be for a file that is long gone from the new path.
@@ -60,6 +62,12 @@ impl Documents {
         });
         let (mut changed, revision) = (Vec::new(), documents.next_revision());
         for (id, document) in &mut documents.open {
+            if spared
+                .iter()
+                .any(|it| it == document.path().unwrap_or(document.title()))
+            {
+                continue;
+            }
             let own = rewritten.iter().find(|it| {
                 document.path() == Some(&it.path) && !document.file_differs_from(&it.before)
             });
@@ -81,6 +89,7 @@ impl Documents {
             let path = rename(&file.path).unwrap_or_else(|| file.path.clone());
             world.resource::<AssetServer>().reload(path);
         }
+        Moves::note(world, rename);
         journal::note(world);
     }
 

@@ -250,12 +250,7 @@ pub(super) fn file_of(path: &AssetPath) -> Option<String> {
 
 /// Opens the scenes that the game has spawned, and makes sure that the active one can be seen.
 pub(crate) fn sync(world: &mut World) {
-    super::switches::follow(world);
-    let mut roots = world.query_filtered::<Entity, (With<SceneFile>, With<SceneFileInstance>)>();
-    let mut new: Vec<Entity> = roots.iter(world).collect();
-    new.retain(|root| Documents::of_root(world, *root).is_none());
-    new.sort_by_key(|root| root.index_u32());
-    for root in new {
+    for root in super::switches::follow(world) {
         if adopt(world, root).is_none() && world.resource_mut::<Documents>().unopened.insert(root) {
             let problems = world
                 .get::<SceneFileInstance>(root)

@@ -127,7 +127,11 @@ pub(crate) fn leave(world: &mut World) {
     }
 }
 
+/// Not in a Play, whose Stop brings the prefab back.
 pub(crate) fn leave_all(world: &mut World) {
+    if world.resource::<Documents>().active_before_play.is_some() {
+        return;
+    }
     let prefabs = &mut world.resource_mut::<Documents>().into_inner().stage.prefabs;
     prefabs.drain(..prefabs.len().saturating_sub(1));
     leave(world);
@@ -136,8 +140,7 @@ pub(crate) fn leave_all(world: &mut World) {
 /// Ends the isolation if its prefab has left the world for good.
 pub(super) fn check(world: &mut World) {
     let documents = world.resource::<Documents>();
-    let is_playing = documents.active_before_play.is_some();
-    if !documents.stage.prefabs.is_empty() && !is_playing && stage_root(world).is_none() {
+    if !documents.stage.prefabs.is_empty() && stage_root(world).is_none() {
         leave_all(world);
     }
 }

@@ -9,6 +9,8 @@ mod timeline;
 mod unstored;
 mod weight;
 
+use std::collections::HashSet;
+
 use backstage_core::{
     action::{ActionError, Caller},
     guard::is_in_action,
@@ -16,6 +18,7 @@ use backstage_core::{
 };
 use bevy::prelude::*;
 
+pub(crate) use playing::Whereabouts;
 pub(crate) use selecting::{close_edit, overlook_selection};
 pub use selecting::{note_selection, set_stroke};
 pub use timeline::StepKind;
@@ -37,7 +40,9 @@ pub struct History {
     /// Steps that can no longer be undone, but whose edits are still in the world and in no file.
     settled: Vec<(Transaction, Vec<String>)>,
     /// The numbers of the steps that a rewind has taken back in this Play.
-    rewound: std::collections::HashSet<u64>,
+    rewound: HashSet<u64>,
+    /// Those that the user has undone in it, and not redone.
+    withdrawn: HashSet<u64>,
     group: Option<grouping::Group>,
     trial: Option<Applied>,
     last_number: u64,
@@ -137,7 +142,7 @@ impl History {
                 false => history.current.push_done(entry),
             }
         }
-        history.settle(&dropped, |it| !touches(it));
+        Self::settle_without_scenes(world, &mut dropped);
         forget(world, dropped.into_iter().chain(undone));
     }
 
@@ -176,58 +181,64 @@ impl History {
 
     pub(crate) fn clear(world: &mut World) {
         let mut history = world.resource_mut::<Self>();
-        let (done, undone) = std::mem::take(&mut history.current).into_parts();
-        // What was done to a scene goes with it, but the entities of the code stay as they were edited.
-        history.settle(&done, |it| it.applied.document().is_none());
+        let (mut done, undone) = std::mem::take(&mut history.current).into_parts();
+        Self::settle_without_scenes(world, done.make_contiguous());
         forget(world, done.into_iter().chain(undone));
         overlook_selection(world);
     }
 
     pub(crate) fn undo(world: &mut World) -> Result<(), ActionError> {
-        Self::flip(
+        let undone = Self::flip(
             world,
             Timeline::pop_done,
             Timeline::push_undone,
             Timeline::push_done,
-        )
+        )?;
+        let history = world.resource_mut::<Self>().into_inner();
+        (history.withdrawn).extend(undone.filter(|_| history.before_play.is_some()));
+        Ok(())
     }
 
     pub(crate) fn redo(world: &mut World) -> Result<(), ActionError> {
-        Self::flip(
+        let redone = Self::flip(
             world,
             Timeline::pop_undone,
             Timeline::push_done,
             Timeline::push_undone,
         )?;
+        if let Some(number) = redone {
+            world.resource_mut::<Self>().withdrawn.remove(&number);
+        }
         if !world.resource::<Self>().rewound.is_empty() {
             Self::revive_roots(world);
         }
         Ok(())
     }
 
+    /// Returns the number of the step, if there was one.
     fn flip(
         world: &mut World,
         take: fn(&mut Timeline) -> Option<Entry>,
         put: fn(&mut Timeline, Entry),
         put_back: fn(&mut Timeline, Entry),
-    ) -> Result<(), ActionError> {
+    ) -> Result<Option<u64>, ActionError> {
         Self::end_trial(world);
         finish_gesture(world);
         note_selection(world);
         documents::sync(world);
         let Some(mut entry) = take(&mut world.resource_mut::<Self>().current) else {
-            return Ok(());
+            return Ok(None);
         };
         // The steps beyond it hold the paths of its other side, so there is no way past it.
         if let Err(error) = entry.applied.flip_files(world) {
             put_back(&mut world.resource_mut::<Self>().current, entry);
             return Err(error);
         }
-        let entry = entry.flipped(world);
+        let (number, entry) = (entry.number, entry.flipped(world));
         put(&mut world.resource_mut::<Self>().current, entry);
         selecting::accept(world);
         journal::note(world);
-        Ok(())
+        Ok(Some(number))
     }
 
     pub(crate) fn push(world: &mut World, transaction: Transaction, mut applied: Applied) {
@@ -271,7 +282,7 @@ impl History {
         let mut history = world.resource_mut::<Self>();
         let limit = history.limit_bytes();
         let dropped = history.current.trim(limit);
-        history.settle(&dropped, |_| true);
+        history.settle(&dropped);
         forget(world, dropped);
     }
 }
@@ -284,14 +295,24 @@ fn forget(world: &mut World, entries: impl IntoIterator<Item = Entry>) {
 
 /// Applies a transaction as one step of the history. If one edit fails, none has happened.
 ///
-/// A transaction that changes nothing leaves no step.
+/// A transaction that changes nothing leaves no step. In a Play, its edits to asset files are a
+/// step of their own, since Stop leaves those standing.
 pub fn commit(world: &mut World, transaction: Transaction) -> Result<(), EditError> {
     History::end_trial(world);
     finish_gesture(world);
-    crate::diversion::pass(world, transaction, |world, transaction| {
+    crate::diversion::pass(world, transaction, |world, mut transaction| {
         documents::sync(world);
+        let lasting = playing::take_lasting(world, &mut transaction);
         let applied = Applied::default().all(world, &transaction.edits)?;
+        let on_files = match Applied::default().all(world, &lasting.edits) {
+            Ok(on_files) => on_files,
+            Err(error) => {
+                applied.roll_back(world);
+                return Err(error);
+            }
+        };
         History::push(world, transaction, applied);
+        History::push(world, lasting, on_files);
         Ok(())
     })
 }

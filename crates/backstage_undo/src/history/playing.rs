@@ -1,9 +1,33 @@
 //! The history that a Play has of its own.
 
-use bevy::prelude::*;
+use std::collections::HashSet;
+
+use backstage_scene::AssetHome;
+use bevy::{asset::UntypedAssetId, prelude::*};
 
 use super::{Entry, History, forget};
-use crate::{DocumentId, Transaction};
+use crate::{DocumentId, Edit, Transaction};
+
+/// Where a step of a Play was made.
+#[derive(Default)]
+pub(crate) struct Whereabouts {
+    pub document: Option<DocumentId>,
+    /// The embedded assets that it has changed, each with its id in that document.
+    pub embedded: Vec<(UntypedAssetId, String)>,
+}
+
+/// In a Play, takes the edits to asset files out of a transaction.
+pub(super) fn take_lasting(world: &World, transaction: &mut Transaction) -> Transaction {
+    let is_playing = world.resource::<History>().before_play.is_some();
+    let is_lasting = |edit: &mut Edit| match edit {
+        Edit::SetAsset { asset, .. } if is_playing => {
+            matches!(AssetHome::of(world, asset), Some(AssetHome::File(_)))
+        }
+        _ => false,
+    };
+    let edits = transaction.edits.extract_if(.., is_lasting);
+    Transaction::new(transaction.label.clone(), edits)
+}
 
 impl History {
     /// How many edits that can be undone were made in this Play, and would go at Stop.
@@ -11,9 +35,17 @@ impl History {
         self.temporary().count()
     }
 
-    /// Those steps, oldest first.
+    /// What Stop would offer to keep, oldest first.
     pub(crate) fn temporary_transactions(&self) -> impl Iterator<Item = &Transaction> {
-        self.temporary().map(|(_, transaction)| transaction)
+        let rewound = self.only_rewound().map(|it| &it.transaction);
+        self.temporary().map(|it| it.1).chain(rewound)
+    }
+
+    /// The steps that the user has only looked back past, and may well want to keep, oldest first.
+    pub(super) fn only_rewound(&self) -> impl Iterator<Item = &Entry> {
+        let undone = self.current.undone().iter().rev();
+        undone
+            .filter(|it| self.rewound.contains(&it.number) && !self.withdrawn.contains(&it.number))
     }
 
     /// The steps made in this Play, oldest first, each with its number.
@@ -31,12 +63,12 @@ impl History {
     ///
     /// Stop has already put the world right, deleted entities included, so nothing is undone.
     /// Edits to the files of assets stay, and join that history.
-    pub(crate) fn stop_play(world: &mut World) -> Vec<(u64, Transaction, Option<DocumentId>)> {
+    pub(crate) fn stop_play(world: &mut World) -> Vec<(u64, Transaction, Whereabouts)> {
         let mut history = world.resource_mut::<Self>();
+        let rewound = HashSet::<_>::from_iter(history.only_rewound().map(|it| it.number));
+        history.forget_rewinds();
         let before = history.before_play.take().unwrap_or_default();
         let (mut played, undone) = std::mem::replace(&mut history.current, before).into_parts();
-        // The user has only looked back past these, and may well want to keep them.
-        let rewound = std::mem::take(&mut history.rewound);
         played.extend(
             undone
                 .into_iter()
@@ -52,11 +84,20 @@ impl History {
                     ..entry
                 });
             } else {
-                temporary.push((entry.number, entry.transaction, entry.applied.document()));
+                let whereabouts = Whereabouts {
+                    document: entry.applied.document(),
+                    embedded: entry.applied.embedded,
+                };
+                temporary.push((entry.number, entry.transaction, whereabouts));
             }
         }
         forget(world, overtaken);
         temporary
+    }
+
+    fn forget_rewinds(&mut self) {
+        self.rewound.clear();
+        self.withdrawn.clear();
     }
 
     /// Makes what was done in the Play permanent.
@@ -66,7 +107,7 @@ impl History {
         let Some(mut before) = history.before_play.take() else {
             return;
         };
-        history.rewound.clear();
+        history.forget_rewinds();
         let undone_before = before.take_undone();
         let (done, undone) = std::mem::replace(&mut history.current, before).into_parts();
         done.into_iter()

@@ -22,10 +22,7 @@ impl History {
 
     /// How many edits a rewind has taken back, which Redo would make again.
     pub fn rewound_steps(&self) -> usize {
-        let undone = self.current.undone().iter();
-        undone
-            .filter(|it| self.rewound.contains(&it.number))
-            .count()
+        self.only_rewound().count()
     }
 
     /// Undoes and redoes edits of this Play until the one with this number is the last that stands.

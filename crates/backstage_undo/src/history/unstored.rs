@@ -1,7 +1,9 @@
 //! The permanent edits that no file can hold.
 
+use bevy::prelude::*;
+
 use super::{Entry, History};
-use crate::Transaction;
+use crate::{Edit, Origin, Transaction, apply::IN_NO_FILE, play_changes::target};
 
 impl History {
     /// A sentence for each permanent edit that no file can hold. Some may repeat.
@@ -35,16 +37,28 @@ impl History {
             .map(|(_, transaction, sentences)| (transaction, sentences))
     }
 
-    /// Takes note of steps that can no longer be undone. The edits of those that `stay` go on.
-    pub(super) fn settle<'a>(
-        &mut self,
-        entries: impl IntoIterator<Item = &'a Entry>,
-        stays: impl Fn(&Entry) -> bool,
-    ) {
+    /// [Settles](Self::settle) steps of scenes that go. The code's entities and resources stay as they were edited.
+    pub(super) fn settle_without_scenes(world: &mut World, entries: &mut [Entry]) {
+        let has_record = |edit: &Edit| {
+            let entity = target(edit).and_then(|it| it.0.entity(world));
+            entity.is_some_and(|it| matches!(Origin::of(world, it), Origin::Record(_)))
+        };
+        for entry in entries
+            .iter_mut()
+            .filter(|it| it.applied.document().is_some())
+        {
+            entry.applied.unstored.retain(|it| it.ends_with(IN_NO_FILE));
+            entry.transaction.edits.retain(|it| !has_record(it));
+        }
+        world.resource_mut::<Self>().settle(entries);
+    }
+
+    /// Takes note of steps that can no longer be undone, and whose edits go on.
+    pub(super) fn settle(&mut self, entries: &[Entry]) {
         for entry in entries {
             self.settled
                 .retain(|(transaction, _)| !entry.absorbs(transaction));
-            if stays(entry) && !entry.applied.unstored.is_empty() {
+            if !entry.applied.unstored.is_empty() {
                 self.settled
                     .push((entry.transaction.clone(), entry.applied.unstored.clone()));
             }

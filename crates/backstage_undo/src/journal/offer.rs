@@ -21,6 +21,7 @@ use super::{
     scenes::unsaved,
     work::{SceneWork, Work},
 };
+use crate::documents::PartlyRepeated;
 
 /// The unsaved work that one process left when it ended.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -120,7 +121,8 @@ fn inherit(world: &mut World) {
     world.resource_mut::<Journal>().inherited = name;
 }
 
-/// A Restart carries the work over by itself. The old journal goes once this one holds that work.
+/// A Restart carries the work over by itself. Once this journal holds that work, the old one
+/// keeps only the edits that could not be repeated.
 fn release_inherited(world: &mut World) {
     let Some(name) = world.resource_mut::<Journal>().inherited.take() else {
         return;
@@ -129,11 +131,24 @@ fn release_inherited(world: &mut World) {
         let has_arrived = |scene: &SceneWork| {
             unsaved(world).any(|(_, it)| it.path() == scene.start.path.as_deref())
         };
-        if (journal.read()).is_ok_and(|it| it.scenes.values().all(has_arrived))
-            && Journal::secure(world)
-            && let Err(error) = journal.remove()
-        {
-            warn!("The journal from before the restart could not be removed: {error}");
+        let work = journal.read().ok();
+        let Some(work) = work.filter(|it| it.scenes.values().all(has_arrived)) else {
+            continue;
+        };
+        let mut rest = Work {
+            time: work.time,
+            ..default()
+        };
+        // As for an entity that the game spawns only later.
+        if let Some(PartlyRepeated(made)) = world.remove_resource() {
+            rest.edits = work.edits;
+            rest.edits.retain_mut(|step| {
+                step.sets.retain(|it| !made.contains(it));
+                !step.sets.is_empty()
+            });
+        }
+        if Journal::secure(world) {
+            retire(world, journal, rest);
         }
     }
 }

@@ -19,8 +19,8 @@ use super::{
     target, was_kept_already,
 };
 use crate::{
-    Edit, EditError, History, PlayEdits, Transaction, apply::Applied, documents, finish_gesture,
-    limits,
+    Documents, Edit, EditError, History, PlayEdits, Transaction, apply::Applied, documents,
+    finish_gesture, limits,
 };
 
 /// How many refusals a notice spells out.
@@ -129,7 +129,11 @@ pub(super) fn keep(world: &mut World, list: &ChangeList, mut chosen: Vec<bool>) 
         outcome: Outcome::default(),
     };
     keeper.outcome.note_obstacles(list, &chosen);
-    keeper.run(world, jobs::plan(world, list, &chosen));
+    // Not into a prefab that is open, which was no part of the Play.
+    let scene = world.resource::<Documents>().active_scene();
+    Documents::while_active(world, scene, |world| {
+        keeper.run(world, jobs::plan(world, list, &chosen))
+    });
 
     let Keeper {
         applied,

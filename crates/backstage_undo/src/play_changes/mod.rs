@@ -8,6 +8,7 @@ mod fields;
 mod jobs;
 mod keep;
 mod list;
+mod moved;
 mod pairs;
 mod played;
 mod references;
@@ -25,6 +26,7 @@ use bevy::prelude::*;
 
 pub(crate) use list::target;
 pub use list::{Change, ChangeKind, ChangeList};
+pub(crate) use moved::Moves;
 use played::Played;
 pub(crate) use references::{StandIns, stand_ins_for, was_kept_already};
 
@@ -119,6 +121,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<PlayChanges>()
         .insert_resource(StopWitness(witness))
         .init_resource::<Litter>()
+        .init_resource::<Moves>()
         .add_systems(OnCheckpoint, forget_last_play)
         .add_systems(EditorFrame, free_litter.in_set(EditorSystems::Apply))
         .add_systems(AfterRestore, after_stop)

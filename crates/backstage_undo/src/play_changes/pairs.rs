@@ -22,18 +22,17 @@ type Key = (DocumentId, Option<String>);
 pub(super) struct Pairs {
     successors: EntityHashMap<Entity>,
     paired: EntityHashSet,
-    /// The roots of the other scene files that the game has spawned.
+    /// The roots of the other scene files that the game has spawned, or gone on to.
     other_scenes: EntityHashSet,
 }
 
-fn key(world: &World, entity: Entity, link: Option<&RecordLink>) -> Option<Key> {
-    match link {
-        Some(link) => Some((
-            Documents::of_root(world, link.root())?,
-            Some(link.id().to_owned()),
-        )),
-        None => Some((Documents::of_root(world, entity)?, None)),
-    }
+fn key(
+    entity: Entity,
+    link: Option<&RecordLink>,
+    document_of: impl Fn(Entity) -> Option<DocumentId>,
+) -> Option<Key> {
+    let root = link.map_or(entity, RecordLink::root);
+    Some((document_of(root)?, link.map(|it| it.id().to_owned())))
 }
 
 /// The entities that are alone with their key.
@@ -51,15 +50,17 @@ impl Pairs {
     pub fn find(world: &World, checkpoint: &Checkpoint, differences: &Differences) -> Self {
         let mut pairs = Self::default();
         let spawned = differences.spawned.iter().copied();
+        let now = |root| Documents::of_root(world, root);
+        let then = |root| Documents::of_root_at_checkpoint(world, root);
         let new =
-            unique((spawned.clone()).filter_map(|it| Some((key(world, it, world.get(it))?, it))));
+            unique((spawned.clone()).filter_map(|it| Some((key(it, world.get(it), now)?, it))));
         if !new.is_empty()
             && let Some(kind) = ComponentType::by_id(world, TypeId::of::<RecordLink>())
         {
             let old = unique(differences.despawned.iter().filter_map(|saved| {
                 let link = checkpoint.value(world, *saved, &kind);
                 let link = link.as_deref().and_then(|it| it.downcast_ref());
-                Some((key(world, saved.entity, link)?, saved.entity))
+                Some((key(saved.entity, link, then)?, saved.entity))
             }));
             let both = old
                 .iter()
@@ -71,6 +72,9 @@ impl Pairs {
         let rewound = gone.filter_map(|it| Some((it, checkpoint.successor(world, it)?)));
         (pairs.successors).extend(rewound.filter(|it| is_present(world, it.1)));
         pairs.paired.extend(pairs.successors.values().copied());
+        let roots = (spawned.clone()).filter_map(|it| Some(world.get::<RecordLink>(it)?.root()));
+        let roots = EntityHashSet::from_iter(roots);
+        (pairs.other_scenes).extend(roots.into_iter().filter(|it| now(*it) != then(*it)));
         pairs.other_scenes.extend(
             spawned
                 .filter(|it| world.get::<SceneFile>(*it).is_some() && !pairs.paired.contains(it)),

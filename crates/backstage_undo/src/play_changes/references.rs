@@ -9,7 +9,7 @@ use backstage_core::{
 };
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
-use super::PlayChanges;
+use super::{PlayChanges, moved};
 use crate::{Edit, Transaction, Value, values};
 
 /// The ids of entities that the table of ids may forget, or know under another.
@@ -43,6 +43,7 @@ impl StandIns {
             is_whole &= exists || entity == Entity::PLACEHOLDER;
             entity
         });
+        moved::follow(world, copy.as_partial_reflect_mut());
         Some((copy.into(), is_whole))
     }
 
@@ -54,6 +55,13 @@ impl StandIns {
                 *value = followed;
                 are_whole &= is_whole;
             }
+        }
+        match &mut edit {
+            Edit::Instantiate { prefab, .. } => {
+                *prefab = moved::new_path(world, prefab).unwrap_or_else(|| prefab.clone());
+            }
+            Edit::Paste { text, .. } => _ = text.rename_paths(|it| moved::new_path(world, it)),
+            _ => {}
         }
         (edit, are_whole)
     }
