@@ -1,7 +1,7 @@
 //! A whole project, as `backstage new` lays one out. Its level and prefabs are generated code, and
 //! its trees, stones, fence and walls are baked.
 //!
-//! `cargo run -p orchard`. Apples fall by themselves, A and D turn the view, and F1 opens the editor.
+//! `cargo run --bin orchard`. Apples fall by themselves, A and D turn the view, and F1 opens the editor.
 
 mod parts;
 
