@@ -294,6 +294,33 @@ fn an_edit_to_an_embedded_material_is_kept_though_the_game_had_restarted_the_lev
 }
 
 #[test]
+fn a_texture_that_was_chosen_in_a_play_is_kept_under_the_name_that_it_has_by_then() {
+    let (mut editor, _) = playing_wall();
+    crate::assets::put(&editor, "wood.png", crate::assets::picture());
+    let edit = backstage_undo::Edit::SetAsset {
+        asset: editor
+            .get::<MeshMaterial3d<StandardMaterial>>("Wall")
+            .0
+            .clone()
+            .untyped(),
+        path: "base_color_texture".to_owned(),
+        value: std::sync::Arc::new(Some(editor.world().load_asset::<Image>("wood.png"))),
+    };
+    backstage_undo::commit(
+        editor.world_mut(),
+        backstage_undo::Transaction::new("Paint", [edit]),
+    )
+    .unwrap();
+    editor.act("play.stop", json!({}));
+    editor.act(
+        "asset.rename",
+        json!({ "path": "wood.png", "to": "oak.png" }),
+    );
+    editor.act("play.keep_edits", json!({}));
+    assert!(editor.text().contains("oak.png"), "{}", editor.text());
+}
+
+#[test]
 fn of_one_edit_in_a_play_the_part_in_a_material_file_can_still_be_undone_after_stop() {
     let (mut editor, _) = playing_wall();
     make_metallic(&mut editor, &["Wall", "Door"]);

@@ -128,6 +128,22 @@ fn a_tweak_has_the_values_that_were_typed_and_not_what_gameplay_made_of_them() {
 }
 
 #[test]
+fn saving_a_tweak_again_does_not_bring_back_the_value_of_a_step_that_it_shared() {
+    let mut editor = open(|app| _ = cube(app, "Crate", Transform::IDENTITY));
+    let both = json!({ "entities": ["Camera", "Crate"] });
+    editor.act("selection.set", both.clone());
+    editor.fill("Translation X", "11");
+    editor.act("tweak.save", json!({ "entities": ["Crate"] }));
+    set_field(&mut editor, "Crate", "Transform.translation.x", json!(55));
+    editor.act("tweak.save", both);
+    let text = editor.read(TWEAKS_FILE);
+    assert!(
+        text.contains("55.0") && text.matches("11.0").count() == 1,
+        "{text}"
+    );
+}
+
+#[test]
 fn an_edit_that_shares_its_step_with_one_to_a_scene_is_not_forgotten_with_that_scene() {
     for (action, params) in [
         ("scene.new", json!({})),
@@ -138,6 +154,7 @@ fn an_edit_that_shares_its_step_with_one_to_a_scene_is_not_forgotten_with_that_s
         for entity in ["Door", "Camera"] {
             set_field(&mut editor, entity, "Transform.translation.y", json!(7.5));
         }
+        editor.act("entity.delete", json!({ "entities": ["Lamp"] }));
         for action in ["play.stop", "play.keep_edits", "scene.save"] {
             editor.act(action, json!({}));
         }

@@ -197,21 +197,17 @@ fn undoing_a_move_leaves_alone_what_had_named_the_new_path_all_along() {
 #[test]
 fn a_move_names_the_files_in_the_games_own_formats_that_keep_the_old_path() {
     let mut editor = project();
-    put(&editor, "items.ron", r#"[Plank(icon: "art/wood.png")]"#);
+    put(
+        &editor,
+        "data/items.ron",
+        r#"[Plank(icon: "art/wood.png")]"#,
+    );
     editor.act(
         "asset.rename",
         json!({ "path": "art/wood.png", "to": "oak.png" }),
     );
     editor.frames(2);
-    assert!(
-        editor.shows("still have the old path") && editor.shows("items.ron"),
-        "{:?}",
-        Vec::from_iter(
-            backstage_testing::widgets(editor.world())
-                .into_iter()
-                .map(|it| it.label)
-        )
-    );
+    assert!(editor.shows("still have the old path") && editor.shows("data/items.ron"));
 }
 
 #[test]

@@ -180,6 +180,27 @@ fn an_edit_that_was_rewound_past_is_still_at_stake_and_one_that_was_undone_is_no
 }
 
 #[test]
+fn an_undone_edit_counts_again_once_a_rewind_has_brought_it_back_and_another_builds_on_it() {
+    let mut editor = open_level();
+    editor.act("play.start", json!({}));
+    let early = frame(&editor);
+    editor.frames(2);
+    editor.act(
+        "entity.spawn",
+        json!({ "name": "Crate", "components": { "Transform": {} } }),
+    );
+    let late = frame(&editor);
+    editor.frames(2);
+    editor.act("edit.undo", json!({}));
+    editor.act("rewind.seek", json!({ "frame": late }));
+    set_field(&mut editor, "Crate", "Transform.translation.y", json!(4));
+    editor.act("rewind.seek", json!({ "frame": early }));
+    editor.act("play.stop", json!({}));
+    editor.act("play.keep_edits", json!({}));
+    assert_eq!(editor.position("Crate").y, 4.0);
+}
+
+#[test]
 fn the_scene_holds_the_edits_of_the_frame_that_is_shown() {
     let mut editor = open(|_| ());
     for name in ["Crate", "Lamp"] {

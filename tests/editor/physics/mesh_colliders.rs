@@ -44,6 +44,8 @@ fn what_a_recipe_has_made_cannot_be_edited_and_reaches_no_file() {
         assert!(editor.shows("Drop to the ground") && !editor.shows("Compound"));
         let ball = json!({ "entity": "Box", "component": "Collider", "path": "", "value": { "Ball": { "radius": 1 } } });
         assert!(refusal(&mut editor, "entity.set", ball).contains("made from"));
+        let reset = json!({ "entity": "Box", "component": "Collider" });
+        assert!(refusal(&mut editor, "entity.reset_component", reset).contains("made from"));
 
         let model = editor.entity("Box");
         let parts = (

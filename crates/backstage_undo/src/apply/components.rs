@@ -22,12 +22,7 @@ impl Applied {
     ) -> Result<(), EditError> {
         let entity = find(world, id)?;
         let kind = editable(world, component)?;
-        if backstage_scene::is_derived_on(world, entity, component) {
-            let name = kind.short_name();
-            return Err(EditError::new(format!(
-                "this `{name}` is made from the entity's other components, so edit those"
-            )));
-        }
+        refuse_derived(world, entity, &kind)?;
         let types = world.resource::<AppTypeRegistry>().clone();
         if !values::is_finite(value.as_partial_reflect()) {
             let name = kind.short_name();
@@ -136,6 +131,7 @@ impl Applied {
     ) -> Result<(), EditError> {
         let entity = find(world, id)?;
         let kind = editable(world, component)?;
+        refuse_derived(world, entity, &kind)?;
         let value = checked_copy(world, value)?;
         limits::check(world, Some(entity), &*value)?;
         self.record_node(world, entity);
@@ -258,6 +254,16 @@ pub(super) fn editable(world: &World, component: TypeId) -> Result<ComponentType
         )));
     }
     Ok(kind)
+}
+
+fn refuse_derived(world: &World, entity: Entity, kind: &ComponentType) -> Result<(), EditError> {
+    match backstage_scene::is_derived_on(world, entity, kind.type_id()) {
+        true => Err(EditError::new(format!(
+            "this `{}` is made from the entity's other components, so edit those",
+            kind.short_name()
+        ))),
+        false => Ok(()),
+    }
 }
 
 pub(super) fn component_id(world: &World, kind: &ComponentType) -> Option<ComponentId> {

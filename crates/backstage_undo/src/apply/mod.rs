@@ -45,6 +45,8 @@ pub(crate) struct Applied {
     files: Option<Box<dyn FileWork>>,
     /// A sentence for each part that no file can hold.
     pub unstored: Vec<String>,
+    /// The edits whose sentences end in [`IN_NO_FILE`]. A step keeps these only if it has changed a document too.
+    pub beside_files: Vec<Edit>,
     /// The entities whose earlier unstored edits it has put into a file, and whether that takes
     /// in their place in the hierarchy.
     pub absorbed: HashMap<RuntimeId, bool>,
@@ -94,6 +96,7 @@ impl Applied {
     pub fn append(&mut self, later: Self) {
         self.inverse.extend(later.inverse);
         self.unstored.extend(later.unstored);
+        self.beside_files.extend(later.beside_files);
         self.absorbed.extend(later.absorbed);
         self.embedded.extend(later.embedded);
         for root in later.edited_roots {
@@ -215,6 +218,15 @@ impl Applied {
     }
 
     pub fn apply(&mut self, world: &mut World, edit: &Edit) -> Result<(), EditError> {
+        let known = self.unstored.len();
+        self.carry_out(world, edit)?;
+        if (self.unstored.iter().skip(known)).any(|it| it.ends_with(IN_NO_FILE)) {
+            self.beside_files.push(edit.clone());
+        }
+        Ok(())
+    }
+
+    fn carry_out(&mut self, world: &mut World, edit: &Edit) -> Result<(), EditError> {
         match edit {
             Edit::Set {
                 entity,

@@ -199,8 +199,8 @@ impl Applied {
                 },
             );
             self.revise(world, document);
+            self.fill_tweak(world, entity, changes);
         }
-        self.fill_tweak(world, entity, changes);
         self.absorbed.insert(id, false);
         Ok(document)
     }

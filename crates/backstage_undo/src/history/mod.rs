@@ -142,7 +142,7 @@ impl History {
                 false => history.current.push_done(entry),
             }
         }
-        Self::settle_without_scenes(world, &mut dropped);
+        history.settle_without_scenes(&mut dropped);
         forget(world, dropped.into_iter().chain(undone));
     }
 
@@ -182,7 +182,7 @@ impl History {
     pub(crate) fn clear(world: &mut World) {
         let mut history = world.resource_mut::<Self>();
         let (mut done, undone) = std::mem::take(&mut history.current).into_parts();
-        Self::settle_without_scenes(world, done.make_contiguous());
+        history.settle_without_scenes(done.make_contiguous());
         forget(world, done.into_iter().chain(undone));
         overlook_selection(world);
     }
@@ -250,6 +250,9 @@ impl History {
         if let Some(group) = &mut world.resource_mut::<Self>().group {
             return group.add(transaction, applied);
         }
+        if applied.document().is_none() {
+            applied.beside_files = Vec::new();
+        }
         // All that one action selects is part of its edit, also what it selects beforehand.
         if !is_in_action(world) {
             note_selection(world);
@@ -265,7 +268,10 @@ impl History {
             bytes: 0,
         };
         let entry = entry.weighed(world);
-        let timeline = &mut world.resource_mut::<Self>().into_inner().current;
+        let history = world.resource_mut::<Self>().into_inner();
+        // This one builds on all that stands, and what was undone goes for good.
+        history.withdrawn.clear();
+        let timeline = &mut history.current;
         timeline.push_done(entry);
         let undone = timeline.take_undone();
         forget(world, undone);

@@ -1,9 +1,7 @@
 //! The permanent edits that no file can hold.
 
-use bevy::prelude::*;
-
 use super::{Entry, History};
-use crate::{Edit, Origin, Transaction, apply::IN_NO_FILE, play_changes::target};
+use crate::{Transaction, apply::IN_NO_FILE};
 
 impl History {
     /// A sentence for each permanent edit that no file can hold. Some may repeat.
@@ -38,19 +36,15 @@ impl History {
     }
 
     /// [Settles](Self::settle) steps of scenes that go. The code's entities and resources stay as they were edited.
-    pub(super) fn settle_without_scenes(world: &mut World, entries: &mut [Entry]) {
-        let has_record = |edit: &Edit| {
-            let entity = target(edit).and_then(|it| it.0.entity(world));
-            entity.is_some_and(|it| matches!(Origin::of(world, it), Origin::Record(_)))
-        };
+    pub(super) fn settle_without_scenes(&mut self, entries: &mut [Entry]) {
         for entry in entries
             .iter_mut()
             .filter(|it| it.applied.document().is_some())
         {
             entry.applied.unstored.retain(|it| it.ends_with(IN_NO_FILE));
-            entry.transaction.edits.retain(|it| !has_record(it));
+            entry.transaction.edits = std::mem::take(&mut entry.applied.beside_files);
         }
-        world.resource_mut::<Self>().settle(entries);
+        self.settle(entries);
     }
 
     /// Takes note of steps that can no longer be undone, and whose edits go on.

@@ -69,7 +69,10 @@ impl StandIns {
 
 fn values_of(edit: &mut Edit) -> Vec<&mut Value> {
     match edit {
-        Edit::Set { value, .. } | Edit::Insert { value, .. } | Edit::SetResource { value, .. } => {
+        Edit::Set { value, .. }
+        | Edit::Insert { value, .. }
+        | Edit::SetResource { value, .. }
+        | Edit::SetAsset { value, .. } => {
             vec![value]
         }
         Edit::Spawn { components, .. } => components.iter_mut().map(|(_, it)| it).collect(),
