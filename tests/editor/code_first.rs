@@ -320,3 +320,26 @@ fn save_as_scene_stores_what_it_can_lists_the_rest_and_shows_the_line() {
         1
     );
 }
+
+#[test]
+fn a_tweak_waits_for_the_prefab_of_an_entity_that_is_spawned_at_start_up() {
+    let assets = tempfile::tempdir().unwrap();
+    let prefab = r#"(id: "p", components: {"Health": (current: 80.0), "Walker": ()})"#;
+    let tweak = r#"(id: "t", target: "Player", components: {"Health": (regenerates: true)}, without: ["Walker"])"#;
+    for (file, record) in [("player.prefab.ron", prefab), (TWEAKS_FILE, tweak)] {
+        std::fs::write(
+            assets.path().join(file),
+            format!("(version: 1, entities: [{record}])"),
+        )
+        .unwrap();
+    }
+    let spawn = |mut commands: Commands, assets: Res<AssetServer>| {
+        let prefab = backstage_runtime::prelude::PrefabRoot::new(assets.load("player.prefab.ron"));
+        commands.spawn((Name::new("Player"), prefab));
+    };
+    let mut game = shipped(assets.path(), |app| _ = app.add_systems(Startup, spawn));
+    game.wait_for("both", |world| {
+        (world.query::<&Health>().iter(world)).any(|it| it.current == 80.0 && it.regenerates)
+    });
+    assert_eq!(count::<Walker>(&mut game), 0);
+}

@@ -168,3 +168,82 @@ fn a_bad_resource_is_reported_and_kept_and_the_rest_are_set() {
     set(&mut editor, "Rules", "lives", json!(5));
     assert_eq!(editor.text(), text.replace("lives: 2", "lives: 5"));
 }
+
+#[derive(Component, Reflect, Clone, Default)]
+#[reflect(Component, Default)]
+struct Purse {
+    gold: u32,
+    gems: Vec<u32>,
+}
+
+#[derive(Resource, Reflect, Clone, Default)]
+#[reflect(Resource, Default)]
+struct Hoard {
+    purse: Purse,
+    keeper: Option<Entity>,
+}
+
+fn with_hoard(hoard: &str) -> Harness {
+    let mut editor = open(|_| {});
+    let records = r#"(id: "base", name: "Base", components: {"Purse": (gold: 1, gems: [])}),
+        (id: "mark", parent: "base", name: "Mark")"#;
+    let text = format!(r#"(version: 1, resources: {{"Hoard": {hoard}}}, entities: [{records}])"#);
+    editor.write(LEVEL_FILE, &text);
+    editor.act("scene.open", json!({ "path": LEVEL_FILE }));
+    editor
+}
+
+#[test]
+fn editing_an_item_that_gameplay_has_added_saves_its_list_and_no_other_field() {
+    let mut editor = with_hoard("(purse: (gold: 1, gems: []))");
+    let (base, purse) = (
+        editor.entity("Base"),
+        Purse {
+            gold: 777,
+            gems: vec![3],
+        },
+    );
+    editor.world_mut().entity_mut(base).insert(purse.clone());
+    editor.world_mut().resource_mut::<Hoard>().purse = purse;
+    set_field(&mut editor, "Base", "Purse.gems[0]", json!(44));
+    set(&mut editor, "Hoard", "purse.gems[0]", json!(44));
+    let text = editor.text();
+    assert!(
+        text.matches("44").count() == 2 && !text.contains("777"),
+        "{text}"
+    );
+}
+
+#[test]
+fn an_edit_does_not_replace_a_resource_that_cannot_be_read() {
+    let mut editor = with_hoard(r#"(purse: (gold: "much", gems: [5]))"#);
+    let before = editor.text();
+    editor.insert_resource(Hoard::default());
+    set(&mut editor, "Hoard", "purse.gold", json!(9));
+    assert_eq!(editor.text(), before);
+    assert_ne!(editor.act("scene.save", json!({}))["unstored"], json!([]));
+}
+
+#[test]
+fn a_resource_still_refers_to_an_entity_that_becomes_part_of_a_prefab() {
+    let mut editor = with_hoard(r#"(keeper: Some(Entity("mark")))"#);
+    editor.act(
+        "prefab.create",
+        json!({ "entities": ["Base"], "path": "base.prefab.ron" }),
+    );
+    editor.act("scene.reset", json!({}));
+    assert_eq!(
+        editor.world().resource::<Hoard>().keeper,
+        Some(editor.entity("Mark"))
+    );
+}
+
+#[test]
+fn a_resource_that_refers_to_a_deleted_entity_is_mended_by_an_edit() {
+    let mut editor = with_hoard(r#"(purse: (gold: 55), keeper: Some(Entity("mark")))"#);
+    editor.act("entity.delete", json!({ "entities": ["Mark"] }));
+    editor.world_mut().resource_mut::<Hoard>().purse.gold = 777;
+    set(&mut editor, "Hoard", "keeper", json!(null));
+    let text = editor.text();
+    assert!(text.contains("55") && !text.contains("mark"), "{text}");
+}

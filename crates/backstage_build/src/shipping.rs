@@ -7,6 +7,7 @@ use cargo_metadata::Package;
 use crate::{BuildError, Control, Event, Message, Program, Workspace, cargo};
 
 const EDITOR: &str = "bevy_backstage";
+const RUNTIME: &str = "backstage_runtime";
 
 /// Whether a feature switches on the editor, by itself or through another.
 fn brings_editor<'a>(package: &'a Package, feature: &'a str, seen: &mut BTreeSet<&'a str>) -> bool {
@@ -76,7 +77,10 @@ pub(crate) fn arguments(
     } else {
         "normal"
     };
-    let tree = ["tree", "--prefix", "none", "--edges", edges].map(String::from);
+    let tree = [
+        "tree", "--prefix", "none", "--format", "{p}|{f}|", "--edges", edges,
+    ]
+    .map(String::from);
     let linked = cargo::output(&workspace.folder, tree.iter().chain(&arguments))?;
     let links = |name: &str| linked.lines().any(|it| it.split(' ').next() == Some(name));
     if links(EDITOR) {
@@ -91,5 +95,34 @@ pub(crate) fn arguments(
             "with `bevy/dynamic_linking` the game would not start elsewhere; move that into the feature that brings the editor",
         ));
     }
+    if let Some(shipped) = runtime_features(&linked) {
+        let editor = editor_features(package).into_iter();
+        let editor = Vec::from_iter(editor.map(|it| format!("--features={it}")));
+        let in_editor = cargo::output(
+            &workspace.folder,
+            tree.iter().chain(&arguments).chain(&editor),
+        )?;
+        for lost in runtime_features(&in_editor)
+            .unwrap_or_default()
+            .difference(&shipped)
+        {
+            (control.report)(Event::Message(Message::warning(format!(
+                "only the editor switches on the feature `{lost}` of `{RUNTIME}`; if your files need it, add it to that dependency"
+            ))));
+        }
+    }
     Ok(arguments)
+}
+
+/// What `cargo tree` says is switched on in the runtime, if the game links that.
+fn runtime_features(tree: &str) -> Option<BTreeSet<&str>> {
+    let line = tree
+        .lines()
+        .find(|it| it.split(' ').next() == Some(RUNTIME))?;
+    let features = line.rsplit('|').nth(1)?.split(',');
+    Some(
+        features
+            .filter(|it| !matches!(*it, "" | "default"))
+            .collect(),
+    )
 }

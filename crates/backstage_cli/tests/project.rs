@@ -321,6 +321,37 @@ fn a_build_keeps_the_place_of_a_nested_asset_folder_and_names_the_features_that_
 }
 
 #[test]
+fn a_build_names_the_features_of_the_runtime_that_only_the_editor_had_switched_on() {
+    let game = Game::new();
+    let package = |name: &str| format!("[package]\nname = \"{name}\"\nedition = \"2024\"\n");
+    let runtime = |path: &str, features: &str| {
+        format!(
+            "[dependencies]\nbackstage_runtime = {{ path = \"{path}\", features = [{features}] }}"
+        )
+    };
+    game.write(
+        "runtime/Cargo.toml",
+        &(package("backstage_runtime") + "[features]\nrapier = []"),
+    );
+    game.write("runtime/src/lib.rs", "");
+    game.write(
+        "editor/Cargo.toml",
+        &(package("bevy_backstage") + &runtime("../runtime", "\"rapier\"")),
+    );
+    for (features, is_named) in [("", true), ("\"rapier\"", false)] {
+        game.write(
+            "Cargo.toml",
+            &MANIFEST.replace("[dependencies]", &runtime("runtime", features)),
+        );
+        let (code, said) = game.run(&["build"]);
+        assert!(
+            code == 0 && said.contains("the feature `rapier`") == is_named,
+            "{said}"
+        );
+    }
+}
+
+#[test]
 fn check_reads_the_project_settings_and_says_where() {
     let game = Game::new();
     for (pages, code, expected) in [

@@ -31,6 +31,7 @@ struct Writer<'a> {
 /// The statements for one entity, but for the one that makes it.
 #[derive(Default)]
 struct Statements {
+    name: Option<String>,
     bundle: Vec<String>,
     after: String,
 }
@@ -85,12 +86,13 @@ impl Writer<'_> {
 
     fn entity(&mut self, index: usize, entity: &ContentEntity) -> Result<Statements, String> {
         let mut made = Statements::default();
-        made.bundle.extend(
-            entity
-                .name
-                .iter()
-                .map(|it| format!("::bevy::ecs::name::Name::new({it:?})")),
-        );
+        let is_root = self.is_prefab && index == 0;
+        let or_given = |code: String| match is_root {
+            true => format!("match b.given() {{ Some(it) => it, None => {code} }}"),
+            false => code,
+        };
+        let name = entity.name.as_ref();
+        made.name = name.map(|it| or_given(format!("::bevy::ecs::name::Name::new({it:?})")));
         for stored in &entity.components {
             // Each would be in the bundle twice.
             let is_name = stored.name == "bevy_ecs::name::Name";
@@ -101,19 +103,19 @@ impl Writer<'_> {
                     Ok(it)
                 }
             }) {
-                Ok(code) if stored.value.ty == stored.name => made.bundle.push(code),
+                Ok(code) if stored.value.ty == stored.name => {
+                    // As from a file, hooks and observers find the components that stand before their own.
+                    let code = or_given(code);
+                    match made.after.is_empty() || stored.name.starts_with("bevy_") {
+                        true => made.bundle.push(code),
+                        false => _ = write!(made.after, " let it = {code}; b.fill({index}, it);"),
+                    }
+                }
                 Ok(code) => _ = write!(made.after, " let it = {code}; b.adapt({index}, it);"),
                 Err(why) => {
                     made.after += &format!(" b.reflect({index}, {});", self.reflected(stored, why)?)
                 }
             }
-        }
-        if self.is_prefab && index == 0 {
-            made.bundle = made
-                .bundle
-                .iter()
-                .map(|it| format!("match b.given() {{ Some(it) => it, None => {it} }}"))
-                .collect();
         }
         let parent = entity.parent.or((self.is_prefab && index > 0).then_some(0));
         made.bundle
@@ -136,7 +138,23 @@ impl Writer<'_> {
             .map(|(index, it)| self.entity(index, it));
         let entities: Vec<_> = entities.collect::<Result<_, _>>()?;
         let (mut code, mut calls) = (String::new(), String::new());
-        for (index, Statements { bundle, after }) in entities.into_iter().enumerate() {
+        let mut names = String::new();
+        for (
+            index,
+            Statements {
+                name,
+                mut bundle,
+                after,
+            },
+        ) in entities.into_iter().enumerate()
+        {
+            match name {
+                // A hook or an observer may read the name of an entity that comes later.
+                Some(name) if self.expressions.has_references => {
+                    _ = write!(names, " let it = {name}; b.fill({index}, it);");
+                }
+                name => _ = bundle.splice(..0, name),
+            }
             let put = match content.entities[index].parent {
                 None if !self.is_prefab => format!("b.top({index}); b.fill({index}, it);"),
                 _ if !self.is_prefab || index == 0 || self.expressions.has_references => {
@@ -162,7 +180,7 @@ impl Writer<'_> {
             .iter()
             .for_each(|it| _ = writeln!(code, "{it}"));
         Ok(format!(
-            "{code}fn build(b: &mut {BUILD}::Build) {{{calls} }}\n"
+            "{code}fn build(b: &mut {BUILD}::Build) {{{names}{calls} }}\n"
         ))
     }
 }

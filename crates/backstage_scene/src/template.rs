@@ -35,7 +35,7 @@ use crate::{
 #[reflect(Component, Clone, Debug)]
 pub struct PrefabRoot {
     prefab: Handle<SceneDocument>,
-    is_waiting: bool,
+    pub(crate) is_waiting: bool,
 }
 
 impl PrefabRoot {

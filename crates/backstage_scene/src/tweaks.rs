@@ -15,7 +15,7 @@ use bevy::{
 };
 
 use crate::{
-    ComponentType, Problem, RecordLink, SceneFileInstance, SharedFiles, engine,
+    ComponentType, PrefabRoot, Problem, RecordLink, SceneFileInstance, SharedFiles, engine,
     family::has_name_path,
     instance::lock,
     names::shorten,
@@ -232,6 +232,14 @@ fn try_tweak(world: &mut World, state: &mut State, file: &Arc<File>, tweak: &Rec
             if world
                 .get::<Tweaked>(entity)
                 .is_some_and(|it| it.id() == tweak.id()) => {}
+        // Its prefab has yet to give it the values that the tweak changes.
+        [entity]
+            if world
+                .get::<PrefabRoot>(entity)
+                .is_some_and(|it| it.is_waiting) =>
+        {
+            state.tried.remove(tweak.id());
+        }
         [entity] if let Some(other) = world.get::<Tweaked>(entity) => {
             state.report(part.problem(format!(
                 "the tweak `{}` is for the same entity; join the two",

@@ -64,13 +64,9 @@ pub(crate) fn field<'a>(
     })
 }
 
-/// `path`, or its start as far as an enum on the way that is of another variant in `a` than in `b`.
-/// Below that, one path means two different things.
-pub(crate) fn up_to_another_variant<'p>(
-    a: &dyn Reflect,
-    b: &dyn Reflect,
-    path: &'p str,
-) -> &'p str {
+/// As much of `path` as means the same in both values. It ends at an enum that is of another variant
+/// in `a` than in `b`, and at a list that lacks the item in `a`.
+pub(crate) fn common_path<'p>(a: &dyn Reflect, b: &dyn Reflect, path: &'p str) -> &'p str {
     let variant = |whole: &dyn Reflect, path: &str| {
         Some(
             whole
@@ -83,9 +79,17 @@ pub(crate) fn up_to_another_variant<'p>(
         )
     };
     let ends = std::iter::once(0).chain(path.match_indices(['.', '[']).map(|(end, _)| end));
-    ends.map(|end| &path[..end])
-        .find(|it| variant(a, it) != variant(b, it))
-        .unwrap_or(path)
+    let mut common = "";
+    for start in ends.chain([path.len()]).map(|end| &path[..end]) {
+        if a.reflect_path(start).is_err() {
+            break;
+        }
+        common = start;
+        if variant(a, start) != variant(b, start) {
+            break;
+        }
+    }
+    common
 }
 
 /// The value at the longest start of `path` that exists.

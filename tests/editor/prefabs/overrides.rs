@@ -326,3 +326,28 @@ fn the_copies_of_a_prefab_that_the_game_has_spawned_follow_an_edit_to_one() {
     editor.act("edit.undo", json!({}));
     assert_eq!(range(&editor), [5.0; 3]);
 }
+
+#[test]
+fn the_row_of_an_added_instance_stands_for_the_instance_and_not_for_its_overrides() {
+    const SWORD: &str =
+        r#"(version: 1, entities: [(id: "s", name: "Sword", components: {"Transform": ()})])"#;
+    for (button, swords) in [("prefab.revert", 0), ("prefab.apply", 2)] {
+        let mut editor = two_guards();
+        editor.write("sword.prefab.ron", SWORD);
+        editor.act(
+            "prefab.place",
+            json!({ "path": "sword.prefab.ron", "parent": "A" }),
+        );
+        set_field(&mut editor, "A/Sword", "Transform.scale.x", json!(3.0));
+        let rows = editor.act("prefab.overrides", json!({ "entity": "A" }));
+        let rows = rows["overrides"].as_array().or(rows.as_array()).unwrap();
+        editor.act(button, json!({ "entity": "A", "part": rows[0]["part"] }));
+        save_and_reopen(&mut editor);
+        assert_eq!(editor.read("sword.prefab.ron"), SWORD);
+        let found = ["A/Sword", "B/Sword"]
+            .into_iter()
+            .filter(|it| editor.try_entity(it).is_some());
+        let scales = Vec::from_iter(found.map(|it| editor.get::<Transform>(it).scale.x));
+        assert_eq!(scales, vec![3.0; swords]);
+    }
+}

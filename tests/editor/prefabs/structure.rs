@@ -297,3 +297,28 @@ fn activating_a_scene_in_a_play_leaves_no_copy_of_the_open_prefab_in_the_game() 
     editor.act("prefab.close", json!({}));
     assert_eq!(contents(editor.world_mut()).len(), before.len());
 }
+
+#[test]
+fn references_hold_over_a_cut_and_paste_of_a_first_instance_and_of_an_unpacked_part() {
+    for (is_unpacked, target) in [(false, "Hero"), (true, "Lamp")] {
+        let mut editor = open_level();
+        let watches = json!({ "target": editor.entity(target).to_bits(), "others": [] });
+        editor.act(
+            "entity.spawn",
+            json!({ "name": "Eye", "components": { "Watches": watches } }),
+        );
+        editor.act(
+            "prefab.create",
+            json!({ "entities": ["Hero"], "path": "hero.prefab.ron" }),
+        );
+        editor.act("prefab.open", json!({ "path": "hero.prefab.ron" }));
+        editor.act("prefab.close", json!({}));
+        if is_unpacked {
+            editor.act("prefab.unpack", json!({ "entities": ["Hero"] }));
+        }
+        let cut = editor.act("entity.cut", json!({ "entities": [target] }));
+        editor.act("entity.paste", json!({ "text": cut["text"] }));
+        save_and_reopen(&mut editor);
+        assert_eq!(editor.get::<Watches>("Eye").target, editor.entity(target));
+    }
+}

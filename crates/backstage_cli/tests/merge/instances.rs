@@ -158,15 +158,33 @@ fn a_cycle_through_two_instances_is_a_conflict() {
 }
 
 #[test]
-fn two_tweaks_of_one_entity_conflict_only_over_one_component() {
-    let tweak =
-        |id, component| format!(r#"id: "{id}", target: "Sun", components: {{{component}}}"#);
-    let (base, ours) = (scene(&[]), scene(&[&tweak("a", r#""L": 1"#)]));
+fn two_tweaks_of_one_entity_conflict_since_a_game_would_apply_only_one() {
+    for subject in [r#"target: "Sun""#, r#"with: ["Paddle"]"#] {
+        let [ours, theirs] = [("a", "L"), ("b", "T")].map(|(id, component)| {
+            scene(&[&format!(
+                r#"id: "{id}", {subject}, components: {{"{component}": 1}}"#
+            )])
+        });
+        let message = "entity `a` of ours and entity `b` of theirs are tweaks of one entity, which can have only one; join them";
+        assert_eq!(
+            conflict(&scene(&[]), &ours, &theirs, &[message]),
+            [ours, theirs]
+        );
+    }
+}
+
+#[test]
+fn two_records_of_one_node_conflict_only_over_one_component() {
+    let node = |id, component| {
+        format!(r#"id: "{id}", instance: "m", node: "Head", components: {{{component}}}"#)
+    };
+    let scene = |records: &[&str]| scene(&[&[r#"id: "m""#], records].concat());
+    let (base, ours) = (scene(&[]), scene(&[&node("a", r#""L": 1"#)]));
     assert_eq!(
-        ids(&clean(&base, &ours, &scene(&[&tweak("b", r#""T": 2"#)]))),
-        "a b"
+        ids(&clean(&base, &ours, &scene(&[&node("b", r#""T": 2"#)]))),
+        "m a b"
     );
-    let theirs = scene(&[&tweak("b", r#""L": 2"#)]);
+    let theirs = scene(&[&node("b", r#""L": 2"#)]);
     let message = "entity `a` of ours and entity `b` of theirs change `L` of one entity";
     assert_eq!(conflict(&base, &ours, &theirs, &[message]), [ours, theirs]);
 }

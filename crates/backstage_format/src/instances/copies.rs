@@ -27,11 +27,10 @@ impl SceneText {
         let trees = from.trees(tops);
         let mut ids = Renamed::new();
         for record in trees.iter().filter(|it| !it.is_override()) {
-            // The id of an unpacked part would make it look like a part of whatever has its prefix.
-            let own = Some(record.id()).filter(|it| !it.contains('/'));
             let fresh = std::iter::repeat_with(new_id).filter(|it| !from.contains(it));
-            let mut choices = own.map(String::from).into_iter().chain(fresh);
-            let id = choices.find(|it| !self.contains(it) && !is_taken(it));
+            let mut choices = std::iter::once(record.id().to_owned()).chain(fresh);
+            let id =
+                choices.find(|it| !self.contains(it) && self.owner(it).is_none() && !is_taken(it));
             ids.extend(id.map(|it| (record.id().to_owned(), it)));
         }
         let tops: HashSet<_> = tops.iter().copied().collect();
@@ -45,6 +44,16 @@ impl SceneText {
             let _ = self.insert(self.len(), copy);
         }
         ids
+    }
+
+    /// The ids that this text refers to and lacks, as after a cut.
+    pub fn lost_references(&self) -> HashSet<String> {
+        let in_resources = self.resources().flat_map(|it| Reference::Entity.ids(it.1));
+        let all = self
+            .records()
+            .flat_map(Record::references)
+            .chain(in_resources);
+        all.filter(|it| self.owner(it).is_none()).collect()
     }
 
     /// Empties the references to entities that this text lacks, in the records from `first` on.

@@ -11,7 +11,7 @@ use std::collections::{HashMap, HashSet};
 
 pub use overrides::OverrideScope;
 
-use crate::{Record, SceneText};
+use crate::{Record, Reference, SceneText, Value};
 
 /// The entities whose ids have changed, from the old id to the new.
 pub type Renamed = HashMap<String, String>;
@@ -106,13 +106,22 @@ impl SceneText {
         }
     }
 
-    /// Has every record follow the entities whose ids have changed.
+    /// Has every record and resource follow the entities whose ids have changed.
     fn follow(&mut self, rename: impl Fn(&str) -> Option<String>) {
         for record in self.order.clone().iter() {
             let renamed = record.with_ids(|id| rename(id).filter(|_| id != record.id()));
             if renamed != *record {
                 self.replace(renamed);
             }
+        }
+        let replaced = self.resources().filter_map(|(name, text)| {
+            let write = |id: &str| Some(Reference::Entity.write(&rename(id)?));
+            let text = Reference::Entity.replace(text, &Value::parse(text).ok()?, write)?;
+            Some((name.to_owned(), text))
+        });
+        for (name, text) in Vec::from_iter(replaced) {
+            // It was a value of this map before.
+            let _ = self.set_resource(&name, &text);
         }
     }
 }

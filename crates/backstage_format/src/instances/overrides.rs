@@ -17,6 +17,8 @@ pub enum OverrideScope {
     /// All that one entity and those below it have, but not the name, position and rotation of the
     /// instance itself. For an entity that was added, the entity.
     All,
+    /// An entity that was added to an instance, also if it is an instance itself.
+    Addition,
     /// An entity's name.
     Name,
     /// One component that was changed, added or removed.
@@ -85,6 +87,14 @@ impl SceneText {
         outwards.take(self.len()).find(|it| it.prefab().is_some())
     }
 
+    /// The instance whose overrides `scope` means for the entity `id`.
+    pub fn instance_meant(&self, id: &str, scope: &OverrideScope) -> Option<&Record> {
+        match scope {
+            OverrideScope::Addition => self.instance_around(self.holder(self.get(id)?)?),
+            _ => self.instance_around(id),
+        }
+    }
+
     /// The records that `scope` means for the entity `id`: those that change an entity, and the
     /// tops of the trees that were added.
     fn meant(&self, id: &str, scope: &OverrideScope) -> (Vec<Record>, Vec<Record>) {
@@ -99,6 +109,7 @@ impl SceneText {
                     .partition(changes)
             }
             OverrideScope::All if !record.is_override() => (Vec::new(), vec![record]),
+            OverrideScope::Addition => (Vec::new(), vec![record]),
             _ => (vec![record], Vec::new()),
         }
     }
@@ -141,8 +152,8 @@ impl SceneText {
         Ok(())
     }
 
-    /// Moves overrides of the entity `id` into `prefab`, the text of the [instance around
-    /// it](Self::instance_around). Returns the new ids of the added entities that became parts.
+    /// Moves overrides of the entity `id` into `prefab`, the text of the [instance that is
+    /// meant](Self::instance_meant). Returns the new ids of the added entities that became parts.
     ///
     /// A prefab cannot refer to an entity outside it. Such a field stays an override where all are
     /// applied, and is otherwise an error, after which neither text has changed.
@@ -154,7 +165,7 @@ impl SceneText {
         has_part: impl Fn(&str) -> bool,
     ) -> Result<Renamed, String> {
         let before = self.clone();
-        let instance = (before.instance_around(id).map(Record::id))
+        let instance = (before.instance_meant(id, scope).map(Record::id))
             .ok_or("the entity is in no prefab instance")?;
         let root = prefab.root().ok_or("the prefab is empty")?.id().to_owned();
         let (mut changed, mut added) = before.meant(id, scope);

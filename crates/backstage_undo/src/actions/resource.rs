@@ -46,7 +46,13 @@ struct SetParams {
     #[serde(default)]
     path: String,
     /// The value, as for `entity.set`. Left out, the resource is stored as it is.
+    #[serde(default, deserialize_with = "even_null")]
     value: Option<Value>,
+}
+
+/// `null` is a value like any other: it empties an `Option`.
+fn even_null<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(from).map(Some)
 }
 
 /// The edits that give the fields at `path` what `value` says of them.

@@ -23,7 +23,7 @@ use super::{
     reparent::authored_place,
     structure::{brought_parts, home_for_child_of, live_parent},
 };
-use crate::{Documents, EditError};
+use crate::{Document, Documents, EditError, FileKind};
 
 /// The text of a clip is spawned on no root.
 const NO_ROOT: Entity = Entity::PLACEHOLDER;
@@ -180,7 +180,19 @@ impl Applied {
         let mut scene = text(world, home).clone();
         let (first, tops) = (scene.len(), Vec::from_iter(clip.tops().map(Record::id)));
         // What was cut gets its id back, and with that the references that led to it.
-        let is_taken = |id: &str| documents.iter().any(|(_, it)| it.text().contains(id));
+        let missed = scene.lost_references();
+        let is_taken = |id: &str| {
+            // A prefab's root has the id of the entity that it was made of.
+            let is_root = |it: &Document| {
+                it.kind() == FileKind::Prefab && it.text().root().is_some_and(|it| it.id() == id)
+            };
+            let mut holders = documents.iter().filter(|(_, it)| it.text().contains(id));
+            match missed.contains(id) {
+                true => holders.any(|(_, it)| !is_root(it)),
+                // The id of an unpacked part would make it look like a part of whatever has its prefix.
+                false => id.contains('/') || holders.next().is_some(),
+            }
+        };
         let renamed = scene.append_copies(clip, &tops, is_taken);
         let lost = scene.clear_lost_references(first);
         let lost: Vec<_> = (lost.iter())

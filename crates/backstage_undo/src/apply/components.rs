@@ -68,7 +68,7 @@ impl Applied {
                 None => None,
             };
             let edited = authored.and_then(|mut authored| {
-                let path = values::up_to_another_variant(&*authored, &*new, path);
+                let path = values::common_path(&*authored, &*new, path);
                 let value = values::field(&*new, path).ok()?.try_as_reflect()?;
                 values::set_field(&mut *authored, path, value, &types.read()).ok()?;
                 Some(authored)

@@ -167,7 +167,18 @@ impl Applied {
             .ok_or_else(|| EditError::new(format!("{} is in no file", describe(world, entity))))?;
         let is_bare_node = world.get::<RecordLink>(entity).is_none();
         let (mut scene, part) = (text(world, home).clone(), part.unwrap_or(&own));
+        // Named as a part of another instance, one stands for itself and not for its own overrides.
+        let is_added_instance = part != own
+            && scene.get(part).is_some_and(|it| it.prefab().is_some())
+            && (scene.instance_meant(part, &OverrideScope::Addition))
+                .is_some_and(|it| it.id() == own);
         match change {
+            OverrideEdit::Revert(OverrideScope::All) if is_added_instance => {
+                scene.revert_override(part, &OverrideScope::Addition);
+            }
+            OverrideEdit::Apply(OverrideScope::All) if is_added_instance => {
+                return self.apply_overrides(world, home, part, &OverrideScope::Addition);
+            }
             OverrideEdit::Retarget => retarget(world, &mut scene, part, entity, &own)?,
             // A node without a record has no overrides.
             OverrideEdit::Revert(_) if is_bare_node && part == own => {}
@@ -208,7 +219,7 @@ impl Applied {
         scope: &OverrideScope,
     ) -> Result<(), EditError> {
         let before = text(world, home).clone();
-        let path = before.instance_around(part).and_then(Record::prefab);
+        let path = before.instance_meant(part, scope).and_then(Record::prefab);
         let path = SharedFiles::normal_path(
             path.ok_or_else(|| EditError::new("the entity is in no prefab instance"))?,
         )?;

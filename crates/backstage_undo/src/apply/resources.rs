@@ -88,15 +88,29 @@ impl Applied {
         let mut file = world.resource::<Documents>()[document].text().clone();
         // The file's own value, so that what gameplay did to other fields is not saved.
         let types = world.resource::<AppTypeRegistry>().clone();
-        let authored = read_resource(world, home.root, &file, &ty)
-            .ok()
-            .flatten()
-            .and_then(|mut authored| {
-                values::set_field(&mut *authored, path, value, &types.read()).ok()?;
+        let authored = match read_resource(world, home.root, &file, &ty) {
+            Ok(authored) => authored,
+            Err(_) if path.is_empty() => None,
+            // Writing it anew would replace the fields that can be read, too.
+            Err(problem) => {
+                self.unstored.push(problem.to_string());
+                return Ok(());
+            }
+        };
+        let live = ty.get(world);
+        let edited = authored
+            .zip(live.as_deref())
+            .and_then(|(mut authored, live)| {
+                let common = values::common_path(&*authored, live, path);
+                let value = match common == path {
+                    true => value,
+                    false => values::field(live, common).ok()?.try_as_reflect()?,
+                };
+                values::set_field(&mut *authored, common, value, &types.read()).ok()?;
                 Some(authored)
             });
-        if let Some(authored) = authored.or_else(|| ty.get(world)) {
-            write_resource(world, home.root, &mut file, &ty, &*authored)?;
+        if let Some(edited) = edited.or(live) {
+            write_resource(world, home.root, &mut file, &ty, &*edited)?;
         }
         self.rewrite_text(world, document, file);
         if document == home.document && self.documents().any(|it| it == document) {

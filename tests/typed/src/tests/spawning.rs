@@ -255,3 +255,23 @@ fn with_the_editor_a_generated_scene_is_its_file_and_can_be_edited() {
             .contains("12.5")
     );
 }
+
+#[test]
+fn an_observer_finds_every_name_and_the_components_that_stand_before_its_own() {
+    #[derive(Resource, Default)]
+    struct Found(Vec<[bool; 2]>);
+
+    let mut game = game();
+    game.init_resource::<Found>().add_observer(
+        |added: On<Add, Walker>, mut world: bevy::ecs::world::DeferredWorld| {
+            let mut components = world.inspect_entity(added.entity).unwrap();
+            let has_secret = components.any(|it| it.name().ends_with("Secret"));
+            drop(components);
+            let mut names = world.try_query::<&Name>().unwrap();
+            let has_leaf = names.iter(&world).any(|it| it.as_str() == "Leaf");
+            world.resource_mut::<Found>().0.push([has_secret, has_leaf]);
+        },
+    );
+    spawn(&mut game, |it| prefabs::private().spawn(it).id());
+    assert_eq!(game.world().resource::<Found>().0, [[true, true]]);
+}

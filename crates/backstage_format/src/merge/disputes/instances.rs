@@ -93,7 +93,7 @@ impl Disputes {
     pub(super) fn find_twins(&mut self, [base, ours, theirs]: &[File; 3]) {
         fn subject<'a>(record: &Record<'a>) -> Option<[Option<&'a str>; 4]> {
             let fields = ["node", "target", "instance", "with"].map(|it| record.field(it));
-            fields[0].or(fields[1]).map(|_| fields)
+            fields[0].or(fields[1]).or(fields[3]).map(|_| fields)
         }
         let is_new =
             |record: &Record, other: &File| !base.has(record.id()) && !other.has(record.id());
@@ -104,14 +104,15 @@ impl Disputes {
             let Some(our) = subject(their).and_then(|it| added.get(&it).copied()) else {
                 continue;
             };
-            if let Some(what) = clash(our, their).or_else(|| clash(their, our)) {
-                self.records
-                    .extend([our.id(), their.id()].map(String::from));
-                let (our, their) = (our.describe(), their.describe());
-                self.messages.push(format!(
-                    "{our} of ours and {their} of theirs change `{what}` of one entity"
-                ));
-            }
+            let verdict = match clash(our, their).or_else(|| clash(their, our)) {
+                Some(what) => format!("change `{what}` of one entity"),
+                None if our.field("node").is_some() => continue,
+                None => "are tweaks of one entity, which can have only one; join them".to_owned(),
+            };
+            self.records
+                .extend([our.id(), their.id()].map(String::from));
+            let (our, their) = (our.describe(), their.describe());
+            (self.messages).push(format!("{our} of ours and {their} of theirs {verdict}"));
         }
     }
 }
