@@ -71,6 +71,7 @@ fn assert_texts(
                 Vec::from_iter(it.lines().skip(same.saturating_sub(3)).take(8)).join("\n")
             };
             let title = world.resource::<Documents>()[id].title();
+            println!("{title} was\n{expected}\n{title} is\n{text}");
             panic!(
                 "after {when}, {title} has\n{}\nin place of\n{}",
                 excerpt(&text),

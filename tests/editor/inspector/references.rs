@@ -90,3 +90,29 @@ fn an_asset_is_chosen_dropped_and_cleared_and_one_of_another_type_refused() {
     let portal = editor.get::<Portal>("Gate");
     assert_eq!((&portal.level, &portal.model), (&Handle::default(), &None));
 }
+
+#[test]
+fn a_material_file_of_another_type_is_neither_offered_nor_taken() {
+    #[derive(Component, Reflect, Default)]
+    #[reflect(Component, Default)]
+    struct Coat {
+        paint: Handle<StandardMaterial>,
+    }
+
+    let mut editor = open(|app| {
+        app.register_type::<Coat>();
+        app.world_mut().spawn((Name::new("Wall"), Coat::default()));
+    });
+    std::fs::create_dir(editor.assets().join("art")).unwrap();
+    for (name, ty) in [("flat", "ColorMaterial"), ("lit", "StandardMaterial")] {
+        let text = format!(r#"(version: 1, type: "{ty}", value: ())"#);
+        editor.write(&format!("art/{name}.material.ron"), &text);
+    }
+    editor.click("Wall");
+    editor.fill("Paint", "art/flat.material.ron");
+    assert!(editor.shows("does not load as the `StandardMaterial`") && editor.steps() == 0);
+    editor.click("Choose Paint");
+    assert!(editor.find_all("flat.material.ron").is_empty());
+    editor.click("lit.material.ron");
+    assert_eq!(editor.steps(), 1);
+}

@@ -6,11 +6,23 @@ use backstage_core::{
     asset_folder::{AssetFolder, split_label},
     loaders::{loader_for, name_loader},
 };
+use backstage_scene::{AssetFileType, SharedFiles};
 use bevy::{asset::ReflectAsset, prelude::*, reflect::Type, tasks::futures::now_or_never};
 
 fn is_model(file: &str) -> bool {
     let extension = Path::new(file).extension();
     extension.is_some_and(|it| it.eq_ignore_ascii_case("glb") || it.eq_ignore_ascii_case("gltf"))
+}
+
+/// Several types can share an extension, as materials do. Such a file says which it holds.
+fn holds_another_type(world: &World, asset: Type, file: &str) -> bool {
+    let types = world.resource::<AppTypeRegistry>();
+    let is_file_asset = types
+        .read()
+        .get_type_data::<AssetFileType>(asset.id())
+        .is_some();
+    let held = || AssetFileType::of(world, &SharedFiles::text(world, file).ok()?).ok();
+    is_file_asset && held().is_some_and(|it| it.info.type_id() != asset.id())
 }
 
 /// Whether a file loads as an asset of this type, if any loader can tell.
@@ -26,7 +38,7 @@ fn suits(world: &World, asset: Type, file: &str) -> Option<bool> {
             .is_some_and(|it| it.ends_with('.'))
     };
     if own.is_some_and(|it| it.extensions().iter().any(has_extension)) {
-        return Some(true);
+        return Some(!holds_another_type(world, asset, file));
     }
     Some(loader_for(world, file)?.asset_type_id() == asset.id())
 }
