@@ -195,6 +195,28 @@ fn undoing_a_move_leaves_alone_what_had_named_the_new_path_all_along() {
 }
 
 #[test]
+fn a_file_that_moves_back_replaces_what_the_game_still_holds_of_it() {
+    use backstage_runtime::prelude::SceneDocument;
+
+    let mut editor = project();
+    let scene = |name: &str| format!(r#"(version: 1, entities: [(id: "{name}")])"#);
+    put(&editor, "menu.scene.ron", scene("old"));
+    let held: Handle<SceneDocument> = editor.world().load_asset("menu.scene.ron");
+    let has = |world: &World, id| {
+        let asset = world.resource::<Assets<SceneDocument>>().get(&held);
+        asset.is_some_and(|it| it.text().contains(id))
+    };
+    editor.wait_for("the first text", |world| has(world, "old"));
+    editor.act(
+        "asset.move",
+        json!({ "paths": ["menu.scene.ron"], "folder": "art" }),
+    );
+    put(&editor, "art/menu.scene.ron", scene("new"));
+    editor.act("edit.undo", json!({}));
+    editor.wait_for("the text that is on disk", |world| has(world, "new"));
+}
+
+#[test]
 fn a_move_names_the_files_in_the_games_own_formats_that_keep_the_old_path() {
     let mut editor = project();
     put(

@@ -76,9 +76,15 @@ impl FileWork for Move {
         }
         let references = References::find(world);
         self.carry_out(world.resource(), &rewritten)?;
+        // The game may still hold what was at a new path once, or have looked for it in vain.
+        let server = world.resource::<AssetServer>().clone();
+        let is_held = |path: &&String| server.get_path_id((*path).clone()).is_some();
+        let outdated = Vec::from_iter(moved.0.values().filter(is_held).cloned());
         let (moved, users) = (Arc::new(moved), |it| references.naming(it));
         let shared = moved.clone();
         Documents::follow_move(world, move |it| shared.rename(it), &rewritten, &self.spared);
+
+        outdated.into_iter().for_each(|it| server.reload(it));
 
         let old_users = BTreeSet::from_iter(moved.0.keys().flat_map(users));
         let is_left_behind = |user: &&&String| {
