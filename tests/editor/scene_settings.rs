@@ -171,7 +171,7 @@ fn a_bad_resource_is_reported_and_kept_and_the_rest_are_set() {
 
 #[derive(Component, Reflect, Clone, Default)]
 #[reflect(Component, Default)]
-struct Purse {
+struct Satchel {
     gold: u32,
     gems: Vec<u32>,
 }
@@ -179,13 +179,13 @@ struct Purse {
 #[derive(Resource, Reflect, Clone, Default)]
 #[reflect(Resource, Default)]
 struct Hoard {
-    purse: Purse,
+    purse: Satchel,
     keeper: Option<Entity>,
 }
 
 fn with_hoard(hoard: &str) -> Harness {
     let mut editor = open(|_| {});
-    let records = r#"(id: "base", name: "Base", components: {"Purse": (gold: 1, gems: [])}),
+    let records = r#"(id: "base", name: "Base", components: {"Satchel": (gold: 1, gems: [])}),
         (id: "mark", parent: "base", name: "Mark")"#;
     let text = format!(r#"(version: 1, resources: {{"Hoard": {hoard}}}, entities: [{records}])"#);
     editor.write(LEVEL_FILE, &text);
@@ -198,14 +198,14 @@ fn editing_an_item_that_gameplay_has_added_saves_its_list_and_no_other_field() {
     let mut editor = with_hoard("(purse: (gold: 1, gems: []))");
     let (base, purse) = (
         editor.entity("Base"),
-        Purse {
+        Satchel {
             gold: 777,
             gems: vec![3],
         },
     );
     editor.world_mut().entity_mut(base).insert(purse.clone());
     editor.world_mut().resource_mut::<Hoard>().purse = purse;
-    set_field(&mut editor, "Base", "Purse.gems[0]", json!(44));
+    set_field(&mut editor, "Base", "Satchel.gems[0]", json!(44));
     set(&mut editor, "Hoard", "purse.gems[0]", json!(44));
     let text = editor.text();
     assert!(
