@@ -7,11 +7,15 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
+use flate2::{Compression, write::DeflateEncoder};
+use rawzip::{CompressionMethod, ZipArchiveWriter, time::UtcDateTime};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
-use zip::{ZipWriter, write::SimpleFileOptions};
 
 use crate::{BuildError, Control, Event, Packaged};
+
+/// The first day that a zip file can name, so that the same files give the same archive.
+const ARCHIVE_DATE: i64 = 315_532_800;
 
 /// The files that a build has written, relative to the folder that this stands in.
 #[derive(Default, Serialize, Deserialize)]
@@ -47,26 +51,35 @@ pub(crate) fn zip(
     control: &mut Control,
 ) -> Result<(), BuildError> {
     let files = files_in(folder)?;
-    let mut zip = ZipWriter::new(io::BufWriter::new(
+    let mut zip = ZipArchiveWriter::new(io::BufWriter::new(
         fs::File::create(to).map_err(BuildError::at(to))?,
     ));
     for (done, path) in files.iter().enumerate() {
         (control.report)(Event::Progress(done, files.len(), path.clone()));
         let mut file = fs::File::open(folder.join(path)).map_err(BuildError::at(folder))?;
-        let size = file.metadata().map_err(BuildError::at(folder))?.len();
         // At the top there is only the program, or what a web server serves.
-        let mode = if path.contains('/') { 0o644 } else { 0o755 };
-        let options = SimpleFileOptions::default()
+        let mode = if path.contains('/') {
+            0o100_644
+        } else {
+            0o100_755
+        };
+        let name = format!("{name}/{path}");
+        let (mut entry, sums) = (zip.new_file(&name))
+            .compression_method(CompressionMethod::DEFLATE)
+            .last_modified(UtcDateTime::from_unix(ARCHIVE_DATE))
             .unix_permissions(mode)
-            .large_file(size >= 1 << 31);
-        zip.start_file(format!("{name}/{path}"), options)
+            .start()
             .map_err(BuildError::new)?;
-        while io::copy(&mut io::Read::take(&mut file, 1 << 20), &mut zip)
+        let mut contents = sums.wrap(DeflateEncoder::new(&mut entry, Compression::default()));
+        while io::copy(&mut io::Read::take(&mut file, 1 << 20), &mut contents)
             .map_err(BuildError::at(to))?
             > 0
         {
             control.check()?;
         }
+        let (encoder, sums) = contents.finish().map_err(BuildError::new)?;
+        encoder.finish().map_err(BuildError::at(to))?;
+        entry.finish(sums).map_err(BuildError::new)?;
     }
     zip.finish()
         .map_err(BuildError::new)?

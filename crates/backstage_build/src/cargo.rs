@@ -15,11 +15,13 @@ use std::{
 };
 
 use backstage_check::Finding;
-use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use process_wrap::std::CommandWrap;
 use serde::Serialize;
 
-use crate::BuildError;
+use crate::{
+    BuildError,
+    metadata::{BuildLine, Diagnostic},
+};
 
 /// What cargo tells a program that it runs. Passed on, it would have build scripts run again.
 const OWN_VARIABLES: [&str; 6] = [
@@ -75,7 +77,7 @@ impl Message {
     }
 
     fn of_compiler(said: Diagnostic, root: &Path) -> Option<Self> {
-        let is_error = matches!(said.level, DiagnosticLevel::Error | DiagnosticLevel::Ice);
+        let is_error = said.level.starts_with("error");
         let mut span = said.spans.iter().find(|it| it.is_primary);
         // Out of a macro, to where the game uses it.
         while let Some(expansion) = span.and_then(|it| it.expansion.as_ref()) {
@@ -278,14 +280,14 @@ pub(crate) fn build(
             Err(RecvTimeoutError::Disconnected) => break,
         };
         let event = match serde_json::from_str(&line) {
-            Ok(cargo_metadata::Message::CompilerMessage(it)) => {
-                Message::of_compiler(it.message, places.workspace).map(Event::Message)
+            Ok(BuildLine {
+                message,
+                executable,
+            }) => {
+                program = executable.or(program);
+                let said = message.and_then(|it| Message::of_compiler(it, places.workspace));
+                said.map(Event::Message)
             }
-            Ok(cargo_metadata::Message::CompilerArtifact(it)) => {
-                program = it.executable.or(program);
-                None
-            }
-            Ok(_) => None,
             Err(_) if line.trim_start().starts_with("Blocking") => {
                 Some(Event::Progress(0, 0, "waiting for another cargo".into()))
             }
@@ -305,7 +307,7 @@ pub(crate) fn build(
         event.into_iter().for_each(&mut *control.report);
     }
     match (child.wait().map_err(not_started)?, program) {
-        (status, Some(program)) if status.success() => Ok(program.into()),
+        (status, Some(program)) if status.success() => Ok(program),
         _ if errors > 0 => Err(BuildError::new(format!(
             "the build has {errors} error{}",
             if errors == 1 { "" } else { "s" }

@@ -10,10 +10,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use cargo_metadata::Package;
 use serde::Deserialize;
 
-use crate::{BuildError, Program, Workspace, cargo};
+use crate::{BuildError, Program, Workspace, cargo, metadata::Package};
 
 /// The cargo command that made a program.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -162,7 +161,7 @@ impl Launch {
             let (mut more, lacking) = launch.features_of_dependencies(package, profile, &own);
             if lacking > 0 && launch.selection.is_empty() {
                 // The other members would give its dependencies more features, so it was built alone.
-                launch.selection = vec!["--package".into(), package.name.to_string()];
+                launch.selection = vec!["--package".into(), package.name.clone()];
                 more = launch.features_of_dependencies(package, profile, &own).0;
             }
             launch.features.get_or_insert_default().extend(more);

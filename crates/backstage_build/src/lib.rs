@@ -3,6 +3,7 @@
 mod archive;
 mod cargo;
 mod launch;
+pub mod metadata;
 mod package;
 mod platform;
 mod rebuild;
@@ -11,7 +12,6 @@ mod template;
 mod workspace;
 
 pub use cargo::{Control, Event, Message};
-pub use cargo_metadata as metadata;
 pub use launch::Launch;
 pub use package::{Packaged, Packaging};
 pub use platform::Platform;

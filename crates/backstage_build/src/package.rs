@@ -150,8 +150,9 @@ impl Packaging {
         let own = package.and_then(|it| it.manifest_path.parent());
         if let Some(own) = own.filter(|it| it.join("assets").is_dir()) {
             return Err(BuildError::new(format!(
-                "{missing}, but `{}` has its assets in {own}; build that folder",
-                program.name
+                "{missing}, but `{}` has its assets in {}; build that folder",
+                program.name,
+                own.display()
             )));
         }
         let warning = format!("{missing}, so the game ships without assets");

@@ -2,9 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use cargo_metadata::Package;
-
-use crate::{BuildError, Control, Event, Message, Program, Workspace, cargo};
+use crate::{BuildError, Control, Event, Message, Program, Workspace, cargo, metadata::Package};
 
 const EDITOR: &str = "bevy_backstage";
 const RUNTIME: &str = "backstage_runtime";

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use cargo_metadata::{Metadata, MetadataCommand, Package};
-
-use crate::{BuildError, cargo};
+use crate::{
+    BuildError, cargo,
+    metadata::{Metadata, Package},
+};
 
 /// What `cargo metadata` says about a game's own packages.
 #[derive(Clone, Debug)]
@@ -53,13 +54,18 @@ impl Workspace {
             )));
         }
         let text = cargo::output(&folder, ["metadata", "--no-deps", "--format-version", "1"])?;
-        let metadata = MetadataCommand::parse(text).map_err(BuildError::new)?;
+        // A wrapper around cargo may print more.
+        let json = text
+            .lines()
+            .find(|it| it.starts_with('{'))
+            .unwrap_or_default();
+        let metadata = serde_json::from_str(json).map_err(BuildError::new)?;
         Ok(Self { metadata, folder })
     }
 
     /// The folder of its root manifest.
     pub fn root(&self) -> &Path {
-        self.metadata.workspace_root.as_ref()
+        &self.metadata.workspace_root
     }
 
     /// The package with this name.
@@ -80,7 +86,7 @@ impl Workspace {
             .packages
             .iter()
             .filter(holds)
-            .max_by_key(|it| it.manifest_path.as_str().len())
+            .max_by_key(|it| it.manifest_path.as_os_str().len())
     }
 
     /// Its binaries and examples, those of the folder's own package first.
@@ -91,9 +97,9 @@ impl Workspace {
                 package
                     .targets
                     .iter()
-                    .filter(|it| it.is_bin() || it.is_example())
+                    .filter(|it| it.is_program())
                     .map(|it| Program {
-                        package: package.name.to_string(),
+                        package: package.name.clone(),
                         name: it.name.clone(),
                         is_example: it.is_example(),
                     }),

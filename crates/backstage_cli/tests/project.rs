@@ -184,8 +184,14 @@ fn a_build_has_no_editor_and_replaces_only_what_a_build_wrote() {
         Command::new(&program).output().unwrap().stdout,
         b"false true"
     );
-    let zip = zip::ZipArchive::new(fs::File::open(game.path(&built(".zip"))).unwrap()).unwrap();
+    // Read by another crate than wrote it.
+    let zip = fs::File::open(game.path(&built(".zip"))).unwrap();
+    let mut zip = zip::ZipArchive::new(zip).unwrap();
     assert_eq!(zip.len(), 4);
+    zip.extract(game.path("unzipped")).unwrap();
+    let unzipped = program.strip_prefix(game.path("dist")).unwrap();
+    let unzipped = Command::new(game.path("unzipped").join(unzipped)).output();
+    assert_eq!(unzipped.unwrap().stdout, b"false true");
 
     game.write(&built("/saves/mine.txt"), "precious");
     game.write("keep.txt", "precious");

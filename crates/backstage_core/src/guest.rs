@@ -80,6 +80,14 @@ pub fn despawn_all_editor_only(world: &mut World, entities: &[Entity]) {
 
 /// Runs `change` with the game's observers of every `Add`, `Insert` and removal set aside.
 fn unobserved<R>(world: &mut World, change: impl FnOnce(&mut World) -> R) -> R {
+    let aside = take_observers(world);
+    world.flush();
+    let result = change(world);
+    return_observers(world, aside);
+    result
+}
+
+fn take_observers(world: &mut World) -> Vec<(Entity, Observer)> {
     use bevy::ecs::lifecycle::{ADD, DESPAWN, INSERT, REMOVE, REPLACE};
     let mut observers = world.query::<(Entity, &Observer)>();
     let would_hear = |observer: &Observer| {
@@ -110,9 +118,10 @@ fn unobserved<R>(world: &mut World, change: impl FnOnce(&mut World) -> R) -> R {
                 .with_components(components),
         ))
     };
-    let aside: Vec<_> = hearing.into_iter().filter_map(take).collect();
-    world.flush();
-    let result = change(world);
+    hearing.into_iter().filter_map(take).collect()
+}
+
+fn return_observers(world: &mut World, aside: Vec<(Entity, Observer)>) {
     world.flush();
     for (entity, observer) in aside {
         if let Ok(mut entity) = world.get_entity_mut(entity) {
@@ -120,7 +129,6 @@ fn unobserved<R>(world: &mut World, change: impl FnOnce(&mut World) -> R) -> R {
         }
     }
     world.flush();
-    result
 }
 
 #[derive(Resource, Default)]

@@ -36,6 +36,7 @@ mod header;
 mod ignored;
 mod index;
 mod instances;
+#[cfg(feature = "merge")]
 mod merge;
 pub mod names;
 mod parser;
@@ -63,6 +64,7 @@ pub use error::{FormatError, FormatErrorKind, Location};
 pub use fields::field_paths;
 pub use ignored::IgnoredField;
 pub use instances::{OverrideScope, Renamed, chain, local_id};
+#[cfg(feature = "merge")]
 pub use merge::{Merged, merge};
 pub use problem::Problem;
 pub use record::{Record, new_id};

@@ -65,7 +65,7 @@ fn show_section(
     let (response, is_open) = show_bar(ui, &bar);
     // The menu acts on the selection.
     if is_of_entities && !Watch::is_pinned(world) {
-        add_menu(ui, &response, &title, |ui| {
+        add_menu(ui, &response, &title, &mut |ui| {
             ["material.make_unique", "material.save_as"]
                 .into_iter()
                 .for_each(|it| action_menu_item(ui, world, it));

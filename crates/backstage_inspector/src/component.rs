@@ -107,7 +107,7 @@ impl Section<'_> {
             ui,
             &explain(response, kind.full_name(), info),
             title,
-            |ui| {
+            &mut |ui| {
                 if has_overrides {
                     overrides.menu(ui, world, kind, "");
                     ui.separator();

@@ -162,7 +162,7 @@ impl Overrides {
         };
         let (response, is_open) = show_bar(ui, &bar);
         let all = self.params(if is_root { "" } else { &self.part }, None, "");
-        add_menu(ui, &response, "Overrides", |ui| {
+        add_menu(ui, &response, "Overrides", &mut |ui| {
             self.items(ui, world, ["Revert all", "Apply all"], all.clone())
         });
         for entry in shown

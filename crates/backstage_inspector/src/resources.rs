@@ -150,17 +150,22 @@ fn show_resource(
         .resource::<AppTypeRegistry>()
         .read()
         .get_type_info(ty.type_id());
-    add_menu(ui, &explain(response, ty.full_name(), info), title, |ui| {
-        let saving = match is_stored {
-            true => ("No longer save with the scene", "scene.remove_resource"),
-            false => ("Save with the scene", "scene.set_resource"),
-        };
-        for (text, action) in [("Reset to default", "resource.reset"), saving] {
-            if ui.button(text).clicked() {
-                world.run_action_or_notify(action, json!({ "resource": ty.full_name() }));
+    add_menu(
+        ui,
+        &explain(response, ty.full_name(), info),
+        title,
+        &mut |ui| {
+            let saving = match is_stored {
+                true => ("No longer save with the scene", "scene.remove_resource"),
+                false => ("Save with the scene", "scene.set_resource"),
+            };
+            for (text, action) in [("Reset to default", "resource.reset"), saving] {
+                if ui.button(text).clicked() {
+                    world.run_action_or_notify(action, json!({ "resource": ty.full_name() }));
+                }
             }
-        }
-    });
+        },
+    );
     if is_open || !look.search.is_empty() {
         ui.add_space(2.0);
         editor::show(ui, world, &target, look);

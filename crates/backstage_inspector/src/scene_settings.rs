@@ -28,7 +28,7 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World) {
         ..Bar::open("Scene settings")
     };
     let (response, is_open) = show_bar(ui, &bar);
-    add_menu(ui, &response, "Scene settings", |ui| {
+    add_menu(ui, &response, "Scene settings", &mut |ui| {
         if ui
             .button("Use world file…")
             .on_hover_text("Share these settings with other scenes")
@@ -106,7 +106,7 @@ fn show_resource(ui: &mut Ui, world: &mut World, ty: &ResourceType, is_shared: b
             ..Bar::open(&title)
         },
     );
-    add_menu(ui, &response, &title, |ui| {
+    add_menu(ui, &response, &title, &mut |ui| {
         if ui.button("Remove setting").clicked() {
             world.run_action_or_notify(
                 "scene.remove_resource",

@@ -93,7 +93,7 @@ pub(crate) fn add_menu(
     ui: &mut Ui,
     bar: &egui::Response,
     title: &str,
-    mut items: impl FnMut(&mut Ui),
+    items: &mut dyn FnMut(&mut Ui),
 ) {
     let corner = Align2::RIGHT_CENTER.align_size_within_rect(
         egui::Vec2::splat(theme::FIELD),
@@ -103,7 +103,7 @@ pub(crate) fn add_menu(
         corner,
         IconButton::new(icons::DOTS_THREE, &format!("{title} menu")).small(),
     );
-    egui::Popup::menu(&more).show(&mut items);
+    egui::Popup::menu(&more).show(&mut *items);
     bar.context_menu(items);
 }
 

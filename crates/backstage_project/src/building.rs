@@ -179,7 +179,7 @@ fn build(world: &mut World, params: BuildParams) -> Result<(), ActionError> {
             .own_package()
             .and_then(|it| it.manifest_path.parent())
         {
-            packaging.out = game.join("dist").into();
+            packaging.out = game.join("dist");
         }
         packaging
             .run(&facts.workspace, control)

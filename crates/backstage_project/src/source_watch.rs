@@ -73,14 +73,14 @@ fn watch(facts: &Facts, last_change: LastChange) -> notify::Result<RecommendedWa
         let targets = package
             .targets
             .iter()
-            .filter(|it| it.is_lib() || it.is_proc_macro() || Some(&it.name) == running);
+            .filter(|it| it.is_library() || Some(&it.name) == running);
         let folders: BTreeSet<_> = targets.filter_map(|it| it.src_path.parent()).collect();
         // The package's own folder holds the target folder, which is vast.
         for folder in folders.into_iter().filter(|it| Some(*it) != own) {
-            watcher.watch(folder.as_ref(), RecursiveMode::Recursive)?;
+            watcher.watch(folder, RecursiveMode::Recursive)?;
         }
         own.into_iter()
-            .try_for_each(|it| watcher.watch(it.as_ref(), RecursiveMode::NonRecursive))?;
+            .try_for_each(|it| watcher.watch(it, RecursiveMode::NonRecursive))?;
     }
     Ok(watcher)
 }

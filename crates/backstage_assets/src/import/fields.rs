@@ -118,17 +118,27 @@ fn choose<T: Clone + PartialEq>(
     choices: &[(&str, T)],
     now: &T,
 ) -> Option<T> {
+    let names = Vec::from_iter(choices.iter().map(|it| it.0));
+    let now = choices.iter().position(|it| it.1 == *now);
+    choose_name(ui, label, help, &names, now).map(|it| choices[it].1.clone())
+}
+
+/// Returns the index of the name that was clicked.
+fn choose_name(
+    ui: &mut Ui,
+    label: &str,
+    help: &str,
+    names: &[&str],
+    now: Option<usize>,
+) -> Option<usize> {
     row(ui, label, help, |ui| {
-        let shown = choices
-            .iter()
-            .find(|it| it.1 == *now)
-            .map_or("Other", |it| it.0);
-        let list = widgets::combo_box(ui, label, shown);
+        let list = widgets::combo_box(ui, label, now.map_or("Other", |it| names[it]));
         let list = list.show_ui(ui, |ui| {
-            let clicked = choices
-                .iter()
-                .filter(|(name, it)| ui.selectable_label(it == now, *name).clicked());
-            clicked.fold(None, |_, it| Some(it.1.clone()))
+            let is_clicked =
+                |it: &usize| ui.selectable_label(now == Some(*it), names[*it]).clicked();
+            (0..names.len())
+                .filter(is_clicked)
+                .fold(None, |_, it| Some(it))
         });
         widgets::label_for_tools(&list.response, &format!("Import: {label}"));
         list.inner.flatten()

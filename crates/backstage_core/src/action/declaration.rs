@@ -5,7 +5,7 @@ use schemars::{JsonSchema, Schema};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use super::{ActionError, Effect};
+use super::{ActionError, Effect, params::Params};
 
 /// Whether an action can run, or else why not, as in "nothing is selected".
 pub type Availability = Result<(), &'static str>;
@@ -26,7 +26,7 @@ pub struct MenuPlace {
 }
 
 type Question<T> = Box<dyn Fn(&World) -> T + Send + Sync>;
-type Handler = dyn Fn(&mut World, Value) -> Result<Value, ActionError> + Send + Sync;
+type Handler = dyn Fn(&mut World, Params) -> Result<Value, ActionError> + Send + Sync;
 
 /// A command: its id, its words, its parameters, its keys and what it does.
 pub struct Action {
@@ -61,11 +61,18 @@ impl Action {
         P: DeserializeOwned + JsonSchema,
         R: Serialize,
     {
-        let id = id.into();
-        let named = id.clone();
+        // This much is compiled for each action, and the rest once.
+        let run = move |world: &mut World, params: Params| match params.read() {
+            Ok(params) => to_json(handler(world, params)),
+            Err(error) => Err(error),
+        };
+        Self::untyped(id.into(), label.into(), schema_of::<P>, Box::new(run))
+    }
+
+    fn untyped(id: String, label: String, schema: fn() -> Schema, handler: Box<Handler>) -> Self {
         Self {
             id,
-            label: label.into(),
+            label,
             description: String::new(),
             shortcuts: Vec::new(),
             menu: None,
@@ -78,14 +85,8 @@ impl Action {
             repeats: false,
             effect: Effect::default(),
             risk: |_, _| None,
-            schema: || schemars::schema_for!(P),
-            handler: Box::new(move |world, params| {
-                let params = parse(params).map_err(|reason| ActionError::BadParameters {
-                    id: named.clone(),
-                    reason,
-                })?;
-                serde_json::to_value(handler(world, params)?).map_err(ActionError::failed)
-            }),
+            schema,
+            handler,
         }
     }
 
@@ -261,18 +262,14 @@ impl Action {
             id: self.id.clone(),
             reason: reason.to_owned(),
         })?;
-        (self.handler)(world, params)
+        (self.handler)(world, Params::new(&self.id, params)?)
     }
 }
 
-fn parse<P: DeserializeOwned>(params: Value) -> Result<P, String> {
-    let object = match params {
-        Value::Null => Value::Object(serde_json::Map::new()),
-        Value::Object(_) => params,
-        other => return Err(format!("expected a JSON object, found `{other}`")),
-    };
-    serde_path_to_error::deserialize(object).map_err(|error| match error.path().iter().next() {
-        Some(_) => format!("`{}`: {}", error.path(), error.inner()),
-        None => error.inner().to_string(),
-    })
+fn schema_of<P: JsonSchema>() -> Schema {
+    schemars::schema_for!(P)
+}
+
+fn to_json<R: Serialize>(result: Result<R, ActionError>) -> Result<Value, ActionError> {
+    serde_json::to_value(result?).map_err(ActionError::failed)
 }

@@ -5,6 +5,7 @@
 
 mod declaration;
 mod effect;
+mod params;
 
 use std::sync::Arc;
 

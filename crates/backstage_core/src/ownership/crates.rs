@@ -9,8 +9,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use serde::Deserialize;
-
 use super::Owner;
 
 /// What follows `bevy_` in the names of Bevy's own crates. The prefix alone proves nothing: most
@@ -31,16 +29,25 @@ const EDITOR: &str = "bevy_backstage bevy_egui bevy_inspector_egui egui";
 const LIBRARIES: &str = "backstage_format backstage_runtime backstage_scene avian2d avian3d \
     bevy_hanabi bevy_mod_outline bevy_rapier2d bevy_rapier3d";
 
-#[derive(Deserialize)]
-struct LockFile {
-    #[serde(default)]
-    package: Vec<Package>,
+struct Package<'a> {
+    name: &'a str,
+    is_fetched: bool,
 }
 
-#[derive(Deserialize)]
-struct Package {
-    name: String,
-    source: Option<String>,
+/// Cargo writes each key on a line of its own, and no name needs an escape. So this does without a
+/// TOML parser, which every game would have to build, and to run at its start.
+fn packages(lock_file: &str) -> impl Iterator<Item = Package<'_>> {
+    lock_file.split("[[").filter_map(|table| {
+        let keys = table.strip_prefix("package]]")?;
+        let value = |key: &str| {
+            let mut pairs = keys.lines().filter_map(|line| line.split_once('='));
+            Some(pairs.find(|it| it.0.trim() == key)?.1.trim())
+        };
+        Some(Package {
+            name: value("name")?.trim_matches('"'),
+            is_fetched: value("source").is_some(),
+        })
+    })
 }
 
 /// The owner of every crate that is not the game's.
@@ -64,9 +71,7 @@ fn lock_file_above(start: &Path) -> Option<String> {
 }
 
 fn sort(lock_file: &str, program: &str) -> HashMap<String, Owner> {
-    let packages = toml::from_str::<LockFile>(lock_file).map_or(Vec::new(), |it| it.package);
-    let (fetched, local): (Vec<_>, Vec<_>) =
-        packages.into_iter().partition(|it| it.source.is_some());
+    let (fetched, local): (Vec<_>, Vec<_>) = packages(lock_file).partition(|it| it.is_fetched);
     let mut owners: HashMap<_, _> = (fetched.iter())
         .map(|package| (package.name.replace('-', "_"), Owner::Library))
         .collect();
@@ -76,7 +81,7 @@ fn sort(lock_file: &str, program: &str) -> HashMap<String, Owner> {
         .filter(|(_, hash)| hash.len() == 16);
     let program = unhashed.map_or(program, |(name, _)| name);
     // A game or an example can share its name with some dependency of a dependency.
-    for name in local.iter().map(|it| it.name.as_str()).chain([program]) {
+    for name in local.iter().map(|it| it.name).chain([program]) {
         owners.remove(&name.replace('-', "_"));
     }
     for (prefix, names, owner) in [
@@ -110,6 +115,9 @@ mod tests {
         source = "git+https://example.invalid/bevy_backstage#0123"
         [[package]]
         name = "backstage_scene"
+        [[patch.unused]]
+        name = "spare"
+        source = "git+https://example.invalid/spare#0123"
     "#;
 
     #[test]
@@ -120,6 +128,8 @@ mod tests {
         assert_eq!(owners["backstage_scene"], Owner::Library);
         assert_eq!(owners.get("bevy_jam"), None);
         assert_eq!(owners.get("time"), None);
+        assert_eq!(owners.get("spare"), None);
+        assert_eq!(sort(&LOCK_FILE.replace('\n', "\r\n"), "time"), owners);
     }
 
     #[test]

@@ -156,15 +156,9 @@ impl Tree<'_> {
             |tree| {
                 for target in &package.targets {
                     let is_running = |it: &Target| {
-                        launch.is_some_and(|own| {
-                            own.program.name == it.name && (it.is_bin() || it.is_example())
-                        })
+                        launch.is_some_and(|own| own.program.name == it.name && it.is_program())
                     };
-                    let kind = target
-                        .kind
-                        .first()
-                        .map(ToString::to_string)
-                        .unwrap_or_default();
+                    let kind = target.kind.first().cloned().unwrap_or_default();
                     let (icon, note) = if is_running(target) {
                         (icons::PLAY, format!("{kind}, running"))
                     } else {
@@ -174,7 +168,7 @@ impl Tree<'_> {
                         icon,
                         &target.name,
                         &note,
-                        Opens::File(target.src_path.clone().into()),
+                        Opens::File(target.src_path.clone()),
                     );
                 }
             },
@@ -199,20 +193,15 @@ impl Tree<'_> {
                     } else {
                         (icons::MINUS, "")
                     };
-                    tree.leaf(
-                        icon,
-                        name,
-                        note,
-                        Opens::File(package.manifest_path.clone().into()),
-                    )
-                    .is_dim = on.is_some() && !is_on;
+                    tree.leaf(icon, name, note, Opens::File(package.manifest_path.clone()))
+                        .is_dim = on.is_some() && !is_on;
                 }
             },
         );
         if let Some(folder) = package.manifest_path.parent() {
             self.folder(
-                folder.as_ref(),
-                &[assets, facts.workspace.metadata.target_directory.as_ref()],
+                folder,
+                &[assets, &facts.workspace.metadata.target_directory],
             );
         }
     }
@@ -225,7 +214,7 @@ impl Tree<'_> {
             .or(workspace.own_package());
         if let Some(own) = own {
             let note = launch.map_or_else(
-                || own.version.to_string(),
+                || own.version.clone(),
                 |it| format!("running, {}", it.profile),
             );
             self.branch((icons::PACKAGE, &own.name, &note), true, |tree| {
@@ -244,11 +233,9 @@ impl Tree<'_> {
                 own.is_none(),
                 |tree| {
                     for it in others {
-                        tree.branch(
-                            (icons::PACKAGE, &it.name, &it.version.to_string()),
-                            false,
-                            |tree| tree.package(it, facts, assets),
-                        );
+                        tree.branch((icons::PACKAGE, &it.name, &it.version), false, |tree| {
+                            tree.package(it, facts, assets)
+                        });
                     }
                 },
             );

@@ -246,16 +246,14 @@ pub(crate) fn close(world: &mut World) {
 
 fn resume(world: &mut World) {
     let saved = files::load(world);
-    let carried = session::take::<Option<State>>(world, "layout").flatten();
-    let mut dock = world.resource_mut::<Dock>();
-    let carried = carried.map(|it| Layout::of(&it, &dock.panels, None));
-    // The file knows more, such as where windows float.
-    dock.layout = saved.or(carried);
+    let carried = session::take::<Option<Layout>>(world, "layout").flatten();
+    world.resource_mut::<Dock>().layout = saved.or(carried);
 }
 
 pub(crate) fn plugin(app: &mut App) {
     session::keep(app, "layout", |world| {
-        world.resource::<Dock>().state.clone()
+        let is_shown = world.resource::<Dock>().state.is_some();
+        is_shown.then(|| Dock::current(world))
     });
     let mut dock = app.world_mut().get_resource_or_init::<Dock>();
     for panel in Arc::make_mut(&mut dock.panels) {

@@ -13,6 +13,11 @@ pub fn menu_button<'a>(label: impl Into<egui::WidgetText>) -> Button<'a> {
 
 /// A row of a menu that opens another.
 pub fn submenu(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
+    show_submenu(ui, title, Box::new(contents));
+}
+
+/// Not generic, since egui's popups are much code to compile for each caller.
+fn show_submenu(ui: &mut Ui, title: &str, contents: Box<dyn FnOnce(&mut Ui) + '_>) {
     let button = menu_button(title).right_text(icons::CARET_RIGHT);
     let (response, _) = SubMenuButton::from_button(button).ui(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
