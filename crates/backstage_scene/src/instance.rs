@@ -123,6 +123,11 @@ impl SceneFileInstance {
         lock(&self.entities).get(id).copied()
     }
 
+    /// The same for any record of `text`. Of several for one node of a model, [`Self::entity`] knows only the last.
+    pub fn entity_meant(&self, world: &World, text: &SceneText, id: &str) -> Option<Entity> {
+        (self.entity(id)).or_else(|| crate::models::twin(world, text, self, id))
+    }
+
     /// The live entities of all records, in no particular order.
     pub fn entities(&self) -> Vec<Entity> {
         lock(&self.entities).values().copied().collect()

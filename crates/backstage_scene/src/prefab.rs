@@ -125,6 +125,15 @@ impl Provenance {
 
 /// What [`expand`] gives for one id.
 pub(crate) fn find_part(world: &World, text: &SceneText, id: &str) -> Option<Part> {
+    let part = find_alone(world, text, id)?;
+    let Some(holder) = part.node().and_then(|_| text.owner(part.parent()?)) else {
+        return Some(part);
+    };
+    let prefab = holder.prefab().and_then(|it| current(world, it).ok());
+    Some(part.with_twins(text, prefab.as_deref().map(|it| (holder.id(), it))))
+}
+
+fn find_alone(world: &World, text: &SceneText, id: &str) -> Option<Part> {
     let owner = text.owner(id)?;
     let prefab = owner.prefab().map(|path| current(world, path));
     if owner.id() == id {

@@ -140,7 +140,7 @@ impl Resolver for Reader<'_> {
     fn entity(&mut self, id: &str) -> Result<Entity, String> {
         let chain = self.source.as_ref().map(|it| it.id_in_scene(id));
         let in_scene = chain.as_deref().unwrap_or(id);
-        (self.instance.entity(in_scene))
+        (self.instance.entity_meant(self.world, self.text, in_scene))
             .or_else(|| {
                 self.awaited
                     .contains(in_scene)

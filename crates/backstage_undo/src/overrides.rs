@@ -122,7 +122,11 @@ fn describe(
 ) {
     let id = record.id();
     let provenance = Provenance::of(world, text, id);
-    let live = |id: &str| world.get::<SceneFileInstance>(root)?.entity(id);
+    let live = |id: &str| {
+        world
+            .get::<SceneFileInstance>(root)?
+            .entity_meant(world, text, id)
+    };
     let name = (live(id).and_then(|it| Some(world.get::<Name>(it)?.to_string())))
         .or_else(|| provenance.clone().and_then(|it| it.name.or(it.node)));
     let name = name.unwrap_or_else(|| id.to_owned());

@@ -179,3 +179,96 @@ fn a_scene_overrides_the_node_of_a_model_in_a_prefab() {
             .contains("node: \"Body/Arm\"")
     );
 }
+
+/// The scene's record for the head is older than the prefab's, so neither overrides the other by its id.
+fn with_two_records_for_the_head() -> Harness {
+    let mut editor = with_statue(&["Head", "Arm"]);
+    let path = json!({ "path": "statue.prefab.ron" });
+    editor.act(
+        "prefab.create",
+        json!({ "path": path["path"], "entities": ["statue"] }),
+    );
+    set_field(&mut editor, "Head", "Transform.translation.z", json!(7.0));
+    let in_scene = editor.entity("Head");
+    editor.act("prefab.open", path);
+    wait_for_meshes(&mut editor, 4);
+    let mut named = editor.world_mut().query::<(Entity, &Name)>();
+    let head = named
+        .iter(editor.world())
+        .find(|it| **it.1 == *"Head" && it.0 != in_scene);
+    let head = head.unwrap().0.to_bits();
+    for (path, value) in [("translation.z", 1.0), ("scale.x", 2.0)] {
+        editor.act(
+            "entity.set",
+            json!({ "entity": head, "component": "Transform", "path": path, "value": value }),
+        );
+    }
+    editor.act("entity.spawn", json!({ "name": "Halo", "parent": head }));
+    let watches = json!({ "Watches": { "target": head, "others": [] } });
+    editor.act(
+        "entity.spawn",
+        json!({ "name": "Eye", "components": watches }),
+    );
+    editor.act("prefab.close", json!({}));
+    editor
+}
+
+#[track_caller]
+fn assert_head(editor: &mut Harness, z: f32, width: f32) {
+    wait_for_meshes(editor, 2);
+    let head = Transform::from_xyz(0.0, 4.0, z).with_scale(Vec3::new(width, 1.0, 1.0));
+    assert_eq!(editor.get::<Transform>("Head"), &head);
+    assert!(editor.try_entity("Head/Halo").is_some());
+    assert_eq!(editor.get::<Watches>("Eye").target, editor.entity("Head"));
+    assert_eq!(problems(editor), [""; 0]);
+}
+
+#[test]
+fn edits_to_a_node_that_the_prefab_came_to_override_too_are_kept() {
+    let mut editor = with_two_records_for_the_head();
+    assert_head(&mut editor, 7.0, 2.0);
+    save_and_reopen(&mut editor);
+    assert_head(&mut editor, 7.0, 2.0);
+    // Another value, the prefab's, and the model's own.
+    for (z, width) in [(9.0, 3.0), (1.0, 2.0), (0.0, 1.0)] {
+        set_field(&mut editor, "Head", "Transform.translation.z", json!(z));
+        set_field(&mut editor, "Head", "Transform.scale.x", json!(width));
+        save_and_reopen(&mut editor);
+        assert_head(&mut editor, z, width);
+    }
+    editor.act("prefab.revert", json!({ "entity": "statue" }));
+    assert_head(&mut editor, 1.0, 2.0);
+    editor.act("edit.undo", json!({}));
+    assert_head(&mut editor, 0.0, 1.0);
+}
+
+#[test]
+fn two_records_for_a_node_can_be_applied_or_unpacked_into_one_file() {
+    for (action, params) in [
+        ("prefab.apply", json!({ "entity": "statue" })),
+        ("prefab.unpack", json!({ "entities": ["statue"] })),
+    ] {
+        let mut editor = with_two_records_for_the_head();
+        wait_for_meshes(&mut editor, 2);
+        editor.act(action, params);
+        assert_head(&mut editor, 7.0, 2.0);
+        set_field(&mut editor, "Head", "Transform.scale.x", json!(1.0));
+        save_and_reopen(&mut editor);
+        assert_head(&mut editor, 7.0, 1.0);
+    }
+}
+
+#[test]
+fn the_earlier_of_two_records_for_a_node_is_not_taken_for_lost() {
+    let mut editor = with_two_records_for_the_head();
+    wait_for_meshes(&mut editor, 2);
+    editor.act("prefab.unpack", json!({ "entities": ["statue"] }));
+    let listed = listed(&mut editor, "statue").join("\n");
+    assert!(listed.contains("Transform scale"), "{listed}");
+    editor.act(
+        "entity.reparent",
+        json!({ "entity": "Halo", "parent": null }),
+    );
+    save_and_reopen(&mut editor);
+    assert_near(editor.position("Halo"), Vec3::new(0.0, 4.0, 7.0), 1e-5);
+}

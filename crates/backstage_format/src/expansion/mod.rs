@@ -3,6 +3,7 @@
 //! The loader, the checker and the code generator all go through here, so they agree. `E` is what
 //! a reader keeps of each file's embedded assets.
 
+mod nodes;
 mod order;
 mod parts;
 mod prefab;

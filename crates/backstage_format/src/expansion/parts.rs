@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 
-use super::{File, Prefab};
+use super::{File, Prefab, nodes};
 use crate::{Problem, Record, SceneText, chain, local_id};
 
 /// How many entities the prefab instances of one scene may have together.
@@ -40,9 +40,9 @@ impl<E> Source<E> {
 /// One entity, and the records that have a say in it.
 pub struct Part<E> {
     /// Its id and its parent's, unless they are those of `own`.
-    place: Option<(String, Option<String>)>,
-    /// Innermost prefab first.
-    inherited: Vec<(Source<E>, Record)>,
+    pub(super) place: Option<(String, Option<String>)>,
+    /// Innermost prefab first. One without a source is an earlier record of this file for the same node.
+    pub(super) inherited: Vec<(Option<Source<E>>, Record)>,
     /// Its record in the file that is being expanded.
     pub own: Option<Record>,
     /// What `own` is an instance of.
@@ -78,7 +78,7 @@ impl<E> Part<E> {
     pub fn shared(source: Source<E>, record: &Record) -> Self {
         Self {
             place: Some((record.id().to_owned(), None)),
-            inherited: vec![(source, record.clone())],
+            inherited: vec![(Some(source), record.clone())],
             own: None,
             prefab: None,
         }
@@ -105,7 +105,7 @@ impl<E> Part<E> {
         let inherited = self
             .inherited
             .iter()
-            .map(|(source, record)| (Some(source), record));
+            .map(|(source, record)| (source.as_ref(), record));
         inherited.chain(self.own.iter().map(|record| (None, record)))
     }
 
@@ -134,12 +134,7 @@ impl<E> Part<E> {
         let mut base = self.clone();
         base.own = (self.own.as_ref())
             .filter(|it| it.node().is_some())
-            .map(|own| {
-                let mut bare = Record::new(own.id());
-                bare.set_instance(own.instance());
-                bare.set_node(own.node());
-                bare
-            });
+            .map(nodes::bare);
         base.place = Some((self.id().to_owned(), self.parent().map(String::from)));
         base
     }
@@ -162,8 +157,10 @@ impl<E> Part<E> {
     /// A part of the expanded `file`, as that prefab hands it to its instances.
     pub(super) fn shared_by(self, file: &Arc<File<E>>) -> Self {
         let mut part = self.moved(|id| local_id(&file.root, id).to_owned());
-        part.inherited
-            .extend(self.own.map(|own| (Source::whole(file.clone()), own)));
+        part.inherited.extend(self.own.map(|own| (None, own)));
+        for (source, _) in &mut part.inherited {
+            source.get_or_insert_with(|| Source::whole(file.clone()));
+        }
         // Whatever else is at the top level goes below the root.
         if let Some((id, parent @ None)) = &mut part.place {
             *parent = (!id.is_empty()).then(String::new);
@@ -172,13 +169,12 @@ impl<E> Part<E> {
     }
 
     fn moved(&self, rename: impl Fn(&str) -> String) -> Self {
-        let inherited = self
-            .inherited
-            .iter()
-            .map(|(Source { file, instance }, record)| {
-                let (file, instance) = (file.clone(), rename(instance).into());
-                (Source { file, instance }, record.clone())
-            });
+        let moved = |Source { file, instance }: &Source<E>| {
+            let (file, instance) = (file.clone(), rename(instance).into());
+            Source { file, instance }
+        };
+        let inherited = (self.inherited.iter())
+            .map(|(source, record)| (source.as_ref().map(moved), record.clone()));
         Self {
             place: Some((rename(self.id()), self.parent().map(&rename))),
             inherited: inherited.collect(),
@@ -268,6 +264,7 @@ pub fn expand<E>(
         }
     }
     problems.extend(used.values().flat_map(|it| &it.problems).cloned());
+    nodes::join_twins(&mut parts);
     drop_removed(&mut parts);
     parts
 }

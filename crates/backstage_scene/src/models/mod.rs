@@ -7,6 +7,7 @@ mod nodes;
 
 use std::sync::Mutex;
 
+use backstage_format::SceneText;
 use bevy::{
     platform::collections::{HashMap, HashSet},
     prelude::*,
@@ -119,6 +120,19 @@ pub(crate) fn original(
     ty.copy_from(file, entity, &registry).ok().flatten()
 }
 
+/// The node that the part `id` names, if a later part for the same node is linked to it.
+pub(crate) fn twin(
+    world: &World,
+    text: &SceneText,
+    instance: &SceneFileInstance,
+    id: &str,
+) -> Option<Entity> {
+    let part = prefab::find_part(world, text, id)?;
+    let (node, model) = (part.node()?, instance.entity(part.parent()?)?);
+    let (_, entity) = (live_nodes(world, model, default()).into_iter()).find(|it| it.0 == node)?;
+    world.get::<RecordLink>(entity).map(|_| entity)
+}
+
 /// Links the nodes of a model that are not linked yet, and applies their records.
 fn bind(world: &mut World, model: Entity) -> Option<()> {
     let link = world.get::<RecordLink>(model)?.clone();
@@ -133,9 +147,11 @@ fn bind(world: &mut World, model: Entity) -> Option<()> {
         .map(|it| it.without_label().to_string());
 
     let (mut found, mut lost) = (Vec::new(), Vec::new());
-    for part in parts
-        .iter()
-        .filter(|it| it.parent() == Some(link.id()) && instance.entity(it.id()).is_none())
+    let below = || parts.iter().filter(|it| it.parent() == Some(link.id()));
+    // Of several parts for one node, the last has the records of all.
+    let heirs: HashMap<_, _> = below().map(|it| (it.node(), it.id())).collect();
+    for part in
+        below().filter(|it| heirs[&it.node()] == it.id() && instance.entity(it.id()).is_none())
     {
         match part.node().map(|node| (node, live.get(node))) {
             Some((_, Some(&entity))) => found.push((part, entity)),
@@ -156,7 +172,7 @@ fn bind(world: &mut World, model: Entity) -> Option<()> {
     let mut values = Values::new(world, &registry, &instance.shown.text, &instance);
     for (part, entity) in &found {
         if let Ok(mut node) = values.reader.world.get_entity_mut(*entity) {
-            node.insert_if_new(RecordLink::new(link.root(), part.id()));
+            node.insert(RecordLink::new(link.root(), part.id()));
             if let Some(name) = part.name() {
                 node.insert(Name::new(name.to_owned()));
             }
