@@ -229,3 +229,25 @@ fn a_ui_root_is_laid_out_again_after_a_delete_or_a_reparent_is_undone() {
         assert_eq!(sizes(&editor), before, "{action}");
     }
 }
+
+#[test]
+fn undoing_a_delete_puts_the_entity_back_in_its_place_in_a_games_own_relationship() {
+    #[derive(Component)]
+    #[relationship(relationship_target = Stops)]
+    struct StopOf(Entity);
+    #[derive(Component, Reflect)]
+    #[relationship_target(relationship = StopOf)]
+    struct Stops {
+        all: Vec<Entity>,
+    }
+    let mut editor = open(|app| {
+        let route = app.world_mut().spawn(Name::new("Route")).id();
+        for name in ["A", "B", "C", "D"] {
+            app.world_mut().spawn((Name::new(name), StopOf(route)));
+        }
+    });
+    let before = editor.get::<Stops>("Route").all.clone();
+    editor.act("entity.delete", json!({ "entities": ["A", "C"] }));
+    editor.act("edit.undo", json!({}));
+    assert_eq!(editor.get::<Stops>("Route").all, before);
+}

@@ -29,6 +29,7 @@ mod duplicate;
 mod holders;
 mod instances;
 mod loss;
+mod orders;
 mod recording;
 mod reflected;
 mod resources;

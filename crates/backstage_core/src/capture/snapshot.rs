@@ -16,6 +16,7 @@ use super::{
     column::{Column, Values},
     holders::Holders,
     instances::Instance,
+    orders::Order,
     rules::{Role, role},
     typed::TableCopies,
     vault::Vault,
@@ -34,6 +35,7 @@ pub(super) struct Snapshot {
     pub seen: Tick,
     pub references: Vec<Reference>,
     pub instances: Vec<Instance>,
+    pub orders: Vec<Order>,
     pub vault: Vault,
     /// The group, column and row of each changed value, if it is known that nothing else differs.
     pub written: Option<Vec<(usize, usize, usize)>>,
@@ -65,6 +67,7 @@ impl Snapshot {
             seen: tick,
             references: Vec::new(),
             instances: Vec::new(),
+            orders: Vec::new(),
             written: None,
         }
     }
@@ -103,6 +106,7 @@ impl Snapshot {
             snapshot.instances.extend(Instance::all_in(world, &group));
             snapshot.groups.push(group);
         }
+        snapshot.orders = Order::all(world, &snapshot);
         snapshot
     }
 

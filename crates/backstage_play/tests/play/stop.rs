@@ -356,3 +356,70 @@ fn an_ignored_field_in_some_values_of_a_type_comes_back_by_its_clone() {
     assert_eq!(app.world().get(all[1]), Some(&minds[1]));
     assert_eq!(app.losses(), []);
 }
+
+#[test]
+fn what_an_observer_writes_over_a_value_with_only_clone_is_undone() {
+    #[derive(Component, Clone)]
+    struct Loot(Vec<String>);
+    #[derive(Component, Clone)]
+    struct Roster(Vec<String>);
+    let mut app = playing(|app| {
+        app.world_mut().spawn(Roster(Vec::new()));
+        app.add_observer(
+            |add: On<Add, Plain>, mut roster: Single<&mut Roster>, mut commands: Commands| {
+                roster.0.push("orc".into());
+                commands.entity(add.entity).insert(Loot(Vec::new()));
+            },
+        );
+        let orc = app.world_mut().spawn(Plain(1)).id();
+        app.world_mut()
+            .entity_mut(orc)
+            .insert(Loot(vec!["key".into()]));
+    });
+    let orc = app.only::<Plain>();
+    app.world_mut().despawn(orc);
+    app.act("play.stop");
+    let (orc, roster) = (app.only::<Plain>(), app.only::<Roster>());
+    assert_eq!(app.world().get::<Loot>(orc).unwrap().0, ["key"]);
+    assert_eq!(app.world().get::<Roster>(roster).unwrap().0, ["orc"]);
+}
+
+#[test]
+fn the_list_of_a_games_own_relationship_keeps_its_order() {
+    #[derive(Component)]
+    #[relationship(relationship_target = Slots)]
+    struct InSlotOf(Entity);
+    #[derive(Component, Reflect)]
+    #[relationship_target(relationship = InSlotOf)]
+    struct Slots(Vec<Entity>);
+    let mut app = playing(|app| {
+        let bag = app.register_type::<Slots>().world_mut().spawn_empty().id();
+        for slot in 0..4 {
+            app.world_mut().spawn((Plain(slot), InSlotOf(bag)));
+        }
+    });
+    let bag = app.only::<Slots>();
+    let items = app.world().get::<Slots>(bag).unwrap().0.clone();
+    app.world_mut().despawn(items[0]);
+    app.world_mut().entity_mut(items[2]).remove::<InSlotOf>();
+    app.act("play.stop");
+    let items = app.world().get::<Slots>(bag).unwrap().iter();
+    let slots = items.map(|it| app.world().get::<Plain>(it).unwrap().0);
+    assert_eq!(Vec::from_iter(slots), [0, 1, 2, 3]);
+}
+
+#[test]
+fn a_value_with_only_clone_is_inserted_once() {
+    #[derive(Component, Clone)]
+    struct Weapon(#[expect(dead_code, reason = "it has to own memory")] String);
+    let insertions = Tally::default();
+    let mut app = playing(|app| {
+        app.world_mut().spawn(Weapon("axe".into()));
+        let count = insertions.system();
+        app.add_observer(move |_: On<Insert, Weapon>| count());
+    });
+    let orc = app.only::<Weapon>();
+    app.world_mut().despawn(orc);
+    app.act("play.stop");
+    assert_eq!(insertions.take(), 1);
+}

@@ -28,9 +28,10 @@ use super::{
 use crate::entities::{self, Machinery};
 
 pub(super) use structure::Repair;
+use structure::Replace;
 
 /// Hooks that undo each repair would otherwise keep a restoration going for ever.
-pub(super) const MAX_ROUNDS: usize = 4;
+pub(super) const MAX_ROUNDS: usize = 5;
 
 /// What a snapshot stands for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,6 +66,8 @@ pub(super) struct Restoration<'a> {
     /// The components that refer to an entity with a successor.
     outdated: HashSet<(Entity, ComponentId)>,
     started: Tick,
+    /// When each entity was last given values that cannot be overwritten.
+    inserted: EntityHashMap<Tick>,
 }
 
 impl<'a> Restoration<'a> {
@@ -84,6 +87,7 @@ impl<'a> Restoration<'a> {
             rewritten: Rewritten::default(),
             losses: BTreeSet::new(),
             outdated: HashSet::new(),
+            inserted: EntityHashMap::new(),
             started: world.increment_change_tick(),
         }
     }
@@ -107,13 +111,21 @@ impl<'a> Restoration<'a> {
                     .map(|it| (it.holder, it.component))
                     .collect();
             }
-            let repaired = self.repair_structure(world, round == 0 || respawned);
+            let replace = match round {
+                _ if round == 0 || respawned => Replace::Changed,
+                1 => Replace::WrittenByHooks,
+                _ => Replace::Nothing,
+            };
+            let repaired = self.repair_structure(world, replace);
             if !(repaired || respawned || (round == 0 && rebuilt)) {
                 break;
             }
             self.despawn_strays(world);
         }
         self.overwrite_values(world);
+        for order in &self.snapshot.orders {
+            order.restore(self, world);
+        }
         instances::settle(self, world);
         self.report_opaque_types(world);
     }

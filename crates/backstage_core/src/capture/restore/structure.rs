@@ -4,7 +4,10 @@ use std::collections::HashMap;
 
 use bevy::{
     ecs::entity::EntityHashMap,
-    ecs::{archetype::Archetype, component::ComponentId, entity_disabling::Disabled},
+    ecs::{
+        archetype::Archetype, change_detection::Tick, component::ComponentId,
+        entity_disabling::Disabled,
+    },
     prelude::*,
 };
 
@@ -27,6 +30,15 @@ pub(in crate::capture) struct Repair<'a> {
     pub entity: Entity,
     pub insert: Vec<&'a Column>,
     pub remove: Vec<ComponentId>,
+}
+
+/// Which of the values that cannot be overwritten are inserted again.
+#[derive(Clone, Copy)]
+pub(super) enum Replace {
+    Changed,
+    /// Those of the game's that its hooks and observers have written during this restoration.
+    WrittenByHooks,
+    Nothing,
 }
 
 /// The columns that an archetype lacks, and the components that it has in excess.
@@ -55,9 +67,8 @@ fn depth(world: &World, entity: Entity, known: &mut EntityHashMap<usize>) -> usi
 }
 
 impl<'a> Restoration<'a> {
-    /// Returns whether there was anything to do. With `replace`, it also reinserts the changed
-    /// values that cannot be overwritten.
-    pub(super) fn repair_structure(&mut self, world: &mut World, replace: bool) -> bool {
+    /// Returns whether there was anything to do.
+    pub(super) fn repair_structure(&mut self, world: &mut World, replace: Replace) -> bool {
         let mut repairs = Vec::new();
         for group in &self.snapshot.groups {
             self.find_repairs(world, group, replace, &mut repairs);
@@ -71,12 +82,20 @@ impl<'a> Restoration<'a> {
         &mut self,
         world: &World,
         group: &'a Group,
-        replace: bool,
+        replace: Replace,
         repairs: &mut Vec<Repair<'a>>,
     ) {
         let now = world.read_change_tick();
+        let is_meant = |column: &Column| match replace {
+            Replace::Changed => true,
+            Replace::WrittenByHooks => {
+                let info = world.components().get_info(column.id);
+                column.is_reported && info.is_some_and(|it| it.relationship_accessor().is_none())
+            }
+            Replace::Nothing => false,
+        };
         let replaceable: Vec<_> = (group.columns.iter())
-            .filter(|column| replace && !column.is_overwritable)
+            .filter(|column| !column.is_overwritable && is_meant(column))
             .collect();
         let mut differences = HashMap::new();
         for (row, &saved) in group.entities.iter().enumerate() {
@@ -90,7 +109,10 @@ impl<'a> Restoration<'a> {
                 let entry = differences.entry(archetype.id());
                 (entry.or_insert_with(|| compare(world, group, archetype))).clone()
             };
-            insert.extend((replaceable.iter()).filter(|it| self.differs(live, saved, it, now)));
+            insert.extend(replaceable.iter().filter(|it| match replace {
+                Replace::Changed => self.differs(live, saved, it, now),
+                _ => self.was_written_by_hook(live, it, now),
+            }));
             insert.retain(|column| self.can_insert(world, column, row, live));
             if !(insert.is_empty() && remove.is_empty()) {
                 repairs.push(Repair {
@@ -102,6 +124,11 @@ impl<'a> Restoration<'a> {
                 });
             }
         }
+    }
+
+    fn was_written_by_hook(&self, live: EntityRef, column: &Column, now: Tick) -> bool {
+        let since = self.inserted.get(&live.id()).unwrap_or(&self.started);
+        (live.get_change_ticks_by_id(column.id)).is_some_and(|it| it.is_changed(*since, now))
     }
 
     pub(super) fn can_insert(
@@ -162,6 +189,11 @@ impl<'a> Restoration<'a> {
         let mut depths = EntityHashMap::new();
         repairs.sort_by_cached_key(|it| depth(world, it.entity, &mut depths));
         for repair in &repairs {
+            if repair.insert.iter().any(|it| !it.is_overwritable) {
+                // A tick of its own tells this insertion from what hooks write afterwards.
+                world.increment_change_tick();
+                self.inserted.insert(repair.entity, world.change_tick());
+            }
             self.insert_bundle(world, repair);
         }
         for repair in &repairs {
