@@ -77,11 +77,23 @@ thread_local! {
     static LATEST: RefCell<Option<Panic>> = const { RefCell::new(None) };
 }
 
-/// The latest panic of any thread, since one may be caught on another thread than it began on.
-static LATEST_OF_ALL: Mutex<Option<Panic>> = Mutex::new(None);
+/// The latest panics of all threads, newest first. One may be caught on another thread than it
+/// began on, and others may come in between.
+static LATEST_OF_ALL: Mutex<Vec<Panic>> = Mutex::new(Vec::new());
+const MOST_KEPT: usize = 16;
 
-fn latest_of_all() -> MutexGuard<'static, Option<Panic>> {
+fn latest_of_all() -> MutexGuard<'static, Vec<Panic>> {
     LATEST_OF_ALL.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Returns whether the panic before it was the same.
+fn note(panic: &Panic) -> bool {
+    let mut all = latest_of_all();
+    let is_repeat = all.first() == Some(panic);
+    all.retain(|it| it != panic);
+    all.insert(0, panic.clone());
+    all.truncate(MOST_KEPT);
+    is_repeat
 }
 
 /// Only a hook learns where a panic came from. The hook that was there before, which may be a
@@ -99,7 +111,7 @@ fn install_hook() {
                 location: info.location().map(ToString::to_string),
                 trace: Some(Trace(Arc::new(Backtrace::force_capture()))),
             };
-            let is_repeat = latest_of_all().replace(panic.clone()).as_ref() == Some(&panic);
+            let is_repeat = note(&panic);
             if !IS_GUARDED.get() {
                 return earlier(info);
             }
