@@ -24,6 +24,7 @@ mod mistyped;
 mod open_scenes;
 mod particles;
 mod physics;
+mod places;
 mod platformer;
 mod play_changes;
 mod playground;

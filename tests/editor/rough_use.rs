@@ -220,6 +220,7 @@ fn a_sheared_place_is_saved_with_a_rotation_that_loads() {
         "entity.reparent",
         json!({ "entity": "Door", "parent": "Hero" }),
     );
+    assert!(editor.get::<Transform>("Door").rotation.is_normalized());
     editor.act("scene.reset", Value::Null);
     assert!(
         problems(&mut editor)

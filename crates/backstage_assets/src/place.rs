@@ -31,7 +31,7 @@ struct PlaceParams {
     path: String,
     /// Its parent. Left out, it goes to the top level of the active scene.
     parent: Option<EntityRef>,
-    /// Where it goes in its parent. Left out, the origin.
+    /// Where it goes in its parent, or without one in the world. Left out, the origin.
     #[serde(default)]
     position: [f32; 3],
     /// Whether an image becomes a sprite, or a quad in 3D. Left out, a sprite unless the game has a 3D camera.

@@ -25,6 +25,8 @@ pub struct EditLimits {
 /// More tiles of one sprite take Bevy seconds, and from some number on it never finishes.
 const MOST_TILES: f32 = 1e6;
 
+const FLATTENED: &str = "a camera or a light that points somewhere cannot be scaled to zero";
+
 pub(crate) fn check_fixtures(world: &World, entities: &[Entity]) -> Result<(), EditError> {
     let rules = world
         .get_resource::<EditLimits>()
@@ -35,6 +37,31 @@ pub(crate) fn check_fixtures(world: &World, entities: &[Entity]) -> Result<(), E
             .find_map(|rule| rule(world.get_entity(*it).ok()?))
     };
     (entities.iter().find_map(objection)).map_or(Ok(()), |why| Err(EditError::new(why)))
+}
+
+fn is_flat(transform: &Transform) -> bool {
+    transform.scale.abs().min_element() < 1e-6
+}
+
+fn is_flattened(world: &World, entity: Entity) -> bool {
+    let above = ancestors(world, entity).map_while(|it| world.get(it));
+    above.chain(world.get(entity)).any(is_flat)
+}
+
+/// Whether Bevy asks an entity of this tree which way it faces.
+fn holds_direction(world: &World, top: Entity) -> bool {
+    let has_direction = |it: EntityRef| {
+        it.contains::<Camera>() || it.contains::<DirectionalLight>() || it.contains::<SpotLight>()
+    };
+    (tree(world, top).into_iter()).any(|it| world.get_entity(it).is_ok_and(has_direction))
+}
+
+/// For an entity that has just got its parent.
+pub(crate) fn check_place(world: &World, entity: Entity) -> Result<(), EditError> {
+    match is_flattened(world, entity) && holds_direction(world, entity) {
+        true => Err(EditError::new(FLATTENED)),
+        false => Ok(()),
+    }
 }
 
 /// About how many tiles a sprite is drawn in.
@@ -118,27 +145,19 @@ fn objection(world: &World, entity: Option<Entity>, value: &dyn Reflect) -> Opti
             "a sprite can have at most a million tiles",
         );
     }
-    let is_flat = |it: &Transform| it.scale.abs().min_element() < 1e-6;
-    let flattened = "a camera or a light that points somewhere cannot be scaled to zero";
     if value.is::<Camera>()
         || value.is::<Camera2d>()
         || value.is::<Camera3d>()
         || value.is::<DirectionalLight>()
         || value.is::<SpotLight>()
     {
-        let above = ancestors(world, entity?).map_while(|it| world.get(it));
-        return when(above.chain(world.get(entity?)).any(is_flat), flattened);
+        return when(is_flattened(world, entity?), FLATTENED);
     }
     if let Some(transform) = value.downcast_ref::<Transform>() {
-        let has_direction = |it: EntityRef| {
-            it.contains::<Camera>()
-                || it.contains::<DirectionalLight>()
-                || it.contains::<SpotLight>()
-        };
-        let mut below = tree(world, entity.filter(|_| is_flat(transform))?)
-            .into_iter()
-            .filter_map(|it| world.get_entity(it).ok());
-        return when(below.any(has_direction), flattened);
+        return when(
+            is_flat(transform) && holds_direction(world, entity?),
+            FLATTENED,
+        );
     }
     if let Some(msaa) = value.downcast_ref::<Msaa>() {
         let adapter = world.get_resource::<RenderAdapter>()?;

@@ -1,10 +1,12 @@
 //! Copying, comparing and assigning reflected values without the ways in which Bevy's own
 //! `apply` and `to_dynamic` can panic or leave a list too long.
 
+use std::collections::VecDeque;
+
 pub use backstage_scene::reflection::equal;
 use bevy::{
     prelude::*,
-    reflect::{ReflectMut, ReflectRef, TypeRegistry},
+    reflect::{ReflectKind, ReflectMut, ReflectRef, TypeRegistry},
 };
 
 pub use backstage_scene::reflection::copy;
@@ -64,9 +66,22 @@ pub(crate) fn field<'a>(
     })
 }
 
+/// An `authored` value with the field at `path` of the `new` live one, and with no other.
+pub(crate) fn graft(
+    mut authored: Box<dyn Reflect>,
+    new: &dyn Reflect,
+    path: &str,
+    types: &TypeRegistry,
+) -> Option<Box<dyn Reflect>> {
+    let path = common_path(&*authored, new, path);
+    let value = field(new, path).ok()?.try_as_reflect()?;
+    set_field(&mut *authored, path, value, types).ok()?;
+    Some(authored)
+}
+
 /// As much of `path` as means the same in both values. It ends at an enum that is of another variant
 /// in `a` than in `b`, and at a list that lacks the item in `a`.
-pub(crate) fn common_path<'p>(a: &dyn Reflect, b: &dyn Reflect, path: &'p str) -> &'p str {
+fn common_path<'p>(a: &dyn Reflect, b: &dyn Reflect, path: &'p str) -> &'p str {
     let variant = |whole: &dyn Reflect, path: &str| {
         Some(
             whole
@@ -135,8 +150,23 @@ pub fn set_field(
     Ok(())
 }
 
+/// Sets a field of a component. Returns the path of all that this has changed, which may be more.
+pub(crate) fn set_in_component<'p>(
+    whole: &mut dyn Reflect,
+    path: &'p str,
+    value: &dyn Reflect,
+    types: &TypeRegistry,
+) -> Result<&'p str, EditError> {
+    set_field(whole, path, value, types)?;
+    let widened = keep_invariants(whole)?;
+    Ok(widened.filter(|it| path.starts_with(it)).unwrap_or(path))
+}
+
 /// Structs are assigned field by field, which spares their `#[reflect(ignore)]` fields.
 fn assign(target: &mut dyn PartialReflect, value: Box<dyn Reflect>, types: &TypeRegistry) {
+    if assign_items(target, &*value, types).is_some() {
+        return;
+    }
     let copy_field = |field| copy(field, types);
     let fields: Option<Vec<_>> = match value.reflect_ref() {
         ReflectRef::Struct(value) => value.iter_fields().map(copy_field).collect(),
@@ -162,6 +192,48 @@ fn assign(target: &mut dyn PartialReflect, value: Box<dyn Reflect>, types: &Type
     }
 }
 
+/// A copy of a list or a map may lack the ignored fields of its items, so this keeps the items that
+/// stay. None for any other value, and where a copy lacks nothing.
+fn assign_items(
+    target: &mut dyn PartialReflect,
+    value: &dyn Reflect,
+    types: &TypeRegistry,
+) -> Option<()> {
+    let is_collection = matches!(value.reflect_kind(), ReflectKind::List | ReflectKind::Map);
+    if !is_collection || target.reflect_clone().is_ok() {
+        return None;
+    }
+    match (target.reflect_mut(), value.reflect_ref()) {
+        (ReflectMut::List(list), ReflectRef::List(new)) => {
+            let new: Vec<_> = new
+                .iter()
+                .map(|it| copy(it, types))
+                .collect::<Option<_>>()?;
+            let mut old = VecDeque::from(list.drain());
+            for item in new.into_iter().map(PartialReflect::into_partial_reflect) {
+                let kept = old.iter().position(|it| equal(&**it, &*item));
+                list.push(kept.and_then(|it| old.remove(it)).unwrap_or(item));
+            }
+        }
+        (ReflectMut::Map(map), ReflectRef::Map(new)) => {
+            let copied = |(key, item)| copy(key, types).zip(copy(item, types));
+            let entries: Vec<_> = new.iter().map(copied).collect::<Option<_>>()?;
+            map.retain(&mut |key, _| new.get(key).is_some());
+            for (key, item) in entries {
+                match map.get_mut(key.as_partial_reflect()) {
+                    Some(slot) => assign(slot, item, types),
+                    None => {
+                        _ = map
+                            .insert_boxed(key.into_partial_reflect(), item.into_partial_reflect())
+                    }
+                }
+            }
+        }
+        _ => return None,
+    }
+    Some(())
+}
+
 /// Mends what setting one field of an engine type can break. Returns the path that now differs,
 /// where that is more than the one that was set.
 pub(crate) fn keep_invariants(whole: &mut dyn Reflect) -> Result<Option<&'static str>, EditError> {
@@ -184,9 +256,11 @@ pub(crate) fn keep_invariants(whole: &mut dyn Reflect) -> Result<Option<&'static
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeMap;
+
     use super::*;
 
-    #[derive(Reflect, Default)]
+    #[derive(Reflect, Default, Debug, PartialEq)]
     struct Bag {
         items: Vec<u32>,
         #[reflect(ignore)]
@@ -202,6 +276,31 @@ mod tests {
         let (items, cache) = (vec![9], 0);
         set_field(&mut bag, "", &Bag { items, cache }, &types).unwrap();
         assert_eq!((bag.items, bag.cache), (vec![9], 7));
+    }
+
+    #[test]
+    fn the_items_that_stay_in_a_list_or_a_map_keep_their_ignored_fields() {
+        let mut types = TypeRegistry::new();
+        types.register::<Vec<Bag>>();
+        types.register::<BTreeMap<u8, Bag>>();
+        let bag = |item, cache| Bag {
+            items: vec![item],
+            cache,
+        };
+        let mut list = vec![bag(1, 11), bag(2, 22), bag(3, 33)];
+        set_field(
+            &mut list,
+            "",
+            &vec![bag(3, 0), bag(1, 0), bag(4, 0)],
+            &types,
+        )
+        .unwrap();
+        assert_eq!(list, [bag(3, 33), bag(1, 11), bag(4, 0)]);
+
+        let mut map = BTreeMap::from([(1_u8, bag(1, 11)), (2, bag(2, 22))]);
+        let new = BTreeMap::from([(2_u8, bag(5, 0)), (3, bag(3, 0))]);
+        set_field(&mut map, "", &new, &types).unwrap();
+        assert_eq!(Vec::from_iter(map), [(2, bag(5, 22)), (3, bag(3, 0))]);
     }
 
     #[test]

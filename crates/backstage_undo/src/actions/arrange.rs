@@ -196,7 +196,7 @@ fn emigration(
     strangers: &[Entity],
     to: Home,
 ) -> Result<(Vec<Edit>, EntityHashMap<RuntimeId>), EditError> {
-    let clip = Clip::of(world, strangers)?;
+    let clip = Clip::bound_for(world, strangers, Some(to))?;
     let mut ids = world.resource_mut::<RuntimeIds>();
     let reserved: Vec<_> = clip
         .text

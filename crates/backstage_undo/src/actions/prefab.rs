@@ -131,7 +131,7 @@ struct PlaceParams {
     path: String,
     /// The instance's parent. Left out, it goes to the top level of the active scene.
     parent: Option<EntityRef>,
-    /// Where it goes in its parent. Left out, where the prefab has its root.
+    /// Where it goes in its parent, or without one in the world. Left out, where the prefab has its root.
     position: Option<[f32; 3]>,
     /// Whether it is raised until its meshes are nowhere lower than `position`. Models do not count.
     #[serde(default)]
@@ -202,7 +202,11 @@ fn place(world: &mut World, params: PlaceParams) -> Result<Made, ActionError> {
             } else {
                 0.0
             };
-            Vec3::from(position) + Vec3::Y * lift
+            let position = Vec3::from(position) + Vec3::Y * lift;
+            match parent {
+                Some(_) => position,
+                None => crate::apply::at_top_level(world, position),
+            }
         });
         edits.extend(position.map(|it| Edit::set::<Transform>(entity, "translation", it)));
         edits[2..]

@@ -39,6 +39,8 @@ fn spawn_from_json(world: &mut World, params: SpawnParams) -> Result<Made, Actio
 }
 
 /// Makes an entity as one step, with a name that no other has, and selects it.
+///
+/// Without a parent, the translation of a `Transform` is a point of the world.
 pub fn spawn_selected(
     world: &mut World,
     name: &str,
@@ -53,9 +55,15 @@ pub fn spawn_selected_with_children(
     world: &mut World,
     name: &str,
     parent: Option<Entity>,
-    components: Vec<(TypeId, Value)>,
+    mut components: Vec<(TypeId, Value)>,
     children: Vec<Vec<(TypeId, Value)>>,
 ) -> Result<Entity, EditError> {
+    for (_, value) in components.iter_mut().filter(|_| parent.is_none()) {
+        if let Some(place) = value.downcast_ref::<Transform>() {
+            let position = crate::apply::at_top_level(world, place.translation);
+            *value = Edit::component(place.with_translation(position)).1;
+        }
+    }
     let name = FreeNames::of(world).take(name);
     let entity = spawn(world, name, parent, components, children)?;
     Selection::set(world, [entity]);

@@ -18,9 +18,9 @@ use bevy::{
 
 use super::{
     Applied, Home,
+    places::{authored_place, live_frame, rebased},
     prefabs::{christen, is_borrowed, is_node, unpack},
     records::{record_of, text},
-    reparent::authored_place,
     structure::{brought_parts, home_for_child_of, live_parent},
 };
 use crate::{Document, Documents, EditError, FileKind};
@@ -47,6 +47,15 @@ impl Clip {
     /// Entities of a scene are taken as they were authored, and others as they are now. None of
     /// `tops` may be below another.
     pub fn of(world: &mut World, tops: &[Entity]) -> Result<Self, EditError> {
+        Self::bound_for(world, tops, None)
+    }
+
+    /// The same for entities that are to keep their place in the world when they are pasted `to` a scene.
+    pub fn bound_for(
+        world: &mut World,
+        tops: &[Entity],
+        to: Option<Home>,
+    ) -> Result<Self, EditError> {
         let (mut bare, mut recorded) = (Vec::new(), Vec::new());
         let mut waiting: Vec<_> = tops.iter().rev().copied().collect();
         // The game may have made a loop of parents.
@@ -81,7 +90,7 @@ impl Clip {
             }
         }
         for top in tops {
-            clip.detach(world, *top);
+            clip.detach(world, *top, to);
         }
         Ok(clip)
     }
@@ -144,15 +153,19 @@ impl Clip {
     }
 
     /// Works the parents that stay behind into a top's own `Transform`.
-    fn detach(&mut self, world: &mut World, top: Entity) -> Option<()> {
+    fn detach(&mut self, world: &mut World, top: Entity, to: Option<Home>) -> Option<()> {
         let live = *world.get::<Transform>(top)?;
-        let (own, frame) = match whole_record(world, top) {
-            Some((home, id)) => authored_place(world, home, &id)?,
-            None => (live, world_from_local(world, entities::parent(world, top)?)),
+        let of_root = |world: &World, home: Option<Home>| {
+            home.map_or(default(), |it| world_from_local(world, it.root))
         };
-        let place = (frame != GlobalTransform::IDENTITY)
-            .then(|| (frame * own).compute_transform())
-            .filter(Transform::is_finite)?;
+        let (own, frame) = match whole_record(world, top) {
+            Some((home, id)) => {
+                let (own, frame) = authored_place(world, home, &id)?;
+                (own, of_root(world, to.map(|_| home)) * frame)
+            }
+            None => (live, live_frame(world, top)),
+        };
+        let place = rebased(own, frame, of_root(world, to))?;
         let kind = ComponentType::by_id(world, TypeId::of::<Transform>())?;
         let id = self.ids.get(&top)?;
         write_component(world, NO_ROOT, &mut self.text, id, &kind, &place).ok()

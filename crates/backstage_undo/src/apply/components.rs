@@ -8,7 +8,7 @@ use backstage_scene::{
 };
 use bevy::{ecs::component::ComponentId, prelude::*, render::sync_world::SyncToRenderWorld};
 
-use super::{Applied, Step, find};
+use super::{Applied, Step, find, places};
 use crate::{EditError, limits, values};
 
 impl Applied {
@@ -33,10 +33,8 @@ impl Applied {
         // Tried on a copy first, so that a refusal does not even mark the component as changed.
         let old = (kind.get(world, entity)).ok_or_else(|| lacks(world, entity, &kind))?;
         let mut new = values::copy_or_refuse(old.as_partial_reflect(), &types.read())?;
-        values::set_field(&mut *new, path, value, &types.read())?;
-        let widened = values::keep_invariants(&mut *new)?;
+        let path = values::set_in_component(&mut *new, path, value, &types.read())?;
         limits::check(world, Some(entity), &*new)?;
-        let path = widened.filter(|it| path.starts_with(it)).unwrap_or(path);
         let value = values::copy_or_refuse(values::field(&*new, path)?, &types.read())?;
 
         if !values::equal(values::field(&*old, path)?, value.as_partial_reflect()) {
@@ -57,6 +55,9 @@ impl Applied {
             .then(|| kind.get(world, entity))
             .flatten()
             .filter(|it| !values::equal(it.as_partial_reflect(), new.as_partial_reflect()));
+        let moved = (old.downcast_ref().zip(new.downcast_ref()))
+            .filter(|_| !self.live_only)
+            .and_then(|places| Some((places::parted_frames(world, entity)?, places)));
         self.rewrite_record(world, entity, |world, root, text, record| {
             if let Some(settled) = &settled {
                 return write_component(world, root, text, record, &kind, &**settled);
@@ -67,19 +68,22 @@ impl Applied {
                 None if kind.full_name().starts_with("bevy_") => kind.default_value(world),
                 None => None,
             };
-            let edited = authored.and_then(|mut authored| {
-                let path = values::common_path(&*authored, &*new, path);
-                let value = values::field(&*new, path).ok()?.try_as_reflect()?;
-                values::set_field(&mut *authored, path, value, &types.read()).ok()?;
-                Some(authored)
+            let place = moved.and_then(|(frames, (old, new))| {
+                places::for_record(frames, authored.as_ref()?.downcast_ref()?, *old, *new)
             });
+            let (new, path): (&dyn Reflect, _) = match &place {
+                // One axis there may be all three here.
+                Some(place) => (place, path.split('.').next().unwrap_or(path)),
+                None => (&*new, path),
+            };
+            let edited = authored.and_then(|it| values::graft(it, new, path, &types.read()));
             write_component(
                 world,
                 root,
                 text,
                 record,
                 &kind,
-                edited.as_deref().unwrap_or(&*new),
+                edited.as_deref().unwrap_or(new),
             )
         });
         Ok(())

@@ -9,6 +9,7 @@ mod clipboard;
 mod components;
 mod follow;
 mod mend;
+mod places;
 mod prefabs;
 mod records;
 mod reparent;
@@ -24,6 +25,7 @@ use backstage_core::{action::ActionError, entities::is_content, ids::RuntimeId};
 use bevy::{asset::UntypedAssetId, prelude::*};
 
 pub(crate) use clipboard::Clip;
+pub(crate) use places::at_top_level;
 pub(crate) use prefabs::{is_borrowed, unpack};
 pub(crate) use records::{Home, record_of};
 pub(crate) use resources::holder_of;

@@ -3,82 +3,20 @@
 use std::any::TypeId;
 
 use backstage_core::{
-    entities::{self, ancestors, children, describe, world_from_local},
+    entities::{self, ancestors, children, describe},
     ids::RuntimeId,
 };
-use backstage_format::SceneText;
-use backstage_scene::{
-    ComponentType, Provenance, SceneFileInstance, read_component, write_component,
-};
+use backstage_scene::{ComponentType, write_component};
 use bevy::prelude::*;
 
 use super::{
     Applied, Step, find,
+    places::{authored_place, live_frame, rebased},
     prefabs::{is_borrowed, is_node, refuse_prefab_root},
     records::{Home, nearest_record, record_of, text},
     structure::{home_of, live_parent},
 };
-use crate::{EditError, documents::Documents, edit::without_rounding};
-
-/// More than a scene spawns, and it ends a loop of parents.
-const MAX_ANCESTORS: usize = 1024;
-
-/// A `Transform` that puts an entity under `new` where `local` put it under `old`. None if it needs
-/// no change, or if there is no such place, as under a parent of zero scale.
-fn rebased(local: Transform, old: GlobalTransform, new: GlobalTransform) -> Option<Transform> {
-    let moved = without_rounding(local, (old * local).reparented_to(&new));
-    (old != new && moved != local && moved.is_finite()).then_some(moved)
-}
-
-fn live_frame(world: &World, entity: Entity) -> GlobalTransform {
-    entities::parent(world, entity).map_or(default(), |it| world_from_local(world, it))
-}
-
-/// Where the node of a model is in that model. Its record knows nothing of the nodes above it.
-fn node_in_model(world: &World, home: Home, text: &SceneText, id: &str) -> Option<Transform> {
-    let model = Provenance::of(world, text, id)
-        .filter(|it| it.node.is_some())?
-        .parent?;
-    let scene = world.get::<SceneFileInstance>(home.root)?;
-    let (node, model) = (scene.entity(id)?, scene.entity(&model)?);
-    Some(world_from_local(world, node).reparented_to(&world_from_local(world, model)))
-}
-
-/// A record's own `Transform`, and the space that its authored parents give it.
-pub(super) fn authored_place(
-    world: &mut World,
-    home: Home,
-    id: &str,
-) -> Option<(Transform, GlobalTransform)> {
-    let kind = ComponentType::by_id(world, TypeId::of::<Transform>())?;
-    Documents::lend_text(world, home.document, |world, text| {
-        let line = std::iter::successors(Some(id.to_owned()), |it| {
-            Provenance::of(world, text, it)?.parent
-        });
-        // As in the live world, a place is not passed on through an ancestor that has none.
-        let scene = world.get::<SceneFileInstance>(home.root);
-        let has_place = |it: &String| {
-            let entity = scene.and_then(|scene| scene.entity(it));
-            it == id || entity.is_none_or(|it| world.get::<Transform>(it).is_some())
-        };
-        let line: Vec<_> = line.take(MAX_ANCESTORS).take_while(has_place).collect();
-        let mut transforms = line.iter().map(|it| {
-            node_in_model(world, home, text, it).unwrap_or_else(|| {
-                let authored = read_component(world, home.root, text, it, &kind)
-                    .ok()
-                    .flatten();
-                authored
-                    .and_then(|it| it.take::<Transform>().ok())
-                    .unwrap_or_default()
-            })
-        });
-        let own = transforms.next()?;
-        Some((
-            own,
-            transforms.fold(GlobalTransform::IDENTITY, |below, above| above * below),
-        ))
-    })
-}
+use crate::{EditError, limits};
 
 impl Applied {
     pub(super) fn reparent(
@@ -95,7 +33,7 @@ impl Applied {
             return Err(EditError::new(format!("{who} cannot be put inside itself")));
         }
         refuse_prefab_root(world, entity, "moved")?;
-        crate::limits::check_fixtures(world, &[entity])?;
+        limits::check_fixtures(world, &[entity])?;
         let recorded = record_of(world, entity).filter(|(home, id)| !is_node(world, *home, id));
         if let Some((home, record)) = &recorded {
             let home = *home;
@@ -124,6 +62,7 @@ impl Applied {
         };
         self.take(world, step);
         self.keep_live_place(world, id, entity, old_frame);
+        limits::check_place(world, entity)?;
         match recorded {
             Some((home, record)) => self.move_record(world, home, entity, &record, index),
             None => self.note_without_record(world, entity),

@@ -98,17 +98,8 @@ impl Applied {
             }
         };
         let live = ty.get(world);
-        let edited = authored
-            .zip(live.as_deref())
-            .and_then(|(mut authored, live)| {
-                let common = values::common_path(&*authored, live, path);
-                let value = match common == path {
-                    true => value,
-                    false => values::field(live, common).ok()?.try_as_reflect()?,
-                };
-                values::set_field(&mut *authored, common, value, &types.read()).ok()?;
-                Some(authored)
-            });
+        let edited = (authored.zip(live.as_deref()))
+            .and_then(|(authored, live)| values::graft(authored, live, path, &types.read()));
         if let Some(edited) = edited.or(live) {
             write_resource(world, home.root, &mut file, &ty, &*edited)?;
         }

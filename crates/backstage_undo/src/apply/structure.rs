@@ -49,10 +49,12 @@ impl Applied {
             let value = checked_copy(world, &**value)?;
             kind.insert(world, entity, value)?;
         }
+        crate::limits::check_place(world, entity)?;
         for (kind, value) in &components {
             self.record_nodes_in(world, value.as_partial_reflect());
             self.record_component(world, entity, kind, &**value);
         }
+        self.record_place(world, entity);
         Ok(())
     }
 
@@ -100,6 +102,7 @@ impl Applied {
             let parts = brought_parts(world, &tree);
             tree.retain(|it| made.contains(it) && !parts.contains(it));
             self.record_as_they_are(world, home, &tree);
+            self.record_place(world, copy.root);
             return Ok(());
         };
 

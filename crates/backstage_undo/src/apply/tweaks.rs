@@ -76,9 +76,7 @@ impl Change {
         let types = world.resource::<AppTypeRegistry>().read();
         match (self, whole) {
             (Self::Set(path, value), Some(whole)) => {
-                values::set_field(&mut **whole, path, &**value, &types)?;
-                let widened = values::keep_invariants(&mut **whole)?;
-                return Ok(widened.filter(|it| path.starts_with(it)).unwrap_or(path));
+                return values::set_in_component(&mut **whole, path, &**value, &types);
             }
             (Self::Set(..), None) => return Err(EditError::new("the game has removed it")),
             (Self::Insert(value), whole) => {
