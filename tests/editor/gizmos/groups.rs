@@ -113,3 +113,19 @@ fn what_the_game_does_to_another_part_of_the_transform_in_mid_drag_stays() {
         &Transform::from_scale(Vec3::new(1.0, 3.0, 1.0))
     );
 }
+
+#[test]
+fn after_another_commit_has_cut_a_drag_short_the_view_shows_what_is_saved() {
+    let mut editor = open_level();
+    editor.click("Door");
+    let (grip, goal) = grip_and_goal(&editor, editor.position("Door"), 1.0);
+    editor.begin_drag(MouseButton::Left, grip, goal);
+    set_field(&mut editor, "Hero", "Health.current", json!(1));
+    editor.move_to(goal + Vec2::X * 30.0);
+    editor.press(KeyCode::Escape);
+    editor.mouse(MouseButton::Left, ButtonState::Released);
+    let shown = editor.position("Door");
+    assert_near(shown, Vec3::X * 5.0, 0.01);
+    editor.act("scene.reset", json!({}));
+    assert_eq!(editor.position("Door"), shown);
+}

@@ -256,3 +256,24 @@ fn nodes_in_a_layout_stretched_ones_and_ones_without_insets_follow_the_pointer()
     );
     assert_eq!(editor.steps(), 5);
 }
+
+#[test]
+fn a_move_leaves_a_width_that_the_game_drives_to_the_game() {
+    let mut editor = open_menu(|_| {}, 1.0);
+    let drive = |editor: &mut Harness, width| {
+        let badge = editor.entity("Badge");
+        editor.world_mut().get_mut::<Node>(badge).unwrap().width = Val::Vw(width);
+        editor.frames(2);
+    };
+    drive(&mut editor, 15.0);
+    let (from, to) = (
+        in_view(&editor, 1100.0, 600.0),
+        in_view(&editor, 1000.0, 600.0),
+    );
+    editor.begin_drag(MouseButton::Left, from, to);
+    drive(&mut editor, 10.0);
+    editor.mouse(MouseButton::Left, ButtonState::Released);
+    assert_eq!(editor.get::<Node>("Badge").width, Val::Vw(10.0));
+    let text = editor.text();
+    assert!(text.contains("width: Vw(20.0)") && !text.contains("right: Percent(10.0)"));
+}

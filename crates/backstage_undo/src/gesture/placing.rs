@@ -54,47 +54,46 @@ impl Placement {
 
 /// The placements that the world shows.
 #[derive(Default)]
-pub(super) struct Placements(Vec<Placement>);
+pub(super) struct Placements {
+    shown: Vec<Placement>,
+    /// What each was shown over. That is not its `from` if a commit has cut the drag in two.
+    before: Vec<Transform>,
+}
 
 impl Placements {
     /// Shows `new` in place of the last ones, or if one is refused, changes nothing.
     pub fn show(&mut self, world: &mut World, new: Vec<Placement>) -> Result<(), EditError> {
         new.iter().try_for_each(|it| it.check(world))?;
-        let is_same_group = self
-            .0
-            .iter()
-            .map(|it| it.entity)
-            .eq(new.iter().map(|it| it.entity));
-        if !is_same_group {
+        let shown = self.shown.iter().map(|it| it.entity);
+        if !shown.eq(new.iter().map(|it| it.entity)) {
             self.roll_back(world);
+            let live = |it: &Placement| world.get(it.entity.entity(world)?).copied();
+            self.before = new.iter().map(|it| live(it).unwrap_or(it.from)).collect();
         }
         let mut transforms = world.query::<&mut Transform>();
         for (index, placement) in new.iter().enumerate() {
             if let Some(entity) = placement.entity.entity(world)
                 && let Ok(mut live) = transforms.get_mut(world, entity)
             {
-                if let Some(last) = self.0.get(index) {
-                    last.write(&mut live, last.from);
+                if let Some(last) = self.shown.get(index) {
+                    last.write(&mut live, self.before[index]);
                 }
                 placement.write(&mut live, placement.to);
             }
         }
-        self.0 = new;
+        self.shown = new;
         Ok(())
     }
 
     pub fn edits(&self) -> impl Iterator<Item = Edit> {
-        self.0.iter().flat_map(Placement::edits)
+        self.shown.iter().flat_map(Placement::edits)
     }
 
     pub fn roll_back(&mut self, world: &mut World) {
-        for placement in self.0.drain(..) {
-            if let Some(mut live) = placement
-                .entity
-                .entity(world)
-                .and_then(|it| world.get_mut(it))
-            {
-                placement.write(&mut live, placement.from);
+        for (placement, before) in self.shown.drain(..).zip(self.before.drain(..)) {
+            let entity = placement.entity.entity(world);
+            if let Some(mut live) = entity.and_then(|it| world.get_mut(it)) {
+                placement.write(&mut live, before);
             }
         }
     }

@@ -30,6 +30,7 @@ struct Drag {
     /// The edges that are dragged, or none for a move.
     edges: Option<IVec2>,
     nodes: Vec<(RuntimeId, Placement, Mat2)>,
+    has_shown: bool,
 }
 
 /// The selected nodes that a drag takes. A selected child of a selected parent moves with it.
@@ -63,10 +64,15 @@ impl Drag {
             from,
             edges,
             nodes: nodes.iter().filter_map(start).collect(),
+            has_shown: false,
         }
     }
 
-    fn show(&self, world: &mut World, pointer: Pos2, keys: egui::Modifiers) {
+    fn show(&mut self, world: &mut World, pointer: Pos2, keys: egui::Modifiers) {
+        // Each preview has only what differs from the start. The other fields are the game's.
+        if std::mem::replace(&mut self.has_shown, true) {
+            cancel_gesture(world);
+        }
         let dragged = Vec2::new(pointer.x - self.from.x, pointer.y - self.from.y);
         let step = if keys.command { STEP } else { 1.0 };
         let edits = self.nodes.iter().filter_map(|(id, start, px_from_view)| {
@@ -78,7 +84,7 @@ impl Drag {
             let to = self
                 .edges
                 .map_or_else(|| start.moved(by), |edges| start.resized(edges, by));
-            Some(differences(*id, world.get(id.entity(world)?)?, &to))
+            id.entity(world).map(|_| differences(*id, &start.node, &to))
         });
         let transaction = Transaction::new(&self.label, edits.flatten());
         if let Err(error) = preview(world, transaction) {
@@ -155,7 +161,7 @@ pub(super) fn follow(
         stage = Some(Stage::Under(Drag::begin(world, &nodes, from, None)));
     }
     let is_under_way = matches!(stage, Some(Stage::Under(_)));
-    if let Some(Stage::Under(drag)) = &stage {
+    if let Some(Stage::Under(drag)) = &mut stage {
         drag.show(world, pointer, input.modifiers);
     }
     world.resource_mut::<Dragging>().0 = stage;
