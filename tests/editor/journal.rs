@@ -391,3 +391,46 @@ fn edits_to_an_entity_that_is_not_there_after_a_restart_stay_on_offer() {
     assert_eq!((z(&editor, "Player"), z(&editor, "Camera")), (3.0, 5.0));
     assert!(offers(&mut editor).is_empty());
 }
+
+#[test]
+fn edits_of_a_play_wait_for_their_own_scene_and_not_for_a_copy_of_it() {
+    let folder = game_folder();
+    let copy = json!({ "path": "two.scene.ron" });
+    let mut editor = launch(&folder);
+    editor.write("two.scene.ron", LEVEL);
+    editor.act("scene.open", copy.clone());
+    editor.act("editor.toggle", Value::Null);
+    editor.act("play.start", Value::Null);
+    set_z(&mut editor, "Door", 8.0);
+    drop(editor);
+
+    let mut editor = launch(&folder);
+    open_scene(&mut editor);
+    _ = editor
+        .world_mut()
+        .run_action("recovery.recover", Value::Null);
+    assert_eq!(
+        (editor.text().as_str(), offers(&mut editor).len()),
+        (LEVEL, 1)
+    );
+    editor.act("scene.open", copy);
+    recover(&mut editor);
+    assert_eq!(editor.text(), with_door_at(8.0));
+}
+
+#[test]
+fn the_settings_of_an_untitled_scene_without_entities_are_recovered() {
+    let folder = game_folder();
+    let mut editor = launch(&folder);
+    let brighter = json!({ "resource": "GlobalAmbientLight", "path": "brightness", "value": 7.0 });
+    editor.act("scene.set_resource", brighter);
+    drop(editor);
+
+    let mut editor = launch(&folder);
+    recover(&mut editor);
+    editor.frames(2);
+    assert_eq!(
+        editor.world().resource::<GlobalAmbientLight>().brightness,
+        7.0
+    );
+}

@@ -378,3 +378,42 @@ fn undoing_a_step_of_the_first_level_leaves_the_next_alone() {
         }
     }
 }
+
+#[test]
+fn a_file_that_cannot_be_written_does_not_keep_the_others_unsaved() {
+    for (locked, is_active) in [(OTHER_FILE, true), (LEVEL_FILE, false)] {
+        let mut editor = two_scenes();
+        lift(&mut editor, "Door", 2.0);
+        lift(&mut editor, "Well", 1.0);
+        let file = editor.assets().join(locked);
+        let mut permissions = file.metadata().unwrap().permissions();
+        permissions.set_readonly(true);
+        std::fs::set_permissions(&file, permissions).unwrap();
+        let said = match is_active {
+            true => refusal(&mut editor, "scene.save", json!({})),
+            false => editor.act("scene.save", json!({}))["unstored"].to_string(),
+        };
+        assert!(said.contains(&format!("cannot save `{locked}`")), "{said}");
+        assert_eq!(unsaved(&editor), [locked]);
+    }
+}
+
+#[test]
+fn a_version_that_the_game_loaded_long_ago_does_not_replace_the_newer_file() {
+    let mut editor = open(|_| {});
+    editor.write(LEVEL_FILE, LEVEL);
+    let early = SceneFile(editor.world().load_asset(LEVEL_FILE));
+    editor.wait_for("the level", |world| {
+        world.resource::<AssetServer>().is_loaded(&early.0)
+    });
+    let theirs = LEVEL.replace("(4.0, 0.0, 0.0)", "(44.0, 0.0, 0.0)");
+    editor.write(LEVEL_FILE, &theirs);
+    editor.act("scene.open", json!({ "path": LEVEL_FILE }));
+    // Long enough for the editor to have looked at the file.
+    let now = |world: &World| world.resource::<Time<Real>>().elapsed_secs();
+    let opened = now(editor.world());
+    editor.wait_for("a poll", |world| now(world) > opened + 0.6);
+    editor.world_mut().spawn(early);
+    wait_until_shown(&mut editor, "Reloaded");
+    assert_eq!((editor.text(), editor.position("Door").x), (theirs, 44.0));
+}

@@ -71,6 +71,11 @@ impl SceneText {
         Self::parse(&text).expect("the empty world is valid")
     }
 
+    /// Whether it has no records, no resources and no world file.
+    pub fn is_blank(&self) -> bool {
+        self.is_empty() && self.resources().len() == 0 && self.world().is_none()
+    }
+
     /// The path of the world file whose resources the scene shares.
     pub fn world(&self) -> Option<&str> {
         self.frame.header.world.as_deref()

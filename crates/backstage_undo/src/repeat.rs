@@ -14,12 +14,12 @@ use serde_json::json;
 
 use crate::{Edit, values};
 
-/// The call's parameters as JSON, if the edit sets a field and `name` has a name for its entity.
+/// The call's parameters, if the edit sets a field and `name` has a name for its entity.
 pub(crate) fn parameters(
     world: &World,
     edit: &Edit,
     name: impl FnOnce(Entity) -> Option<EntityRef>,
-) -> Option<String> {
+) -> Option<serde_json::Value> {
     let Edit::Set {
         entity,
         component,
@@ -36,8 +36,7 @@ pub(crate) fn parameters(
     let (types, by_name) = (world.resource::<AppTypeRegistry>().read(), ByName(world));
     let value = TypedReflectSerializer::with_processor(&*value, &types, &by_name);
     let value = serde_json::to_value(value).ok()?;
-    let set = json!({ "entity": entity, "component": component, "path": path, "value": value });
-    Some(set.to_string())
+    Some(json!({ "entity": entity, "component": component, "path": path, "value": value }))
 }
 
 /// An entity's bits would mean another entity in the next process.

@@ -61,7 +61,7 @@ struct SaveAsParams {
 struct Saved {
     /// The files that were written.
     paths: Vec<String>,
-    /// The edits that no file can hold.
+    /// The edits that no file can hold, and the other files that could not be written.
     unstored: Vec<String>,
 }
 
@@ -74,23 +74,32 @@ fn save(world: &mut World, params: SaveParams) -> Result<Saved, ActionError> {
         .filter(|(id, it)| *id != active && it.is_unsaved() && it.path().is_some())
         .map(|(id, _)| id)
         .collect();
-    let mut paths = Vec::new();
+    let (mut paths, mut failures) = (Vec::new(), Vec::new());
     if params.path.is_some() || others.is_empty() || documents[active].is_unsaved() {
-        paths.push(files::save(
-            world,
-            active,
-            params.path.as_deref(),
-            params.overwrite,
-        )?);
+        match files::save(world, active, params.path.as_deref(), params.overwrite) {
+            Ok(path) => paths.push(path),
+            Err(error) if params.path.is_some() => return Err(error),
+            Err(error) => failures.push(error),
+        }
     }
+    let has_active_failed = !failures.is_empty();
+    // One file that cannot be written does not hold the others back.
     for id in others {
         // Leave to replace the file that was named is no leave to replace others.
         match files::save(world, id, None, params.overwrite && params.path.is_none()) {
             Ok(path) => paths.push(path),
-            Err(error) if paths.is_empty() => return Err(error),
-            Err(error) => world.resource_mut::<Notices>().error(error),
+            Err(error) => failures.push(error),
         }
     }
+    if has_active_failed || paths.is_empty() {
+        let (first, mut notices) = (failures.remove(0), world.resource_mut::<Notices>());
+        if !paths.is_empty() {
+            notices.info(format!("Saved {}", paths.join(", ")));
+        }
+        failures.into_iter().for_each(|it| notices.error(it));
+        return Err(first);
+    }
+    let failures = Vec::from_iter(failures.iter().map(ToString::to_string));
 
     let mut seen = HashSet::new();
     let untitled = world
@@ -99,6 +108,7 @@ fn save(world: &mut World, params: SaveParams) -> Result<Saved, ActionError> {
         .filter(|(_, it)| it.is_unsaved() && it.path().is_none());
     let untitled = untitled.map(|_| "An untitled scene has no file yet");
     let unstored = world.resource::<History>().unstored().chain(untitled);
+    let unstored = failures.iter().map(String::as_str).chain(unstored);
     let unstored: Vec<String> = unstored
         .filter(|it| seen.insert(*it))
         .map(String::from)

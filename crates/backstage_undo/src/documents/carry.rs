@@ -157,6 +157,7 @@ fn repeatable(world: &World, edit: &Edit) -> Option<String> {
         Origin::Record(_) => None,
         _ => EntityRef::lasting(world, entity),
     })
+    .map(|it| it.to_string())
 }
 
 /// The labels of the steps that a Restart would lose: those that no file holds, unless they only

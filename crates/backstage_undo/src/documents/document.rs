@@ -132,7 +132,7 @@ impl Document {
 
     /// Whether it is untitled and empty, so that nothing is lost by replacing it.
     pub fn is_blank(&self) -> bool {
-        self.path.is_none() && self.text.is_empty()
+        self.path.is_none() && self.text.is_blank()
     }
 
     /// Whether it has unsaved edits and no file, so that only the editor can ever spawn it.

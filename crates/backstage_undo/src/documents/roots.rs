@@ -291,6 +291,8 @@ fn adopt(world: &mut World, root: Entity) -> Option<()> {
         .text()
         .clone();
     let root_id = RuntimeId::of(world, root);
+    // The game may have loaded the file long ago.
+    super::watch::look_again(world, &path);
 
     let mut documents = world.resource_mut::<Documents>();
     let known = documents.with_path(&path);

@@ -76,6 +76,15 @@ pub(crate) fn reload(world: &mut World, id: DocumentId, verb: &str) -> Result<()
     Ok(())
 }
 
+/// Has the next poll compare a file with its document, though the file has not changed.
+pub(super) fn look_again(world: &mut World, path: &str) {
+    if let Some(id) = world.resource::<Documents>().with_path(path)
+        && !world.resource::<Documents>()[id].was_edited
+    {
+        world.resource_mut::<Watch>().seen.remove(path);
+    }
+}
+
 /// Looks at a file, and returns what it is now if that is news.
 fn look(world: &mut World, path: &str) -> Option<Seen> {
     let file = world.resource::<AssetFolder>().locate(path);

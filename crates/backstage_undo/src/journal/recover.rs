@@ -9,6 +9,7 @@ use backstage_core::{
     state::Mode,
 };
 use backstage_format::SceneText;
+use backstage_scene::SceneFileInstance;
 use bevy::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -189,7 +190,7 @@ fn write_copy(folder: &AssetFolder, path: Option<&str>, bytes: &[u8]) -> io::Res
 fn repeat(world: &mut World, step: &mut Step, done: &mut Recovered) -> bool {
     let (count, mut first_error) = (step.sets.len(), None);
     step.sets.retain(|set| {
-        let result = world.run_action("entity.set", serde_json::from_str(set).unwrap_or_default());
+        let result = set_field(world, serde_json::from_str(set).unwrap_or_default());
         result.map_err(|it| first_error.get_or_insert(it)).is_err()
     });
     // What it lacks has been named as lost now.
@@ -200,6 +201,25 @@ fn repeat(world: &mut World, step: &mut Step, done: &mut Recovered) -> bool {
         None => {}
     }
     step.sets.is_empty()
+}
+
+/// Runs `entity.set`. With a `scene`, the entity is a record of that file.
+fn set_field(world: &mut World, mut params: serde_json::Value) -> Result<(), ActionError> {
+    let scene = params.as_object_mut().and_then(|it| it.remove("scene"));
+    if let Some(path) = scene.as_ref().and_then(|it| it.as_str()) {
+        let root = (world.resource::<Documents>().with_path(path))
+            .and_then(|it| Documents::live_root(world, it))
+            .ok_or_else(|| {
+                ActionError::failed(format!("it was made in {path}; open that scene"))
+            })?;
+        let id = params["entity"].as_str().unwrap_or_default();
+        let entity = (world
+            .get::<SceneFileInstance>(root)
+            .and_then(|it| it.entity(id)))
+        .ok_or_else(|| ActionError::failed(format!("{path} has no entity `{id}`")))?;
+        params["entity"] = entity.to_bits().into();
+    }
+    world.run_action("entity.set", params).map(drop)
 }
 
 /// Deletes a journal, or leaves in it only the work that is still to be recovered.

@@ -37,7 +37,7 @@ impl Known {
 
 /// The documents that a crash would take something from.
 pub(super) fn unsaved(world: &World) -> impl Iterator<Item = (DocumentId, &Document)> {
-    let has_contents = |it: &Document| it.path().is_some() || !it.permanent().0.is_empty();
+    let has_contents = |it: &Document| it.path().is_some() || !it.permanent().0.is_blank();
     let documents = world.resource::<Documents>().iter();
     documents.filter(move |(_, it)| it.is_unsaved() && has_contents(it))
 }

@@ -132,7 +132,16 @@ fn describe(
     };
     let edits = transaction.edits.iter().filter(|it| !is_in_record(it));
     let sets: Vec<_> = edits
-        .map(|it| repeat::parameters(world, it, |it| names.get(&it).cloned()))
+        .map(|edit| {
+            let mut set = repeat::parameters(world, edit, |it| names.get(&it).cloned())?;
+            // A copy of a scene has the same ids.
+            if let Origin::Record(document) = Origin::of(world, target(world, edit)?)
+                && let Some(path) = world.resource::<Documents>()[document].path()
+            {
+                set["scene"] = path.into();
+            }
+            Some(set.to_string())
+        })
         .collect();
     Step {
         label: transaction.label.clone(),
