@@ -25,7 +25,11 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World, target: &Target, look: Look) 
         }
     };
     let can_watch = matches!(target, Target::Component(..) | Target::Resource(_));
-    let look = Look { can_watch, ..look };
+    let look = Look {
+        can_watch,
+        count: target.count(),
+        ..look
+    };
     let mut outcome = grid::show(ui, world, look, target.entities(), &mut *value);
     // A colour picker, or a widget of the game's, does not say that its drag was called off.
     if ui.input(|it| it.pointer.primary_down() && it.key_pressed(egui::Key::Escape)) {

@@ -46,11 +46,13 @@ pub(crate) fn draw(ui: &mut Ui, world: &World, group: &mut Group) -> bool {
     let popup = egui::Popup::menu(&response)
         .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
         .width(response.rect.width());
+    // Also where it is so already, since it may not be for the other selected entities.
+    let mut is_set = false;
     popup.show(|ui| {
         ui.horizontal(|ui| {
             for (label, all) in [("Select all", Group::ALL), ("Select none", Group::NONE)] {
                 if ui.button(label).clicked() {
-                    *group = all;
+                    (*group, is_set) = (all, true);
                 }
             }
         });
@@ -69,5 +71,5 @@ pub(crate) fn draw(ui: &mut Ui, world: &World, group: &mut Group) -> bool {
             }
         });
     });
-    *group != before
+    is_set || *group != before
 }

@@ -97,6 +97,17 @@ impl<C> DerefMut for Inspected<'_, C> {
     }
 }
 
+/// Type data for a struct of one `u32` whose bits are flags. When its drawer switches one, the other
+/// selected entities keep the rest of theirs.
+#[derive(Clone, Copy, Debug)]
+pub struct Flags;
+
+impl<T> bevy::reflect::FromType<T> for Flags {
+    fn from_type() -> Self {
+        Self
+    }
+}
+
 /// The drawers, inspectors and footers that were added through [`UiAppExt`](crate::UiAppExt).
 #[derive(Resource, Default)]
 pub struct Drawers {

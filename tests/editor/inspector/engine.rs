@@ -164,3 +164,35 @@ fn no_number_of_a_camera_light_sprite_or_text_can_be_set_to_crash_the_engine() {
     }
     assert!(crashes.is_empty(), "{}", crashes.join("\n"));
 }
+
+#[test]
+fn a_typed_value_that_is_refused_leaves_none_of_its_first_digits() {
+    let mut editor = open(|app| {
+        app.world_mut()
+            .spawn((Name::new("Sign"), TextFont::from_font_size(20.0)));
+    });
+    editor.click("Sign");
+    editor.fill("Font size", "3000");
+    assert!(editor.shows("a font size must be"));
+    assert_eq!(
+        (editor.get::<TextFont>("Sign").font_size, editor.steps()),
+        (20.0, 0)
+    );
+}
+
+#[test]
+fn a_shape_that_is_pasted_over_another_kind_keeps_its_size() {
+    let mut editor = open(|_| {});
+    make_tall(&mut editor);
+    editor.act("create.sphere", json!({}));
+    editor.fill("Shape radius", "3");
+    choose_in_row_menu(&mut editor, "Shape", "Copy value");
+    editor.act("create.cube", json!({}));
+    choose_in_row_menu(&mut editor, "Shape", "Paste value");
+    editor.act("entity.delete", json!({ "entities": ["Sphere"] }));
+    assert!(
+        editor.text().contains("Sphere(radius: 3.0)"),
+        "{}",
+        editor.text()
+    );
+}

@@ -212,3 +212,54 @@ fn a_pinned_inspector_keeps_its_entity() {
         "that menu would act on Door"
     );
 }
+
+#[test]
+fn a_list_in_a_map_and_a_bright_colour_stay_each_ones_own() {
+    #[derive(Component, Reflect)]
+    #[reflect(Component)]
+    struct Hoard {
+        loot: BTreeMap<String, Vec<u32>>,
+        gleam: LinearRgba,
+    }
+    let mut editor = open(|app| {
+        for (name, coins, gleam) in [
+            ("A", vec![1, 2, 3], LinearRgba::RED),
+            ("B", vec![9], LinearRgba::BLUE),
+        ] {
+            let loot = [("chest".to_owned(), coins)].into();
+            app.world_mut()
+                .spawn((Name::new(name), Hoard { loot, gleam }));
+        }
+    });
+    make_tall(&mut editor);
+    select(&mut editor, &["A", "B"]);
+    editor.click("Add to Loot chest");
+    editor.fill("Loot chest 0", "7");
+    editor.fill("Gleam intensity", "4");
+    let [a, b] = ["A", "B"].map(|it| editor.get::<Hoard>(it));
+    assert_eq!(
+        [&a.loot["chest"][..], &b.loot["chest"]],
+        [&[7, 2, 3, 0][..], &[7, 0]]
+    );
+    assert_near(a.gleam.to_vec3(), Vec3::X * 4.0, 1e-4);
+    assert_near(b.gleam.to_vec3(), Vec3::Z * 4.0, 1e-4);
+}
+
+#[test]
+fn a_ramp_over_shapes_reaches_its_end() {
+    let mut editor = open(|_| {});
+    make_tall(&mut editor);
+    let cubes = [(); 3].map(|()| {
+        editor.act("create.cube", json!({}));
+        Selection::entities(editor.world())
+            .next()
+            .unwrap()
+            .to_bits()
+    });
+    editor.act("selection.set", json!({ "entities": cubes }));
+    editor.fill("Shape size Y", "L(2,4)");
+    for height in 2..=4 {
+        let shape = format!("Cuboid(size: (1.0, {height}.0, 1.0))");
+        assert!(editor.text().contains(&shape), "{}", editor.text());
+    }
+}

@@ -21,3 +21,16 @@ fn layers_are_picked_by_name_and_unnamed_ones_by_number() {
         0b111
     );
 }
+
+#[test]
+fn a_layer_that_is_ticked_for_several_leaves_each_its_others() {
+    let mut editor = open_with(&[
+        r#"(id: "a", name: "Wall", components: {"CollisionGroups": (memberships: (1))}),"#,
+        r#"(id: "b", name: "Ghost", components: {"CollisionGroups": (memberships: (2))})"#,
+    ]);
+    editor.act("selection.set", json!({ "entities": ["Wall", "Ghost"] }));
+    editor.click("Player");
+    editor.click("Group 3");
+    let bits = |it| editor.get::<CollisionGroups>(it).memberships.bits();
+    assert_eq!(["Wall", "Ghost"].map(bits), [0b101, 0b110]);
+}

@@ -1,5 +1,7 @@
 //! Colours: a swatch that opens a picker, a hex code, and an intensity for those brighter than white.
 
+use std::sync::Arc;
+
 use backstage_runtime::attributes::AsColor;
 use backstage_ui::{theme, widgets};
 use bevy::prelude::*;
@@ -7,7 +9,7 @@ use egui::{Rect, Ui};
 
 use super::{Grid, MIXED, Place, layout, number_field::NumberField, text::confirmed_text};
 use crate::model::{
-    change::Intent,
+    change::{Formula, Intent},
     number::{Number, Scale},
     parts::{part, part_mut},
 };
@@ -22,6 +24,10 @@ macro_rules! with_spaces {
 
 /// The colour that a value is, by its type or by its attribute.
 pub(super) fn read(place: &Place, value: &dyn PartialReflect) -> Option<Color> {
+    read_as(place.hints.color, value)
+}
+
+fn read_as(space: Option<AsColor>, value: &dyn PartialReflect) -> Option<Color> {
     macro_rules! read {
         ($($space:ty),*) => {$(
             if let Some(color) = value.try_downcast_ref::<$space>() {
@@ -30,10 +36,8 @@ pub(super) fn read(place: &Place, value: &dyn PartialReflect) -> Option<Color> {
         )*};
     }
     with_spaces!(read);
-    let space = place
-        .hints
-        .color
-        .filter(|_| part(value, 4).is_none() && value.reflect_ref().as_list().is_err())?;
+    let space =
+        space.filter(|_| part(value, 4).is_none() && value.reflect_ref().as_list().is_err())?;
     let channel = |index| {
         let channel = part(value, index)?;
         (channel.try_downcast_ref::<f32>().copied())
@@ -51,7 +55,7 @@ pub(super) fn read(place: &Place, value: &dyn PartialReflect) -> Option<Color> {
     })
 }
 
-fn write(place: &Place, value: &mut dyn PartialReflect, color: Color) {
+fn write(space: Option<AsColor>, value: &mut dyn PartialReflect, color: Color) {
     macro_rules! write_to {
         ($($space:ty),*) => {$(
             if let Some(slot) = value.try_downcast_mut::<$space>() {
@@ -61,7 +65,7 @@ fn write(place: &Place, value: &mut dyn PartialReflect, color: Color) {
         )*};
     }
     with_spaces!(write_to);
-    let channels = match place.hints.color {
+    let channels = match space {
         Some(AsColor::Linear) => color.to_linear().to_f32_array(),
         _ => color.to_srgba().to_f32_array(),
     };
@@ -107,6 +111,18 @@ impl Lit {
                 .into(),
         }
     }
+}
+
+/// Each of several colours keeps its hue.
+fn brightening(space: Option<AsColor>, formula: Formula) -> Intent {
+    Intent::Relative(Arc::new(move |value, turn| {
+        let mut lit = Lit::of(read_as(space, value)?);
+        lit.intensity = formula
+            .apply(Number::Real(lit.intensity.into()), turn)?
+            .to_f64() as f32;
+        write(space, value, lit.color());
+        Some(())
+    }))
 }
 
 impl Grid<'_> {
@@ -156,6 +172,7 @@ impl Grid<'_> {
             }
             self.end(ui);
         }
+        let mut intent = Intent::Set;
         if has_intensity {
             let field = NumberField {
                 prefix: "×",
@@ -164,12 +181,13 @@ impl Grid<'_> {
             };
             if let Some(entered) = self.number_field(ui, rest, &place.beside("intensity"), &field) {
                 (lit.intensity, is_changed) = (entered.value.to_f64() as f32, true);
+                intent = brightening(place.hints.color, entered.formula);
             }
         }
         if is_changed {
-            write(place, value, lit.color());
+            write(place.hints.color, value, lit.color());
             ui.data_mut(|data| data.insert_temp(place.id, lit));
-            self.change(place, Intent::Set);
+            self.change(place, intent);
         }
     }
 }

@@ -59,6 +59,8 @@ pub(crate) struct Look<'a> {
     pub overridden: Option<&'a [&'a str]>,
     /// The paths at which the selected entities differ.
     pub mixed: Option<&'a BTreeSet<String>>,
+    /// How many values the changes go to.
+    pub count: usize,
     /// Whether its fields can be pinned in the Watches panel.
     pub can_watch: bool,
     /// Only the fields that match this show.
@@ -75,6 +77,7 @@ impl<'a> Look<'a> {
             default: None,
             overridden: None,
             mixed: None,
+            count: 1,
             can_watch: false,
             search: "",
         }

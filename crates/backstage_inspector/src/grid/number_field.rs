@@ -258,7 +258,7 @@ impl Grid<'_> {
         }
         let text = formula?;
         let text = text.trim().trim_end_matches(field.unit.trim()).to_owned();
-        let count = self.entities.len().max(1);
+        let count = self.look.count.max(1);
         match field.scale.typed(
             &text,
             start,

@@ -1,5 +1,7 @@
 //! What the user did to a field of one value, and what that means for the others that are selected.
 
+use std::sync::Arc;
+
 use backstage_scene::reflection::is_same;
 use backstage_undo::{Value, values};
 use bevy::{
@@ -39,6 +41,8 @@ pub(crate) enum Intent {
     Formula(Formula),
     /// The same for one angle of a rotation. These were the angles that were shown at the start.
     Angle(Formula, usize, Vec3),
+    /// The same for some other measure of it, such as a colour's intensity.
+    Relative(Arc<dyn Fn(&mut dyn PartialReflect, Turn) -> Option<()> + Send + Sync>),
     List(ListEdit),
 }
 
@@ -50,7 +54,7 @@ pub(crate) struct Formula {
 }
 
 impl Formula {
-    fn apply(&self, old: Number, turn: Turn) -> Option<Number> {
+    pub fn apply(&self, old: Number, turn: Turn) -> Option<Number> {
         let seed = self.seed;
         self.scale
             .typed(&self.text, old, Turn { seed, ..turn })
@@ -97,7 +101,10 @@ impl ListEdit {
 impl Change {
     /// Whether it starts from the values that the entities had before the gesture.
     pub fn is_relative(&self) -> bool {
-        matches!(self.intent, Intent::Formula(_) | Intent::Angle(..))
+        matches!(
+            self.intent,
+            Intent::Formula(_) | Intent::Angle(..) | Intent::Relative(_)
+        )
     }
 
     /// The field's new value in `other`, or none if that has no such field or is to stay as it is.
@@ -137,6 +144,7 @@ impl Change {
                     .to_f64() as f32;
                 *rotation = rotation_of(degrees);
             }
+            Intent::Relative(change) => change(own.as_partial_reflect_mut(), turn)?,
             Intent::List(edit) => edit.apply(own.reflect_mut().as_list().ok()?, types),
             _ => merge(own.as_partial_reflect_mut(), before()?, new, types),
         }

@@ -1,6 +1,7 @@
 //! Where two values of one type differ, and carrying such a difference over to a third.
 
 use backstage_scene::reflection::{is_indivisible, is_same};
+use backstage_ui::Flags;
 use backstage_undo::values;
 use bevy::{
     prelude::*,
@@ -8,6 +9,7 @@ use bevy::{
 };
 
 use super::{
+    change::ListEdit,
     number::{AXES, degrees_of},
     parts::{assign, extend_path, part, part_mut, variant_of},
 };
@@ -104,6 +106,11 @@ pub(crate) fn merge(
     if is_same(before, after) {
         return;
     }
+    if merge_flag(own, before, after, types).is_some()
+        || merge_list(own, before, after, types).is_some()
+    {
+        return;
+    }
     let copy = |it| values::copy(it, types).map(PartialReflect::into_partial_reflect);
     let is_divisible =
         is_same_shape(before, after) && is_same_shape(own, after) && !is_indivisible(after);
@@ -144,4 +151,58 @@ pub(crate) fn merge(
         }
         _ => _ = assign(own, after, types),
     }
+}
+
+/// None unless the values are [`Flags`], of which one was switched.
+fn merge_flag(
+    own: &mut dyn PartialReflect,
+    before: &dyn PartialReflect,
+    after: &dyn PartialReflect,
+    types: &TypeRegistry,
+) -> Option<()> {
+    types.get_type_data::<Flags>(after.get_represented_type_info()?.type_id())?;
+    let bits = |it| part(it, 0)?.try_downcast_ref::<u32>().copied();
+    let switched = Some(bits(before)? ^ bits(after)?).filter(|it| it.is_power_of_two())?;
+    let own = part_mut(own, 0)?.try_downcast_mut::<u32>()?;
+    *own = (*own & !switched) | (bits(after)? & switched);
+    Some(())
+}
+
+/// None unless the values are lists, in which items were added at the end, or one was removed or changed.
+fn merge_list(
+    own: &mut dyn PartialReflect,
+    before: &dyn PartialReflect,
+    after: &dyn PartialReflect,
+    types: &TypeRegistry,
+) -> Option<()> {
+    let own = own.reflect_mut().as_list().ok()?;
+    let (old, new) = (
+        before.reflect_ref().as_list().ok()?,
+        after.reflect_ref().as_list().ok()?,
+    );
+    let at = (old.iter().zip(new.iter()))
+        .take_while(|(a, b)| is_same(*a, *b))
+        .count();
+    let goes_on_alike = |from_old: usize, from_new: usize| {
+        let mut rest = old.iter().skip(from_old).zip(new.iter().skip(from_new));
+        old.len() + from_new == new.len() + from_old && rest.all(|(a, b)| is_same(a, b))
+    };
+    let edit = if at == old.len() {
+        let added = new
+            .iter()
+            .skip(at)
+            .map(|it| Some(values::copy(it, types)?.into()));
+        ListEdit::Append(added.collect::<Option<_>>()?)
+    } else if goes_on_alike(at + 1, at) {
+        ListEdit::Remove(at)
+    } else if goes_on_alike(at + 1, at + 1) {
+        if let Some(slot) = own.get_mut(at) {
+            merge(slot, old.get(at)?, new.get(at)?, types);
+        }
+        return Some(());
+    } else {
+        return None;
+    };
+    edit.apply(own, types);
+    Some(())
 }

@@ -5,7 +5,11 @@ use backstage_scene::{Shape, add_shape, shape_of};
 use backstage_undo::Edit;
 use bevy::prelude::*;
 
-use super::{change::Change, formula::Turn, parts::assign};
+use super::{
+    change::{Change, Intent},
+    formula::Turn,
+    parts::assign,
+};
 
 pub(crate) fn of_entity(world: &World, entity: Entity) -> Option<Shape> {
     let solid = world.get::<Mesh3d>(entity).map(|it| it.id());
@@ -71,7 +75,11 @@ pub(crate) fn edits(
             }
         }
         let is_solid = world.get::<Mesh3d>(*entity).is_some();
-        if std::mem::discriminant(&new) != std::mem::discriminant(old) {
+        // One that is pasted has a size already.
+        let is_chosen = changes
+            .iter()
+            .any(|it| matches!(it.intent, Intent::Variant));
+        if is_chosen && std::mem::discriminant(&new) != std::mem::discriminant(old) {
             new = sized(new, if is_solid { 1.0 } else { 100.0 });
         }
         if new == *old {

@@ -74,6 +74,15 @@ impl Target {
         }
     }
 
+    /// How many values it stands for.
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Component(_, entities) | Self::Shape(entities) => entities.len(),
+            Self::Assets(assets) => assets.len(),
+            _ => 1,
+        }
+    }
+
     fn live(&self, world: &World) -> Result<Option<Box<dyn Reflect>>, Problem> {
         Ok(match self {
             Self::Component(kind, entities) => match entities.last() {
@@ -139,7 +148,11 @@ impl Target {
             });
         } else if !changes.is_empty() {
             // On its way to 0.5, a number is 0 for a moment.
-            self.apply(world, &changes, !is_typing || ending.is_some());
+            let is_taken = self.apply(world, &changes, !is_typing || ending.is_some());
+            // What is left is the last start of it that was accepted, as 300 is of 3000.
+            if !is_taken && ending.is_some() {
+                cancel_gesture(world);
+            }
         }
         match ending {
             Some(Ending::Confirmed) => {
@@ -154,7 +167,8 @@ impl Target {
         }
     }
 
-    fn apply(&self, world: &mut World, changes: &[Change], reports_errors: bool) {
+    /// Returns whether the changes were accepted.
+    fn apply(&self, world: &mut World, changes: &[Change], reports_errors: bool) -> bool {
         let label = |owner: &str| format!("Set {} of {owner}", changes[0].label);
         let result = match self {
             Self::Component(kind, entities) => {
@@ -209,9 +223,10 @@ impl Target {
             },
             Self::State(name) => self.enter(world, name, changes),
         };
-        if let (Err(error), true) = (result, reports_errors) {
+        if let (Err(error), true) = (&result, reports_errors) {
             world.resource_mut::<Notices>().error(error);
         }
+        result.is_ok()
     }
 
     fn changed(&self, world: &World, changes: &[Change]) -> Option<Box<dyn Reflect>> {
