@@ -1,7 +1,7 @@
 //! The picker for collision layers in the inspector.
 
 use backstage_runtime::rapier::CollisionLayerNames;
-use backstage_ui::{icons, theme, widgets};
+use backstage_ui::{ForEach, icons, theme, widgets};
 use bevy::prelude::*;
 use bevy_rapier3d::prelude::Group;
 use egui::{PopupCloseBehavior, Ui};
@@ -46,13 +46,11 @@ pub(crate) fn draw(ui: &mut Ui, world: &World, group: &mut Group) -> bool {
     let popup = egui::Popup::menu(&response)
         .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
         .width(response.rect.width());
-    // Also where it is so already, since it may not be for the other selected entities.
-    let mut is_set = false;
     popup.show(|ui| {
         ui.horizontal(|ui| {
             for (label, all) in [("Select all", Group::ALL), ("Select none", Group::NONE)] {
                 if ui.button(label).clicked() {
-                    (*group, is_set) = (all, true);
+                    ForEach::change(ui, group, move |it| *it = all);
                 }
             }
         });
@@ -66,10 +64,10 @@ pub(crate) fn draw(ui: &mut Ui, world: &World, group: &mut Group) -> bool {
             for index in order {
                 let mut is_member = group.contains(layer(index));
                 if widgets::checkbox(ui, &mut is_member, name(names, index)).changed() {
-                    group.set(layer(index), is_member);
+                    ForEach::change(ui, group, move |it| it.set(layer(index), is_member));
                 }
             }
         });
     });
-    is_set || *group != before
+    *group != before
 }

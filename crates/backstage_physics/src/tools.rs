@@ -78,8 +78,6 @@ pub(crate) fn plugin(app: &mut App) {
         .add_scene_tool(handles::show)
         .add_scene_picker(outlines::pick)
         .add_drawer(layers::draw)
-        .register_type::<Group>()
-        .register_type_data::<Group, backstage_ui::Flags>()
         .add_footer::<Collider>(collider_footer)
         .add_footer::<MeshCollider>(|ui, world, entity| {
             // The collider that it has made has no section of its own.

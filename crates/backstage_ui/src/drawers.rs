@@ -97,14 +97,35 @@ impl<C> DerefMut for Inspected<'_, C> {
     }
 }
 
-/// Type data for a struct of one `u32` whose bits are flags. When its drawer switches one, the other
-/// selected entities keep the rest of theirs.
-#[derive(Clone, Copy, Debug)]
-pub struct Flags;
+/// A change that a drawer makes to the value of each selected entity, where reflection could not
+/// tell what it means for the others: one flag of many is switched, say.
+#[derive(Clone)]
+pub struct ForEach(Arc<dyn Fn(&mut dyn PartialReflect) + Send + Sync>);
 
-impl<T> bevy::reflect::FromType<T> for Flags {
-    fn from_type() -> Self {
-        Self
+impl ForEach {
+    /// Makes the change to the `shown` value now, and to the others when the drawer returns.
+    pub fn change<T: Reflect>(
+        ui: &egui::Ui,
+        shown: &mut T,
+        change: impl Fn(&mut T) + Send + Sync + 'static,
+    ) {
+        change(shown);
+        let each = Self(Arc::new(move |it| {
+            it.try_downcast_mut().into_iter().for_each(&change)
+        }));
+        ui.data_mut(|data| data.insert_temp(egui::Id::NULL, each));
+    }
+
+    /// The change of the drawer that has just returned, if it made one.
+    pub fn take(ui: &egui::Ui) -> Option<Self> {
+        let each = ui.data(|data| data.get_temp(egui::Id::NULL))?;
+        ui.data_mut(|data| data.remove::<Self>(egui::Id::NULL));
+        Some(each)
+    }
+
+    /// Makes the change to another value.
+    pub fn apply(&self, value: &mut dyn PartialReflect) {
+        self.0(value);
     }
 }
 

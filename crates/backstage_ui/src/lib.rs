@@ -41,7 +41,7 @@ pub use dialogs::{
     close_document, is_open as is_dialog_open, open_scene, play_edit_count, revert_document,
 };
 pub use dock::{DockSlot, Panel, focused_panel, maximised_panel, reveal_panel, toggle_maximised};
-pub use drawers::{ComponentInspector, Drawer, Drawers, Flags, Footer, GridHost, Inspected};
+pub use drawers::{ComponentInspector, Drawer, Drawers, Footer, ForEach, GridHost, Inspected};
 pub use egui_phosphor::regular as icons;
 pub use image_file::ImageFile;
 pub use input::{GameInput, InputFrame, SyntheticInput, SyntheticInputSystems};

@@ -29,8 +29,8 @@ pub use backstage_core::{
 pub use backstage_runtime::graph::{GraphNode, InputSource, NodeGraph, NodeKind, Port, PortField};
 pub use backstage_shader::{NodeCanvas, NodeCatalog};
 pub use backstage_ui::{
-    AssetKind, AssetSelection, DockSlot, Inspected, PaletteItem, PaletteItems, PaletteSource,
-    Panel, ToolbarButton, action_menu_item, icons, theme, widgets,
+    AssetKind, AssetSelection, DockSlot, ForEach, Inspected, PaletteItem, PaletteItems,
+    PaletteSource, Panel, ToolbarButton, action_menu_item, icons, theme, widgets,
 };
 pub use backstage_undo::{
     AssetFile, Edit, EditError, Transaction, cancel_gesture, commit, finish_gesture, preview,

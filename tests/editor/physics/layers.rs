@@ -31,6 +31,12 @@ fn a_layer_that_is_ticked_for_several_leaves_each_its_others() {
     editor.act("selection.set", json!({ "entities": ["Wall", "Ghost"] }));
     editor.click("Player");
     editor.click("Group 3");
-    let bits = |it| editor.get::<CollisionGroups>(it).memberships.bits();
-    assert_eq!(["Wall", "Ghost"].map(bits), [0b101, 0b110]);
+    let bits = |editor: &Harness| {
+        ["Wall", "Ghost"].map(|it| editor.get::<CollisionGroups>(it).memberships.bits())
+    };
+    assert_eq!(bits(&editor), [0b101, 0b110]);
+    editor.click("Group 3");
+    assert_eq!(bits(&editor), [0b001, 0b010]);
+    editor.click("Select none");
+    assert_eq!((bits(&editor), editor.steps()), ([0, 0], 3));
 }

@@ -181,7 +181,9 @@ impl Grid<'_> {
             };
             if let Some(entered) = self.number_field(ui, rest, &place.beside("intensity"), &field) {
                 (lit.intensity, is_changed) = (entered.value.to_f64() as f32, true);
-                intent = brightening(place.hints.color, entered.formula);
+                if is_mixed {
+                    intent = brightening(place.hints.color, entered.formula);
+                }
             }
         }
         if is_changed {

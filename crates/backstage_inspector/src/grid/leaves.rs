@@ -5,7 +5,7 @@ use std::{borrow::Cow, sync::Arc};
 use backstage_core::ownership::{Owner, Ownership};
 use backstage_runtime::attributes::DropdownOf;
 use backstage_scene::reflection::is_same;
-use backstage_ui::{Drawers, icons, theme};
+use backstage_ui::{Drawers, ForEach, icons, theme};
 use backstage_undo::{Value, values};
 use bevy::{prelude::*, reflect::ReflectKind};
 use bevy_inspector_egui::{
@@ -75,7 +75,14 @@ impl Grid<'_> {
             self.dropdown(ui, rect, place, value, dropdown);
         } else if let Some(draw) = Drawers::drawer(self.world, value) {
             let mut cell = self.foreign_cell(ui, rect, place);
-            if draw(&mut cell, self.world, value) {
+            let is_changed = draw(&mut cell, self.world, value);
+            if let Some(each) = ForEach::take(ui) {
+                let change = move |value: &mut dyn PartialReflect, _| {
+                    each.apply(value);
+                    Some(())
+                };
+                self.change_at_once(place, Intent::Relative(Arc::new(change)));
+            } else if is_changed {
                 self.change(place, Intent::MergeOrSet);
             }
             ui.expand_to_include_y(cell.min_rect().bottom());

@@ -41,7 +41,7 @@ pub(crate) enum Intent {
     Formula(Formula),
     /// The same for one angle of a rotation. These were the angles that were shown at the start.
     Angle(Formula, usize, Vec3),
-    /// The same for some other measure of it, such as a colour's intensity.
+    /// A function works it out from what it was, as for a colour's intensity.
     Relative(Arc<dyn Fn(&mut dyn PartialReflect, Turn) -> Option<()> + Send + Sync>),
     List(ListEdit),
 }

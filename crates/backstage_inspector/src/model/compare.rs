@@ -1,7 +1,6 @@
 //! Where two values of one type differ, and carrying such a difference over to a third.
 
 use backstage_scene::reflection::{is_indivisible, is_same};
-use backstage_ui::Flags;
 use backstage_undo::values;
 use bevy::{
     prelude::*,
@@ -106,9 +105,7 @@ pub(crate) fn merge(
     if is_same(before, after) {
         return;
     }
-    if merge_flag(own, before, after, types).is_some()
-        || merge_list(own, before, after, types).is_some()
-    {
+    if merge_list(own, before, after, types).is_some() {
         return;
     }
     let copy = |it| values::copy(it, types).map(PartialReflect::into_partial_reflect);
@@ -151,21 +148,6 @@ pub(crate) fn merge(
         }
         _ => _ = assign(own, after, types),
     }
-}
-
-/// None unless the values are [`Flags`], of which one was switched.
-fn merge_flag(
-    own: &mut dyn PartialReflect,
-    before: &dyn PartialReflect,
-    after: &dyn PartialReflect,
-    types: &TypeRegistry,
-) -> Option<()> {
-    types.get_type_data::<Flags>(after.get_represented_type_info()?.type_id())?;
-    let bits = |it| part(it, 0)?.try_downcast_ref::<u32>().copied();
-    let switched = Some(bits(before)? ^ bits(after)?).filter(|it| it.is_power_of_two())?;
-    let own = part_mut(own, 0)?.try_downcast_mut::<u32>()?;
-    *own = (*own & !switched) | (bits(after)? & switched);
-    Some(())
 }
 
 /// None unless the values are lists, in which items were added at the end, or one was removed or changed.
