@@ -141,3 +141,15 @@ fn what_is_moved_or_put_into_a_scene_that_the_game_has_placed_lands_where_it_was
     );
     assert_near(editor.position("Door"), Vec3::X * 4.0, 1e-4);
 }
+
+#[test]
+fn under_a_parent_that_has_moved_only_the_axis_that_was_edited_is_saved() {
+    let (mut editor, cart) = with_cart();
+    editor.act("entity.spawn", json!({ "name": "Load", "parent": "Cart" }));
+    editor
+        .world_mut()
+        .entity_mut(cart)
+        .insert(Transform::from_xyz(25.0, -3.0, 0.0));
+    set_field(&mut editor, "Load", "Transform.translation.x", json!(1.0));
+    assert_near(authored(&mut editor, "Load"), Vec3::X * 26.0, 1e-5);
+}

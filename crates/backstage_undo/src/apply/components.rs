@@ -68,22 +68,22 @@ impl Applied {
                 None if kind.full_name().starts_with("bevy_") => kind.default_value(world),
                 None => None,
             };
-            let place = moved.and_then(|(frames, (old, new))| {
-                places::for_record(frames, authored.as_ref()?.downcast_ref()?, *old, *new)
+            let edited = authored.and_then(|authored| {
+                let place = moved.and_then(|(frames, (old, new))| {
+                    places::for_record(frames, *authored.downcast_ref()?, [*old, *new], path)
+                });
+                match place {
+                    Some(place) => Some(Box::new(place) as _),
+                    None => values::graft(authored, &*new, path, &types.read()),
+                }
             });
-            let (new, path): (&dyn Reflect, _) = match &place {
-                // One axis there may be all three here.
-                Some(place) => (place, path.split('.').next().unwrap_or(path)),
-                None => (&*new, path),
-            };
-            let edited = authored.and_then(|it| values::graft(it, new, path, &types.read()));
             write_component(
                 world,
                 root,
                 text,
                 record,
                 &kind,
-                edited.as_deref().unwrap_or(new),
+                edited.as_deref().unwrap_or(&*new),
             )
         });
         Ok(())

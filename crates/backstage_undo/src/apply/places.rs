@@ -14,7 +14,7 @@ use super::{
     records::{Home, record_of, text},
     structure::{home_for_child_of, live_parent, parent_at_top},
 };
-use crate::{documents::Documents, edit::without_rounding};
+use crate::{documents::Documents, edit::without_rounding, values};
 
 /// More than a scene spawns, and it ends a loop of parents.
 const MAX_ANCESTORS: usize = 1024;
@@ -109,23 +109,48 @@ pub(super) fn parted_frames(world: &World, entity: Entity) -> Option<[GlobalTran
     (parent != entities::parent(world, entity)).then(|| [live_frame(world, entity), frame()])
 }
 
-/// `new` in the space of the record's parent, for an entity with [`parted_frames`].
+/// The `authored` place after an edit at `path` from `old` to `new`, for an entity with [`parted_frames`].
 ///
 /// None if the numbers are meant for the live parent, as those of a sword are that the game hangs
-/// on a hand. That shows in the `old` live value being nearer to the `authored` one as it is.
+/// on a hand. That shows in the `old` live value having kept the authored numbers.
 pub(super) fn for_record(
     [live, recorded]: [GlobalTransform; 2],
-    authored: &Transform,
-    old: Transform,
-    new: Transform,
+    authored: Transform,
+    [old, new]: [Transform; 2],
+    path: &str,
 ) -> Option<Transform> {
+    let [from, to] = [old, new].map(|it| rebased(it, live, recorded).unwrap_or(it));
     let distance = |it: Transform| {
         it.translation.distance(authored.translation)
             + it.rotation.angle_between(authored.rotation)
             + it.scale.distance(authored.scale)
     };
-    let carried = rebased(old, live, recorded).unwrap_or(old);
-    rebased(new, live, recorded).filter(|_| distance(carried) <= distance(old))
+    let is_kept = values::equal(
+        old.reflect_path(path).ok()?,
+        authored.reflect_path(path).ok()?,
+    );
+    if is_kept && distance(old) < distance(from) {
+        return None;
+    }
+    // Only what the edit has moved, so that what gameplay did to the rest is not saved.
+    let to = without_rounding(from, to);
+    let is_all = |it: &str| path.is_empty() || path == it;
+    let pick = |name, from: Vec3, to: Vec3, own| {
+        Vec3::select(from.cmpne(to) | BVec3::splat(is_all(name)), to, own)
+    };
+    Some(Transform {
+        translation: pick(
+            "translation",
+            from.translation,
+            to.translation,
+            authored.translation,
+        ),
+        rotation: match from.rotation != to.rotation || is_all("rotation") {
+            true => to.rotation,
+            false => authored.rotation,
+        },
+        scale: pick("scale", from.scale, to.scale, authored.scale),
+    })
 }
 
 impl Applied {

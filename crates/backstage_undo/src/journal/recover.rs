@@ -206,7 +206,9 @@ fn repeat(world: &mut World, step: &mut Step, done: &mut Recovered) -> bool {
 /// Runs `entity.set`. With a `scene`, the entity is a record of that file.
 fn set_field(world: &mut World, mut params: serde_json::Value) -> Result<(), ActionError> {
     let scene = params.as_object_mut().and_then(|it| it.remove("scene"));
-    if let Some(path) = scene.as_ref().and_then(|it| it.as_str()) {
+    // One that has been renamed since can only be known by its ids.
+    let exists = |path: &&str| world.resource::<AssetFolder>().locate(path).exists();
+    if let Some(path) = scene.as_ref().and_then(|it| it.as_str()).filter(exists) {
         let root = (world.resource::<Documents>().with_path(path))
             .and_then(|it| Documents::live_root(world, it))
             .ok_or_else(|| {

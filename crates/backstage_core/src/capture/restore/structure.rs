@@ -11,7 +11,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::Restoration;
+use super::{Restoration, Scope};
 use crate::{
     capture::{
         column::{Column, Values},
@@ -86,11 +86,15 @@ impl<'a> Restoration<'a> {
         repairs: &mut Vec<Repair<'a>>,
     ) {
         let now = world.read_change_tick();
+        let is_copy = self.scope == Scope::Copy;
         let is_meant = |column: &Column| match replace {
             Replace::Changed => true,
             Replace::WrittenByHooks => {
                 let info = world.components().get_info(column.id);
-                column.is_reported && info.is_some_and(|it| it.relationship_accessor().is_none())
+                // In a copy, a hook may be all that can point an opaque value at the other copies.
+                column.is_reported
+                    && !(column.is_opaque && is_copy)
+                    && info.is_some_and(|it| it.relationship_accessor().is_none())
             }
             Replace::Nothing => false,
         };
