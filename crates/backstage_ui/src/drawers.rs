@@ -104,6 +104,7 @@ pub struct ForEach(Arc<dyn Fn(&mut dyn PartialReflect) + Send + Sync>);
 
 impl ForEach {
     /// Makes the change to the `shown` value now, and to the others when the drawer returns.
+    /// Only a drawer may call it, and only its last call in a frame reaches the others.
     pub fn change<T: Reflect>(
         ui: &egui::Ui,
         shown: &mut T,
