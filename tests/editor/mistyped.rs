@@ -94,3 +94,29 @@ fn a_field_that_is_misspelt_or_misshapen_is_pointed_out_and_a_huge_file_is_refus
     }
     assert_eq!(huge.metadata().unwrap().len(), 600 << 20);
 }
+
+#[test]
+fn neither_a_new_parent_nor_an_added_component_writes_over_a_mistake() {
+    let mut editor = open(|_| {});
+    let parts =
+        r#""Transform": (translation: (12, 3, 40), scale: (2, 2)), "Health": (current: "full")"#;
+    let text = format!(
+        r#"(version: 1, entities: [
+(id: "a", name: "Hill", components: {{"Transform": (translation: (1, 0, 0))}}),
+(id: "b", name: "Lamp", components: {{"PointLight": (), {parts}}}),
+])"#
+    );
+    editor.write(LEVEL_FILE, &text);
+    editor.act("scene.open", json!({ "path": LEVEL_FILE }));
+    editor.act(
+        "entity.reparent",
+        json!({ "entity": "Lamp", "parent": "Hill" }),
+    );
+    editor.act(
+        "entity.add_component",
+        json!({ "entity": "Lamp", "component": "Health" }),
+    );
+    let saved = editor.act("scene.save", json!({}));
+    assert_eq!(saved["unstored"].as_array().unwrap().len(), 2, "{saved}");
+    assert!(editor.read(LEVEL_FILE).contains(parts));
+}

@@ -417,3 +417,25 @@ fn a_version_that_the_game_loaded_long_ago_does_not_replace_the_newer_file() {
     wait_until_shown(&mut editor, "Reloaded");
     assert_eq!((editor.text(), editor.position("Door").x), (theirs, 44.0));
 }
+
+#[test]
+fn a_component_leaves_with_its_line_beside_an_old_mistake_and_not_with_a_new_one() {
+    let level = LEVEL.replace(
+        r#""Walker": (),"#,
+        r#""Walker": (), "FromAnotherBranch": (),"#,
+    );
+    for (typed, stays) in [("", false), (r#""Wlaker": (),"#, true)] {
+        let mut editor = open(|_| {});
+        editor.write(LEVEL_FILE, &level);
+        editor.act("scene.open", json!({ "path": LEVEL_FILE }));
+        editor.write(LEVEL_FILE, &level.replace(r#""Walker": (),"#, typed));
+        wait_until_shown(&mut editor, "Reloaded level.scene.ron");
+        assert_eq!(
+            editor
+                .world()
+                .entity(editor.entity("Hero"))
+                .contains::<Walker>(),
+            stays
+        );
+    }
+}

@@ -1,6 +1,6 @@
-//! Keeps a flat image from the renderer where that needs a cube or a volume, which would end the process.
+//! Keeps an image from the renderer where that needs another kind, which would end the process.
 //!
-//! Such a component's default image is flat, too. For each frame it gets one that never loads.
+//! A skybox's default image is such a one, too. For each frame a component gets one that never loads.
 
 use backstage_core::{
     entities::describe,
@@ -9,13 +9,15 @@ use backstage_core::{
     schedule::{EditorFrame, EditorReveal, EditorSystems},
     sleep,
 };
+use backstage_runtime::images;
 use bevy::{
     asset::uuid_handle,
     core_pipeline::Skybox,
-    ecs::component::Mutable,
+    ecs::{component::Mutable, schedule::ScheduleConfigs, system::ScheduleSystem},
     light::{FogVolume, IrradianceVolume},
     prelude::*,
-    render::render_resource::{TextureDimension, TextureViewDimension},
+    reflect::Typed,
+    render::render_resource::{TextureDimension, TextureViewDimension, WgpuFeatures},
 };
 
 const NEVER_LOADED: Handle<Image> = uuid_handle!("5d0f6a51-93c2-4b7e-a1d8-2c6e40b9f713");
@@ -35,11 +37,68 @@ fn is_volume(image: &Image) -> bool {
     image.texture_descriptor.dimension == TextureDimension::D3
 }
 
+fn is_plain(image: &Image) -> bool {
+    images::is_plain(image, WgpuFeatures::FLOAT32_FILTERABLE)
+}
+
+/// Spares most games a look at each sprite and material.
+fn has_odd_file(images: Option<Res<Assets<Image>>>, server: Res<AssetServer>) -> bool {
+    images.is_some_and(|all| {
+        all.iter()
+            .any(|(id, it)| !is_plain(it) && server.get_path(id).is_some())
+    })
+}
+
+/// The renderer keeps a material from frame to frame, so that loses the texture. Its file does not.
+fn strip<M: Asset + Struct + Typed>(
+    mut materials: If<ResMut<Assets<M>>>,
+    images: Res<Assets<Image>>,
+    mut notices: ResMut<Notices>,
+) {
+    type Slot = Option<Handle<Image>>;
+    let fields = M::type_info()
+        .as_struct()
+        .into_iter()
+        .flat_map(|it| it.iter());
+    let slots = Vec::from_iter(
+        (0..)
+            .zip(fields)
+            .filter(|it| it.1.is::<Slot>())
+            .map(|it| it.0),
+    );
+    let is_odd = |material: &M, index| {
+        let slot = material
+            .field_at(index)
+            .and_then(|it| it.try_downcast_ref::<Slot>());
+        slot.and_then(|it| images.get(it.as_ref()?))
+            .is_some_and(|it| !images::is_flat(it))
+    };
+    let mut odd = Vec::new();
+    for (id, material) in materials.iter() {
+        odd.extend(
+            slots
+                .iter()
+                .filter(|it| is_odd(material, **it))
+                .map(|it| (id, *it)),
+        );
+    }
+    for (id, index) in odd {
+        let field = materials.get_mut(id).and_then(|it| it.field_at_mut(index));
+        if let Some(image) = field.and_then(|it| it.try_downcast_mut::<Slot>()?.take()) {
+            let name = image
+                .path()
+                .map_or("An image".into(), |it| format!("`{it}`"));
+            notices.warn(format!(
+                "{name} is no flat image, so its material is shown without it. Without the editor, Bevy panics on it."
+            ));
+        }
+    }
+}
+
 fn guard<C: Component<Mutability = Mutable>>(
-    app: &mut App,
     (need, fits): (&'static str, fn(&Image) -> bool),
     field: Field<C>,
-) {
+) -> ScheduleConfigs<ScheduleSystem> {
     let withhold = move |mut holders: Query<(Entity, &mut C)>,
                          images: If<Res<Assets<Image>>>,
                          mut withheld: ResMut<Withheld>,
@@ -73,7 +132,7 @@ fn guard<C: Component<Mutability = Mutable>>(
             }
         }
     };
-    app.add_systems(EditorReveal, withhold);
+    withhold.into_configs()
 }
 
 fn give_back(world: &mut World) {
@@ -85,11 +144,24 @@ fn give_back(world: &mut World) {
 pub(crate) fn plugin(app: &mut App) {
     let cube = ("a cube map", is_cube as fn(&Image) -> bool);
     let volume = ("a 3D image", is_volume as fn(&Image) -> bool);
-    guard::<Skybox>(app, cube, |it| Some(&mut it.image));
-    guard::<EnvironmentMapLight>(app, cube, |it| Some(&mut it.diffuse_map));
-    guard::<EnvironmentMapLight>(app, cube, |it| Some(&mut it.specular_map));
-    guard::<IrradianceVolume>(app, volume, |it| Some(&mut it.voxels));
-    guard::<FogVolume>(app, volume, |it| it.density_texture.as_mut());
+    let plain = ("a flat image of colours", is_plain as fn(&Image) -> bool);
+    let common = (
+        guard::<Sprite>(plain, |it| Some(&mut it.image)),
+        guard::<ImageNode>(plain, |it| Some(&mut it.image)),
+        strip::<StandardMaterial>,
+        strip::<ColorMaterial>,
+    );
+    app.add_systems(
+        EditorReveal,
+        (
+            guard::<Skybox>(cube, |it| Some(&mut it.image)),
+            guard::<EnvironmentMapLight>(cube, |it| Some(&mut it.diffuse_map)),
+            guard::<EnvironmentMapLight>(cube, |it| Some(&mut it.specular_map)),
+            guard::<IrradianceVolume>(volume, |it| Some(&mut it.voxels)),
+            guard::<FogVolume>(volume, |it| it.density_texture.as_mut()),
+            common.run_if(has_odd_file),
+        ),
+    );
     on_withdraw(app.init_resource::<Withheld>(), give_back);
     // A closed editor withdraws nothing.
     app.add_systems(EditorFrame, give_back.in_set(EditorSystems::Sync));

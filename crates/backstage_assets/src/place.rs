@@ -89,7 +89,8 @@ fn place(world: &mut World, params: PlaceParams) -> Result<serde_json::Value, Ac
         }
         kinds::MODEL => {
             let json = parts::read_json(&file).map_err(refuse)?;
-            let label = split_label(&params.path).1.unwrap_or("Scene0");
+            let usual = format!("Scene{}", json["scene"].as_u64().unwrap_or(0));
+            let label = split_label(&params.path).1.unwrap_or(&usual);
             let part = parts::parts_of(&json)
                 .into_iter()
                 .find(|it| it.label == label);
@@ -117,7 +118,7 @@ fn place(world: &mut World, params: PlaceParams) -> Result<serde_json::Value, Ac
         kinds::SOUND => vec![previews::sound::player(world, &path).map_err(refuse)?],
         _ => {
             let size = ImageFile::read(&file)
-                .and_then(|it| it.size())
+                .and_then(|it| it.check_plain().and_then(|()| it.size()))
                 .map_err(refuse)?
                 .max(UVec2::ONE)
                 .as_vec2();

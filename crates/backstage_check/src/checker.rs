@@ -262,7 +262,13 @@ impl<'a> Checker<'a> {
         let files = self
             .paths()
             .filter(|it| endings.iter().any(|end| it.to_lowercase().ends_with(end)));
-        let found = files.flat_map(|it| self.read(it).findings);
+        let is_ours = |path: &&str| {
+            KINDS.iter().any(|it| path.to_lowercase().ends_with(it))
+                || self.file(path).is_ok()
+                || !fs::read(self.layout.assets.join(path))
+                    .is_ok_and(|it| backstage_format::files::is_foreign(&it))
+        };
+        let found = files.filter(is_ours).flat_map(|it| self.read(it).findings);
         let unknown = settings::read(&self.layout.settings)
             .unwrap_or_default()
             .unknown;

@@ -102,7 +102,9 @@ impl Surroundings for Around<'_, '_> {
             .home
             .source
             .map_or_else(|| id.to_owned(), |it| it.id_in_scene(id));
-        let is_there = self.gatherer.ids.contains(&*in_scene);
+        // An override may yet mend what a prefab says.
+        let is_inherited = self.home.source.is_some() && self.home.depth == 0;
+        let is_there = is_inherited || self.gatherer.ids.contains(&*in_scene);
         is_there
             .then_some(in_scene)
             .ok_or_else(|| format!("the scene has no entity with the id `{id}`"))
@@ -380,6 +382,32 @@ impl<'a> Gatherer<'a> {
         all
     }
 
+    /// For a reference that a part inherits and keeps, and that leads to no entity of the scene.
+    fn lost_reference(
+        &self,
+        path: &str,
+        text: &SceneText,
+        part: &Part<()>,
+        stored: &Stored,
+    ) -> Option<Problem> {
+        let inherited = stored.layers.iter().filter(|it| it.file != path);
+        let (_, id) = inherited.flat_map(|it| &it.entities).find(|(_, id)| {
+            let is_kept = stored.value.names(id) || stored.layers.len() == 1;
+            is_kept && !self.ids.contains(&**id)
+        })?;
+        let why = format!(
+            "`{}` of `{}`: the scene has no entity with the id `{id}`, which its prefab refers to",
+            shorten(&stored.name),
+            part.id()
+        );
+        let location = text.owner(part.id()).and_then(|it| it.location());
+        Some(
+            Problem::new(why)
+                .at(part.id(), None)
+                .in_file(Some(path), location),
+        )
+    }
+
     pub fn entities(
         &mut self,
         path: &str,
@@ -399,6 +427,9 @@ impl<'a> Gatherer<'a> {
                 is_node,
                 components: self.components(path, text, part, is_node || are_tweaks),
             };
+            for stored in &entity.components {
+                problems.extend(self.lost_reference(path, text, part, stored));
+            }
             self.content.entities.push(entity);
         }
         self.report_all(path, problems);

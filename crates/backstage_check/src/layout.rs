@@ -5,11 +5,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use backstage_format::files::PROJECT_FILE;
+
 /// The name of the file that describes a game's types.
 pub const SCHEMA_FILE: &str = "backstage.schema.json";
-
-/// The name of the file that holds a project's settings.
-pub const PROJECT_FILE: &str = "backstage.project.ron";
 
 /// The places of a game's files.
 #[derive(Clone, Debug, PartialEq, Eq)]

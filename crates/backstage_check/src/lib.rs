@@ -25,5 +25,5 @@ mod typed;
 pub use checker::Checker;
 pub use content::{Content, ContentEntity, Layer, Stored};
 pub use finding::{Finding, Severity};
-pub use layout::{Layout, PROJECT_FILE, SCHEMA_FILE};
+pub use layout::{Layout, SCHEMA_FILE};
 pub use typed::{AssetKey, Base, Data, Typed};

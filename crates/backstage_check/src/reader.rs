@@ -115,9 +115,7 @@ impl<'a> Reader<'a> {
             Shape::TupleStruct(_) if has_default && value.is_empty_as(ident(ty)) => Data::Default,
             Shape::TupleStruct(fields) => {
                 let stored = fields.iter().filter(|it| !it.is_skipped).count();
-                let is_wrapped = value.is_positional()
-                    && value.is_named_as(ident(ty))
-                    && value.items().len() == stored;
+                let is_wrapped = value.wraps(stored, ident(ty));
                 Data::Fields(
                     Base::Nothing,
                     match &fields[..] {

@@ -9,6 +9,21 @@ pub struct Typed {
     pub data: Data,
 }
 
+impl Typed {
+    /// Whether it refers to this entity, as far as its type is known.
+    pub(crate) fn names(&self, id: &str) -> bool {
+        match &self.data {
+            Data::Entity(own) => own.as_deref() == Some(id),
+            Data::Fields(_, fields) | Data::Variant(_, fields) => {
+                fields.iter().any(|it| it.1.names(id))
+            }
+            Data::Items(items) => items.iter().any(|it| it.names(id)),
+            Data::Pairs(pairs) => pairs.iter().any(|it| it.0.names(id) || it.1.names(id)),
+            _ => false,
+        }
+    }
+}
+
 /// An embedded asset: the path of its file, and its id there.
 pub type AssetKey = (String, String);
 

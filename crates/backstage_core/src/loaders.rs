@@ -1,4 +1,4 @@
-//! Which of Bevy's loaders reads a file, whatever the case of its extension.
+//! Which of Bevy's loaders reads a file, and the `.meta` files without which it would load otherwise.
 
 use std::{io, path::Path, sync::Arc};
 
@@ -29,5 +29,28 @@ pub fn name_loader(world: &World, path: &str) -> io::Result<()> {
     match needed_meta(world, path).filter(|_| file.symlink_metadata().is_err()) {
         Some(meta) => write_atomically(&file, &meta),
         None => Ok(()),
+    }
+}
+
+/// Writes the settings that an asset was loaded with into its `.meta`, if it has none and they are
+/// not the defaults. Otherwise a file that names it would get those. Returns whether it did.
+pub fn keep_settings(world: &World, asset: &UntypedHandle) -> io::Result<bool> {
+    let changed = || {
+        let path = asset
+            .path()
+            .filter(|it| it.label().is_none() && it.source().as_str().is_none())?;
+        let path = path.path().to_str()?;
+        let file = world
+            .resource::<AssetFolder>()
+            .locate(&format!("{path}.meta"));
+        let mut meta = loader_for(world, path)?.default_meta();
+        let usual = meta.serialize();
+        asset.meta_transform()?(&mut *meta);
+        let text = meta.serialize();
+        (text != usual && file.symlink_metadata().is_err()).then_some((file, text))
+    };
+    match changed() {
+        Some((file, text)) => write_atomically(&file, &[&text[..], b"\n"].concat()).map(|()| true),
+        None => Ok(false),
     }
 }

@@ -3,7 +3,11 @@
 //! Nothing is written or moved until the editor is open. A file that cannot be read is set aside,
 //! and one from a later release is left as it is. Either way the user is told.
 
-use std::{collections::HashSet, fs, io, path::Path};
+use std::{
+    collections::HashSet,
+    fs, io,
+    path::{Path, PathBuf},
+};
 
 use backstage_format::Value;
 use bevy::prelude::*;
@@ -77,7 +81,7 @@ pub fn read_from<F: SettingsFile>(path: &Path) -> Result<F, SettingsError> {
 #[derive(Resource, Default)]
 struct Complaints(HashSet<String>);
 
-fn complain(world: &mut World, text: String) {
+pub(crate) fn complain(world: &mut World, text: String) {
     if (world.get_resource_or_init::<Complaints>().0).insert(text.clone()) {
         world.resource_mut::<Notices>().warn(text);
     }
@@ -95,14 +99,18 @@ fn set_aside(path: &Path) -> io::Result<String> {
     Ok(free.display().to_string())
 }
 
-/// What the file holds, or none if there is one that can be neither used nor replaced.
-fn load<F: SettingsFile>(world: &mut World) -> Option<F> {
+pub(crate) fn path_of<F: SettingsFile>(world: &World) -> PathBuf {
     let folder = world.resource::<AssetFolder>();
-    let path = if F::IS_SHARED {
+    if F::IS_SHARED {
         folder.game_folder().join(F::NAME)
     } else {
         folder.state_path().join(F::NAME)
-    };
+    }
+}
+
+/// What the file holds, or none if there is one that can be neither used nor replaced.
+pub(crate) fn load<F: SettingsFile>(world: &mut World) -> Option<F> {
+    let path = path_of::<F>(world);
     let error = match read_from(&path) {
         Ok(settings) => return Some(settings),
         Err(SettingsError::Io(it)) if it.kind() == io::ErrorKind::NotFound => {

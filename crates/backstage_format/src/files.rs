@@ -6,6 +6,9 @@ use std::{
     path::Path,
 };
 
+/// The project's settings, beside the asset folder.
+pub const PROJECT_FILE: &str = "backstage.project.ron";
+
 /// How the name of a material's file ends, after a dot.
 pub const MATERIAL_EXTENSION: &str = "material.ron";
 /// The same for a sprite sheet.
@@ -32,6 +35,17 @@ pub const ASSET_EXTENSIONS: [&str; 6] = [
 /// Whether a name ends in a dot and this extension.
 pub fn has_extension(name: &str, extension: &str) -> bool {
     (name.strip_suffix(extension)).is_some_and(|it| it.ends_with('.'))
+}
+
+/// Whether a file is RON with none of the fields of an asset file. Other libraries use such endings as `anim.ron` too.
+pub fn is_foreign(bytes: &[u8]) -> bool {
+    let text = crate::decode(bytes).unwrap_or_default();
+    crate::Value::parse(&text).is_ok_and(|whole| {
+        !whole.items().is_empty()
+            && ["version", "type", "value", "entities"]
+                .iter()
+                .all(|it| whole.get(it).is_none())
+    })
 }
 
 /// What follows the last slash of an asset path.

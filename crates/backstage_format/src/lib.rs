@@ -63,7 +63,7 @@ pub use delta::{Baseline, Delta};
 pub use error::{FormatError, FormatErrorKind, Location};
 pub use fields::field_paths;
 pub use ignored::IgnoredField;
-pub use instances::{OverrideScope, Renamed, chain, local_id};
+pub use instances::{OverrideScope, Prepare, Renamed, chain, local_id};
 #[cfg(feature = "merge")]
 pub use merge::{Merged, merge};
 pub use problem::Problem;

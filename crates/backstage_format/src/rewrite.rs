@@ -1,6 +1,6 @@
 //! The three-way rewrite that carries an edit over to a value as somebody wrote it.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, iter::successors};
 
 use crate::{FormatError, Item, Value, ValueKind, splice};
 
@@ -23,8 +23,21 @@ fn merge(source: &Value, before: &Value, after: &Value) -> Result<String, Format
     if before.text == after.text {
         return Ok(source.text.to_owned());
     }
-    let alike =
-        source.kind == before.kind && before.kind == after.kind && before.name == after.name;
+    if let Some((old, new)) = wrapped(before).zip(wrapped(after))
+        && before.name == after.name
+        && lacks_wrapper(source, before, old)
+    {
+        return merge(source, old, new);
+    }
+    if let Some(text) = reordered(source, before, after) {
+        return Ok(text);
+    }
+    let is_row = |it: &Value| it.is_positional() && !it.items.is_empty();
+    let alike = (source.kind == before.kind || is_row(source) && is_row(before))
+        && before.kind == after.kind
+        && before.name == after.name
+        // People may write a type's name before its parentheses.
+        && (source.name == before.name || before.name.is_empty());
     let values = [source, before, after];
     let positional = values
         .iter()
@@ -32,16 +45,11 @@ fn merge(source: &Value, before: &Value, after: &Value) -> Result<String, Format
     let plan = match source.kind {
         _ if !alike => None,
         ValueKind::Map => Some(Plan::by_key(source, before, after)),
-        // People may write a struct's name before its fields.
-        _ if values.iter().all(|value| value.is_struct())
-            && (source.name == before.name || before.name.is_empty()) =>
-        {
+        _ if values.iter().all(|value| value.is_struct()) => {
             Some(Plan::by_key(source, before, after))
         }
         ValueKind::Parens | ValueKind::List
-            if positional
-                && source.name == before.name
-                && source.items.len() == before.items.len() =>
+            if positional && source.items.len() == before.items.len() =>
         {
             Some(Plan::by_position(before, after))
         }
@@ -51,6 +59,65 @@ fn merge(source: &Value, before: &Value, after: &Value) -> Result<String, Format
         Some(plan) if plan.removed.len() + plan.added.len() <= MAX_SPLICES => plan.apply(source),
         _ => Ok(after.text.to_owned()),
     }
+}
+
+/// The `x` of `(x)`, `Some(x)` or `Variant(x)`.
+fn wrapped<'v>(value: &'v Value) -> Option<&'v Value<'v>> {
+    match &value.items[..] {
+        [only] if value.kind == ValueKind::Parens && only.key.is_none() => Some(&only.value),
+        _ => None,
+    }
+}
+
+/// Whether `source` spells just what is `inside` of `wrapper`, as `1` may stand for `Some(1)`.
+fn lacks_wrapper(source: &Value, wrapper: &Value, inside: &Value) -> bool {
+    let has_fields = source.is_struct() && !source.items.is_empty();
+    let is_named_as_inner = || {
+        !source.name.is_empty()
+            && successors(Some(inside), |it| wrapped(it)).any(|it| it.name == source.name)
+    };
+    match wrapper.name {
+        // `()` is the default.
+        _ if source.is_empty_as(None) => false,
+        "" => wrapped(source).is_none() || is_named_as_inner(),
+        "Some" => source.name != "Some",
+        // `Srgba(red: 1.0)` for `Srgba((red: 1.0))`.
+        name => source.name == name && has_fields,
+    }
+}
+
+/// A list whose items have only changed places. Each takes along all that its text holds, and the
+/// comments around it if it has a line of its own.
+fn reordered(source: &Value, before: &Value, after: &Value) -> Option<String> {
+    let is_list = |it: &&Value| it.kind == ValueKind::List && it.items.len() == source.items.len();
+    let [source, before, after] = [source, before, after].map(|it| Some(it).filter(is_list));
+    let (source, before, after) = (source?, before?, after?);
+    let mut places: HashMap<_, Vec<_>> = HashMap::new();
+    for (item, written) in before.items.iter().zip(&source.items).rev() {
+        places.entry(item.value.text).or_default().push(written);
+    }
+    let part = |from: usize, to: usize| &source.text[from - source.start..to - source.start];
+    let has_lines = (source.items.iter()).all(|it| part(it.start, it.end).starts_with('\n'))
+        && part(source.items_end(), source.end()).starts_with('\n');
+    let (mut text, mut copied) = (String::new(), source.start);
+    for (slot, item) in source.items.iter().zip(&after.items) {
+        let moved = places.get_mut(item.value.text)?.pop()?;
+        if has_lines {
+            let comma = if moved.comma.is_some() { "" } else { "," };
+            let end = moved.value.end();
+            text.extend([
+                part(copied, slot.start),
+                part(moved.start, end),
+                comma,
+                part(end, moved.end),
+            ]);
+            copied = slot.end;
+        } else {
+            text.extend([part(copied, slot.value.start), moved.value.text]);
+            copied = slot.value.end();
+        }
+    }
+    Some(text + part(copied, source.end()))
 }
 
 /// What happens to the items of the source. Each list is in ascending order.

@@ -150,6 +150,13 @@ impl<'a> Value<'a> {
             && self.is_named_as(ident)
     }
 
+    /// Whether its brackets are those of a tuple struct of so many fields. In `["enemy"]` they are the list's.
+    pub fn wraps(&self, fields: usize, ident: Option<&str>) -> bool {
+        self.kind == ValueKind::Parens
+            && self.is_named_as(ident)
+            && self.check_length(fields).is_ok()
+    }
+
     /// Says what was expected, unless it is so many values in a row.
     pub fn check_length(&self, length: usize) -> Result<(), String> {
         if self.is_positional() && self.items.len() == length {

@@ -167,6 +167,8 @@ fn build(world: &mut World, params: BuildParams) -> Result<(), ActionError> {
     packaging.platform = platform.unwrap_or(packaging.platform);
     packaging.profile = params.profile.unwrap_or(packaging.profile);
     crate::schema::renew(world);
+    // The manifest's default features may have been edited.
+    Project::refresh(world);
     if Documents::has_unsaved_edits(world) {
         world
             .resource_mut::<Notices>()

@@ -1,6 +1,6 @@
 //! Writes the game's type schema, and keeps it up to date.
 
-use std::{fs, sync::Arc};
+use std::{fs, sync::Arc, time::SystemTime};
 
 use backstage_check::schema_file;
 use backstage_core::{
@@ -19,6 +19,9 @@ use crate::project::layout;
 /// Types do not come and go while a game runs.
 #[derive(Resource)]
 struct Known(Arc<Schema>);
+
+#[derive(Resource)]
+struct LaunchTime(SystemTime);
 
 pub(crate) fn of(world: &mut World) -> Arc<Schema> {
     if !world.contains_resource::<Known>() {
@@ -61,7 +64,12 @@ pub(crate) fn renew(world: &mut World) {
     let file = layout(world).schema;
     let is_newer =
         || schema_file::read(&file).is_err_and(|it| it.message().contains("has version"));
-    if file.is_file() && !is_newer() {
+    // One that came after the launch, as by a pull, may describe later code than this.
+    let launch = world.resource::<LaunchTime>().0;
+    let is_from_before = fs::metadata(&file)
+        .and_then(|it| it.modified())
+        .is_ok_and(|it| it <= launch);
+    if is_from_before && !is_newer() {
         _ = write(world).map_err(|it| world.resource_mut::<Notices>().warn(it));
     }
 }
@@ -80,6 +88,7 @@ fn export(world: &mut World, _: NoParams) -> Result<String, ActionError> {
 }
 
 pub(crate) fn plugin(app: &mut App) {
+    app.insert_resource(LaunchTime(SystemTime::now()));
     app.add_systems(OnEnter(EditorState::Open), renew.run_if(run_once)).add_action(
         Action::new("project.export_schema", "Export schema", export)
             .description("Writes the game's types to `backstage.schema.json`, for `backstage check` and generated code. From then on the editor keeps that up to date")

@@ -29,8 +29,8 @@ pub mod attributes;
 pub mod bakers;
 pub mod curves;
 pub mod graph;
-#[cfg(any(feature = "particles", feature = "shader"))]
-mod images;
+#[cfg(any(feature = "2d", feature = "3d", feature = "particles"))]
+pub mod images;
 mod materials;
 #[cfg(feature = "particles")]
 pub mod particles;

@@ -1,6 +1,9 @@
 //! Compares reflected values, also where `PartialEq` cannot.
 
-use bevy::{prelude::*, reflect::ReflectRef};
+use bevy::{
+    prelude::*,
+    reflect::{ReflectRef, TypeRegistry},
+};
 
 use crate::{
     opaque::compare_ranges,
@@ -14,11 +17,24 @@ pub fn equal(a: &dyn PartialReflect, b: &dyn PartialReflect) -> bool {
 
 /// Whether no difference can be found, which is also so of two NaNs.
 pub fn is_same(a: &dyn PartialReflect, b: &dyn PartialReflect) -> bool {
-    compare(a, b) != Some(false)
+    compare(a, b, None) != Some(false)
+}
+
+/// [The same](is_same), where a type that has no other means is compared by what it would store.
+pub(crate) fn is_stored_alike(
+    a: &dyn PartialReflect,
+    b: &dyn PartialReflect,
+    types: &TypeRegistry,
+) -> bool {
+    compare(a, b, Some(types)) != Some(false)
 }
 
 /// None if that cannot be told.
-fn compare(a: &dyn PartialReflect, b: &dyn PartialReflect) -> Option<bool> {
+fn compare(
+    a: &dyn PartialReflect,
+    b: &dyn PartialReflect,
+    types: Option<&TypeRegistry>,
+) -> Option<bool> {
     let verdict = a.reflect_partial_eq(b);
     if verdict == Some(true) {
         return verdict;
@@ -27,7 +43,10 @@ fn compare(a: &dyn PartialReflect, b: &dyn PartialReflect) -> Option<bool> {
         return Some(a == b);
     }
     let pairs: Box<dyn Iterator<Item = _>> = match (a.reflect_ref(), b.reflect_ref()) {
-        (ReflectRef::Opaque(_), _) => return compare_opaque(a, b, verdict),
+        (ReflectRef::Opaque(_), _) => {
+            return compare_opaque(a, b, verdict)
+                .or_else(|| Some(serialized(a, types?)? == serialized(b, types?)?));
+        }
         _ if a.reflect_kind() != b.reflect_kind() => return Some(false),
         (ReflectRef::Enum(a), ReflectRef::Enum(b)) if a.variant_name() != b.variant_name() => {
             return Some(false);
@@ -46,7 +65,7 @@ fn compare(a: &dyn PartialReflect, b: &dyn PartialReflect) -> Option<bool> {
         match a
             .zip(b)
             .filter(|(a, b)| !equal(*a, *b))
-            .map(|(a, b)| compare(a, b))
+            .map(|(a, b)| compare(a, b, types))
         {
             None if a.is_some() && b.is_some() => {}
             None | Some(Some(false)) => return Some(false),
@@ -73,6 +92,12 @@ fn compare_opaque(
     // `Debug` settles what is left, unless it is Bevy's stand-in, which only names the type.
     let (a, b) = (format!("{a:?}"), format!("{b:?}"));
     (a != b || !a.starts_with("Reflect(")).then_some(a == b)
+}
+
+fn serialized(value: &dyn PartialReflect, types: &TypeRegistry) -> Option<String> {
+    let value = value.try_as_reflect()?;
+    let serde = types.get_type_data::<ReflectSerialize>(value.as_any().type_id())?;
+    ron::to_string(&*serde.get_serializable(value)).ok()
 }
 
 /// Whether a value's fields mean nothing one by one.

@@ -291,7 +291,8 @@ impl ComponentType {
         }
     }
 
-    pub(crate) fn value_info(&self) -> &'static TypeInfo {
+    /// The reflected shape of its value.
+    pub fn value_info(&self) -> &'static TypeInfo {
         self.value
     }
 

@@ -23,6 +23,7 @@
 //! Tools reach live components through [`ComponentType`], and those of records through
 //! [`read_component`], [`write_component`] and [`erase_component`].
 
+mod absorbing;
 mod adapter;
 mod ahead;
 mod assets;
@@ -64,6 +65,7 @@ mod values;
 mod waiting;
 mod writing;
 
+pub use absorbing::prepare_to_absorb;
 pub use adapter::{ComponentAdapter, SceneFileAppExt, is_derived_on};
 pub use assets::{
     derived::DeriveAsset,

@@ -16,7 +16,7 @@ use crate::{
     ComponentType, PrefabInstance, Problem, RecordLink, SceneFileInstance,
     assets::embedded,
     codec::patch::carry,
-    compare::is_same,
+    compare::is_stored_alike,
     instance::Shown,
     models,
     prefab::{self, Part, Source, expand},
@@ -106,7 +106,8 @@ fn refresh(world: &mut World, root: Entity, text: &SceneText) -> Option<()> {
                 part,
                 entity,
                 old,
-                old.map(|it| values.of(it)).unwrap_or_default(),
+                old.map(|it| Reading::of(&mut values, it))
+                    .unwrap_or_default(),
             ))
         })
         .collect();
@@ -128,9 +129,9 @@ fn refresh(world: &mut World, root: Entity, text: &SceneText) -> Option<()> {
         entity.map(|it| values.reader.world.try_despawn(it));
     }
     let rewritten: HashSet<_> = changed.iter().map(|(part, ..)| part.id()).collect();
-    for (part, entity, old, slots) in changed {
+    for (part, entity, old, former) in changed {
         rename(&mut values, part, entity, old);
-        update(&mut values, part, entity, slots);
+        update(&mut values, part, entity, former);
     }
     problems.extend(values.into_problems());
     drop(registry);
@@ -264,12 +265,28 @@ fn rename(values: &mut Values, part: &Part, entity: Entity, old: Option<&Part>) 
     }
 }
 
-/// Changes an entity by the difference between `old` and what its part gives now.
-pub(crate) fn update(values: &mut Values, part: &Part, entity: Entity, mut old: Vec<Slot>) {
-    let errors = values.errors.len();
-    let mut slots = values.of(part);
-    // A typing mistake in a file that is being watched takes nothing away.
-    let has_errors = values.errors.len() > errors;
+/// What a part's records gave when they were read.
+#[derive(Default)]
+pub(crate) struct Reading {
+    slots: Vec<Slot>,
+    errors: Vec<String>,
+}
+
+impl Reading {
+    pub fn of(values: &mut Values, part: &Part) -> Self {
+        let known = values.errors.len();
+        let slots = values.of(part);
+        let errors = values.errors[known..].iter();
+        let errors = errors.map(|it| it.message().to_owned()).collect();
+        Self { slots, errors }
+    }
+}
+
+/// Changes an entity by the difference between what its part gave and what it gives now.
+pub(crate) fn update(values: &mut Values, part: &Part, entity: Entity, former: Reading) {
+    let (Reading { mut slots, errors }, mut old) = (Reading::of(values, part), former.slots);
+    // A new typing mistake in a file that is being watched takes nothing away.
+    let has_errors = errors.iter().any(|it| !former.errors.contains(it));
     let dropped: Vec<_> = old
         .iter()
         .filter(|it| !has_errors && slots.iter().all(|new| new.ty != it.ty))
@@ -291,10 +308,9 @@ pub(crate) fn update(values: &mut Values, part: &Part, entity: Entity, mut old: 
             return slot.value.is_some() || slot.ty.contains(world, entity);
         };
         let new = new.as_partial_reflect();
-        let is_settled = is_same(live.as_partial_reflect(), new)
-            || was
-                .as_ref()
-                .is_some_and(|was| is_same(was.as_partial_reflect(), new));
+        let is_new =
+            |it: &dyn Reflect| is_stored_alike(it.as_partial_reflect(), new, &registry.read());
+        let is_settled = is_new(&*live) || was.as_deref().is_some_and(is_new);
         if let Some(was) = was.filter(|_| !is_settled) {
             carry(
                 live.as_partial_reflect_mut(),

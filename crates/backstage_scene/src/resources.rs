@@ -14,7 +14,7 @@ use bevy::{prelude::*, utils::TypeIdMap};
 use crate::{
     Problem, ResourceAdapter, ResourceType, SceneFileInstance, SharedFiles,
     codec::{Fault, patch::carry},
-    compare::is_same,
+    compare::is_stored_alike,
     edit::{instance_of, resource_key},
     instance::lock,
     resolve::Reader,
@@ -283,7 +283,12 @@ fn change(
         drop(originals);
         let is_news = |value: &Arc<dyn Reflect>| {
             ty.get(world).is_none_or(|live| {
-                !is_same(live.as_partial_reflect(), (**value).as_partial_reflect())
+                let types = world.resource::<AppTypeRegistry>().read();
+                !is_stored_alike(
+                    live.as_partial_reflect(),
+                    (**value).as_partial_reflect(),
+                    &types,
+                )
             })
         };
         if let Some(value) = value.filter(is_news) {

@@ -9,7 +9,7 @@ use bevy::{
 
 use crate::{
     codec::defaults,
-    compare::is_same,
+    compare::is_stored_alike,
     engine,
     reflection::{part, part_mut},
 };
@@ -121,7 +121,7 @@ pub fn differ_only_at_run_time(
         let mut copy = defaults::copy(value, types)?.into_partial_reflect();
         clear_runtime_only(&mut *copy, types).then_some(copy)
     };
-    cleared(a).is_some_and(|a| cleared(b).is_some_and(|b| is_same(&*a, &*b)))
+    cleared(a).is_some_and(|a| cleared(b).is_some_and(|b| is_stored_alike(&*a, &*b, types)))
 }
 
 /// Marks an entity that a plugin makes and removes for its own work. An editor does not list, save

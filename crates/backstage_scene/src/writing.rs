@@ -9,6 +9,7 @@ use bevy::{
 use crate::{
     SceneFileInstance,
     codec::{
+        detached::with_todays_names,
         encode::encode,
         patch::{differences, encode_fields},
     },
@@ -138,6 +139,30 @@ impl Scene<'_> {
             .map(|it| self.embed(it))
             .transpose()?;
         let wanted = after.as_deref().unwrap_or("()");
+        let types = self.registry;
+        let renamed = |text: &str| with_todays_names(text, info, base, types);
+        let rewritten = source.and_then(|source| {
+            let kept = self.rewrite(source, info, base, wanted);
+            let Some(today) = renamed(source).and_then(|it| self.rewrite(&it, info, base, wanted))
+            else {
+                return kept;
+            };
+            // Former names stay, unless the edit is of a field that has one.
+            kept.filter(|it| renamed(it).as_ref() == Some(&today))
+                .or(Some(today))
+        });
+        Ok(rewritten
+            .filter(|it| after.is_some() || it != "()")
+            .or(after))
+    }
+
+    fn rewrite(
+        &mut self,
+        source: &str,
+        info: &'static TypeInfo,
+        base: Option<&dyn Reflect>,
+        wanted: &str,
+    ) -> Option<String> {
         // What the editor would write for the value that a text stands for.
         let mut meaning = |source: &str| {
             let mut reader = Reader::new(self.world, self.registry, self.text, self.instance);
@@ -148,14 +173,9 @@ impl Scene<'_> {
             let canonical = self.canonical(base, &*read.ok()?.0).ok()?;
             Some(canonical.map_or_else(|| "()".to_owned(), |(text, _)| text))
         };
-        let rewritten = source.and_then(|source| {
-            let rewritten = rewrite(source, &meaning(source)?, wanted).ok()?;
-            // The rewrite knows no types, and people spell values in many ways: keeping their
-            // spelling is never worth a wrong value.
-            (meaning(&rewritten)? == wanted).then_some(rewritten)
-        });
-        Ok(rewritten
-            .filter(|it| after.is_some() || it != "()")
-            .or(after))
+        let rewritten = rewrite(source, &meaning(source)?, wanted).ok()?;
+        // The rewrite knows no types, and people spell values in many ways: keeping their
+        // spelling is never worth a wrong value.
+        (meaning(&rewritten)? == wanted).then_some(rewritten)
     }
 }

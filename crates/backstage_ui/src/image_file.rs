@@ -6,7 +6,7 @@ use bevy::{
     image::{CompressedImageFormats, ImageFormat, ImageType},
     prelude::*,
 };
-use image::{ImageDecoder, ImageReader, RgbaImage};
+use image::{ColorType, ImageDecoder, ImageReader, RgbaImage};
 
 /// The longest side of a texture that GPUs commonly take. Bevy panics on one that its own does not.
 const MOST_PIXELS_ACROSS: u32 = 16_384;
@@ -90,6 +90,26 @@ impl ImageFile {
         }
     }
 
+    /// Says why not, unless a sprite or a material can show it.
+    pub fn check_plain(&self) -> Result<(), String> {
+        let why = match self.reader() {
+            Some(reader) => {
+                let color = reader
+                    .into_decoder()
+                    .map_err(|it| it.to_string())?
+                    .color_type();
+                matches!(color, ColorType::L16 | ColorType::La16)
+                    .then_some("Bevy reads 16-bit grey as numbers, not as colours")
+            }
+            None => {
+                let texture = self.as_texture()?.texture_descriptor;
+                (texture.size.depth_or_array_layers > 1)
+                    .then_some("it is a cube map, an array or a volume, not one picture")
+            }
+        };
+        why.map_or(Ok(()), |it| Err(it.into()))
+    }
+
     /// Its format in words, and how many bytes it takes on a GPU.
     pub fn format(&self) -> Result<(String, u64), String> {
         let name = format!("{:?}", self.format).to_uppercase();
@@ -130,10 +150,12 @@ impl ImageFile {
                 reader.limits(limits);
                 reader.decode().map_err(|it| it.to_string())?
             }
-            None => self
-                .as_texture()?
-                .try_into_dynamic()
-                .map_err(|_| "only a GPU can unpack its format")?,
+            None => {
+                let all = self.as_texture()?.try_into_dynamic();
+                let all = all.map_err(|_| "only a GPU can unpack its format")?;
+                // The other faces and mip levels follow the picture in its buffer.
+                all.crop_imm(0, 0, all.width(), all.height())
+            }
         };
         Ok(if is_small {
             image

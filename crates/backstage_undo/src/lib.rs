@@ -43,7 +43,9 @@ pub use documents::{
     commit_file_work, drifted_components, lost_at_restart, recent_scenes,
 };
 pub use edit::{Edit, EditError, OverrideEdit, Transaction, Value};
-pub use gesture::{Placement, cancel_gesture, finish_gesture, preview, preview_placements};
+pub use gesture::{
+    Placement, cancel_gesture, finish_gesture, preview, preview_anew, preview_placements,
+};
 pub use history::{History, HistoryStep, StepKind, commit, note_selection, set_stroke};
 pub use journal::{Recoverable, discard_journal, recoverable};
 pub use limits::EditLimits;

@@ -5,7 +5,7 @@ use backstage_scene::{
     ComponentType, PrefabInstance, Provenance, SceneFileInstance, model_nodes, model_of,
     read_inherited,
 };
-use bevy::prelude::*;
+use bevy::{prelude::*, reflect::TypeInfo};
 use serde::Serialize;
 
 use crate::{Documents, apply::record_of};
@@ -158,17 +158,53 @@ fn describe(
         () => {}
     }
     for (component, value) in record.components() {
-        let ty = ComponentType::by_name(world, text.full_type_name(component).unwrap_or(component));
-        let ty = ty.or_else(|_| ComponentType::by_name(world, component));
-        if ty.is_ok_and(|ty| matches!(read_inherited(world, root, text, id, &ty), Ok(None))) {
+        let ty = type_named(world, text, component);
+        if (ty.as_ref())
+            .is_some_and(|ty| matches!(read_inherited(world, root, text, id, ty), Ok(None)))
+        {
             add(OverrideKind::AddedComponent, component, String::new());
             continue;
         }
-        for field in field_paths(value) {
+        let mut fields = field_paths(value);
+        fields
+            .iter_mut()
+            .for_each(|it| cut_at_opaque(ty.as_ref(), it));
+        fields.dedup();
+        for field in fields {
             add(OverrideKind::Field, component, field);
         }
     }
     for component in record.without() {
         add(OverrideKind::RemovedComponent, component, String::new());
     }
+}
+
+fn type_named(world: &World, text: &SceneText, name: &str) -> Option<ComponentType> {
+    ComponentType::by_name(world, text.full_type_name(name).unwrap_or(name))
+        .or_else(|_| ComponentType::by_name(world, name))
+        .ok()
+}
+
+/// The text of a `Duration` has fields too, but loads only with all of them.
+fn cut_at_opaque(ty: Option<&ComponentType>, path: &mut String) {
+    let (mut info, mut end) = (ty.map(ComponentType::value_info), 0_usize);
+    for name in path.clone().split('.') {
+        match info {
+            Some(TypeInfo::Opaque(_)) => return path.truncate(end.saturating_sub(1)),
+            Some(TypeInfo::Struct(fields)) => {
+                info = fields.field(name).and_then(|it| it.type_info())
+            }
+            _ => return,
+        }
+        end += name.len() + 1;
+    }
+}
+
+/// A scope that takes a whole opaque value, if it leads into one.
+pub(crate) fn widened(world: &World, text: &SceneText, scope: &OverrideScope) -> OverrideScope {
+    let mut scope = scope.clone();
+    if let OverrideScope::Component { name, field } = &mut scope {
+        cut_at_opaque(type_named(world, text, name).as_ref(), field);
+    }
+    scope
 }

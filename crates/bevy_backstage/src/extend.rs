@@ -27,6 +27,7 @@ pub use backstage_core::{
     selection::{Selection, Targets},
 };
 pub use backstage_runtime::graph::{GraphNode, InputSource, NodeGraph, NodeKind, Port, PortField};
+#[cfg(feature = "shader")]
 pub use backstage_shader::{NodeCanvas, NodeCatalog};
 pub use backstage_ui::{
     AssetKind, AssetSelection, DockSlot, ForEach, Inspected, PaletteItem, PaletteItems,

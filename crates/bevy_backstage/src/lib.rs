@@ -37,6 +37,16 @@
 //!
 //! # Features
 //!
+//! These are on by default, and a game that leaves them out builds sooner:
+//!
+//! - `animation`: the animation timeline.
+//! - `profiler`: the Profiler and Systems panels.
+//! - `project`: the Project, Build and Problems panels, Rebuild and relaunch, the start scene and the type schema.
+//! - `shader`: the shader graph, and its canvas for a game's own graphs.
+//! - `sprites`: the editor of sprite sheets and flipbooks.
+//!
+//! These are off:
+//!
 //! - `audio`: sound pauses with the game. It switches on Bevy's audio, which needs ALSA on Linux.
 //! - `hotpatching`: Bevy's feature of that name, with which the bodies of systems change under `dx serve --hot-patch`.
 //! - `particles`: the particle editor, on `bevy_hanabi`.
@@ -75,6 +85,7 @@ pub mod prelude {
 
 /// The members of [`EditorPlugins`].
 pub mod plugins {
+    #[cfg(feature = "animation")]
     pub use backstage_animation::AnimationEditorPlugin;
     pub use backstage_assets::AssetBrowserPlugin;
     pub use backstage_changes::PlayChangesPlugin;
@@ -88,12 +99,16 @@ pub mod plugins {
     #[cfg(feature = "rapier")]
     pub use backstage_physics::RapierEditorPlugin;
     pub use backstage_play::PlayPlugin;
+    #[cfg(feature = "profiler")]
     pub use backstage_profiler::{ProfilerPlugin, SystemsPanelPlugin};
+    #[cfg(feature = "project")]
     pub use backstage_project::ProjectPlugin;
     #[cfg(feature = "remote")]
     pub use backstage_remote::RemoteControlPlugin;
     pub use backstage_rewind::{RewindPanelPlugin, WatchesPanelPlugin};
+    #[cfg(feature = "shader")]
     pub use backstage_shader::ShaderEditorPlugin;
+    #[cfg(feature = "sprites")]
     pub use backstage_sprites::SpriteEditorPlugin;
     pub use backstage_ui::OverlayPlugin;
     pub use backstage_undo::UndoPlugin;
@@ -118,17 +133,22 @@ impl PluginGroup for EditorPlugins {
             .add(GameViewPlugin)
             .add(HierarchyPlugin)
             .add(InspectorPlugin)
-            .add(AssetBrowserPlugin)
-            .add(SpriteEditorPlugin)
-            .add(AnimationEditorPlugin)
-            .add(ShaderEditorPlugin)
+            .add(AssetBrowserPlugin);
+        #[cfg(feature = "sprites")]
+        let group = group.add(SpriteEditorPlugin);
+        #[cfg(feature = "animation")]
+        let group = group.add(AnimationEditorPlugin);
+        #[cfg(feature = "shader")]
+        let group = group.add(ShaderEditorPlugin);
+        let group = group
             .add(PlayChangesPlugin)
             .add(ConsolePlugin)
             .add(RewindPanelPlugin)
-            .add(WatchesPanelPlugin)
-            .add(ProfilerPlugin)
-            .add(SystemsPanelPlugin)
-            .add(ProjectPlugin);
+            .add(WatchesPanelPlugin);
+        #[cfg(feature = "profiler")]
+        let group = group.add(ProfilerPlugin).add(SystemsPanelPlugin);
+        #[cfg(feature = "project")]
+        let group = group.add(ProjectPlugin);
         #[cfg(feature = "particles")]
         let group = group.add(ParticleEditorPlugin);
         #[cfg(feature = "rapier")]

@@ -363,3 +363,47 @@ fn files_are_created_duplicated_and_dropped_from_the_desktop_and_replace_none() 
     );
     assert_eq!(selected_assets(&editor), ["art/ship/ship.gltf"]);
 }
+
+#[test]
+fn shaders_the_start_scene_and_a_games_own_kinds_count_as_users_and_hold_up_no_move() {
+    let mut editor = project();
+    let kind = backstage_ui::AssetKind::new("Level", ["level.ron"]);
+    editor
+        .world_mut()
+        .resource_mut::<backstage_ui::AssetKinds>()
+        .add(kind);
+    editor
+        .world_mut()
+        .resource_mut::<backstage_core::project::GameSettings>()
+        .start_scene = LEVEL_FILE.into();
+    put(&editor, "art/common.wgsl", "");
+    put(&editor, "water.wgsl", r#"#import "art/common.wgsl"::wave"#);
+    for path in ["a.level.ron", "fire.particle.ron"] {
+        put(&editor, path, r#"(tiles: "art/wood.png")"#);
+    }
+    assert_eq!(
+        editor.act("asset.references", json!({ "paths": [LEVEL_FILE] }))[LEVEL_FILE],
+        json!(["backstage.project.ron"])
+    );
+    editor.act("asset.rename", json!({ "path": "art", "to": "craft" }));
+    editor.frames(2);
+    let mut notices = editor
+        .world()
+        .resource::<backstage_core::notices::Notices>()
+        .past();
+    let told = &notices.next_back().unwrap().notice.text;
+    assert!(
+        told.ends_with("rewrite them.\na.level.ron\nfire.particle.ron\nwater.wgsl"),
+        "{told}"
+    );
+}
+
+#[test]
+fn importing_a_model_names_the_files_that_do_not_come_with_it() {
+    let (mut editor, desktop) = (project(), tempfile::tempdir().unwrap());
+    let model = desktop.path().join("boat.gltf");
+    fs::write(&model, SHIP.replace("art/", "../paint/")).unwrap();
+    editor.act("asset.import", json!({ "files": [model], "folder": "" }));
+    editor.frames(2);
+    assert!(editor.shows("do not come with it") && editor.shows("../paint/wood.png"));
+}

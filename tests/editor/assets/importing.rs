@@ -118,3 +118,28 @@ fn settings_of_a_deleted_file_do_not_hold_up_undo() {
     }
     assert!(editor.try_entity("Early").is_none() && !editor.assets().join("a.png.meta").exists());
 }
+
+#[test]
+fn one_choice_for_several_images_leaves_each_the_rest_of_its_sampler() {
+    let mut editor = open(|_| {});
+    editor.resize(1280.0, 900.0);
+    for (path, filter) in [
+        ("a.png", "Nearest (pixel art)"),
+        ("b.png", "Linear (smooth)"),
+    ] {
+        put(&editor, path, picture());
+        preview(&mut editor, path);
+        editor.click("Import: Filter");
+        editor.click(filter);
+    }
+    let metas = |editor: &Harness| ["a.png.meta", "b.png.meta"].map(|it| editor.read(it));
+    let before = metas(&editor);
+    backstage_ui::AssetSelection::set(editor.world_mut(), ["a.png", "b.png"].map(String::from));
+    editor.frames(3);
+    editor.click("Import: Wrap");
+    editor.click("Repeat");
+    assert_eq!(
+        metas(&editor),
+        before.map(|it| it.replace("ClampToEdge", "Repeat"))
+    );
+}

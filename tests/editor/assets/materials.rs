@@ -264,3 +264,41 @@ fn a_games_own_asset_is_created_edited_and_recovered_after_a_crash() {
     editor.act("scene.save", json!({}));
     assert!(editor.read("axe.weapon.ron").contains("damage: 7"));
 }
+
+#[test]
+fn a_copy_of_a_models_material_loads_its_normal_map_as_data_in_the_shipped_game() {
+    let mut editor = open(|_| {});
+    let mut model: serde_json::Value = statue(&["Head"]).parse().unwrap();
+    model["meshes"][0]["primitives"][0]["material"] = json!(0);
+    model["materials"] = json!([{ "normalTexture": { "index": 0 } }]);
+    (model["textures"], model["images"]) =
+        (json!([{ "source": 0 }]), json!([{ "uri": "bumps.png" }]));
+    put(&editor, "bumps.png", picture());
+    put(&editor, "bust.gltf", model.to_string());
+    editor.act(
+        "asset.place",
+        json!({ "path": "bust.gltf#Mesh0/Primitive0" }),
+    );
+    let handle = editor.get::<MeshMaterial3d<StandardMaterial>>("Stone").id();
+    editor.wait_for("the material", |world| {
+        world
+            .resource::<Assets<StandardMaterial>>()
+            .contains(handle)
+    });
+    editor.menu("Assets", "Make material unique");
+
+    let mut game = shipped(editor.assets(), |_| {});
+    let image: Handle<Image> = game.world().load_asset("bumps.png");
+    game.wait_for("the image", |world| {
+        world.resource::<Assets<Image>>().contains(&image)
+    });
+    let images = game.world().resource::<Assets<Image>>();
+    assert!(
+        !images
+            .get(&image)
+            .unwrap()
+            .texture_descriptor
+            .format
+            .is_srgb()
+    );
+}

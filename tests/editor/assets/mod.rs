@@ -217,3 +217,13 @@ fn names_in_capitals_open_and_one_that_bevy_cannot_load_is_skipped() {
     assert!(editor.shows("has a `#` in its name"));
     editor.menu("Assets", "List unused assets");
 }
+
+#[test]
+fn a_model_is_placed_with_the_scene_that_its_file_prefers() {
+    let mut editor = open(|_| {});
+    let mut model: serde_json::Value = statue(&["Head"]).parse().unwrap();
+    (model["scenes"], model["scene"]) = (json!([{ "nodes": [] }, { "nodes": [0] }]), json!(1));
+    put(&editor, "bust.gltf", model.to_string());
+    editor.act("asset.place", json!({ "path": "bust.gltf" }));
+    assert!(editor.text().contains("bust.gltf#Scene1"));
+}

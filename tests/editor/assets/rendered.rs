@@ -198,3 +198,55 @@ fn every_sample_is_browsed_previewed_placed_saved_and_reopened() {
         [0, 1, 2, 3, 4, 5, 6, 0]
     );
 }
+
+#[test]
+#[ignore = "needs a Vulkan driver"]
+fn a_cube_map_or_a_height_map_where_a_picture_belongs_ends_nothing() {
+    let mut editor = Harness::builder().rendering().start(game);
+    let heights = image::ImageBuffer::<image::Luma<u16>, _>::new(4, 4);
+    heights.save(editor.assets().join("heights.png")).unwrap();
+    put(&editor, "sky.ktx2", cube_map());
+    editor.press(KeyCode::F1);
+    for (path, why) in [("heights.png", "16-bit grey"), ("sky.ktx2", "a cube map")] {
+        assert!(refusal(&mut editor, "asset.place", json!({ "path": path })).contains(why));
+    }
+    let text = r#"(version: 1, assets: {
+"m": (type: "StandardMaterial", value: (base_color_texture: "sky.ktx2", emissive_texture: "sky.ktx2")),
+"f": (type: "ColorMaterial", value: (texture: "sky.ktx2")),
+"c": (type: "Mesh", value: Cuboid(size: (1, 1, 1))),
+}, entities: [
+(id: "a", components: {"Camera2d": (), "Camera": (order: 1)}),
+(id: "b", name: "Land", components: {"Sprite": (image: "heights.png")}),
+(id: "c", name: "Frame", components: {"ImageNode": (image: "sky.ktx2")}),
+(id: "d", components: {"Mesh3d": (Asset("c")), "MeshMaterial3d<StandardMaterial>": (Asset("m"))}),
+(id: "e", components: {"Mesh2d": (Asset("c")), "MeshMaterial2d<ColorMaterial>": (Asset("f"))}),
+])"#;
+    editor.write(LEVEL_FILE, text);
+    editor.act("scene.open", json!({ "path": LEVEL_FILE }));
+    editor.click("Game tab");
+    for notice in [
+        "`Sprite` of Land",
+        "`ImageNode` of Frame",
+        "`sky.ktx2` is no flat image",
+    ] {
+        editor.wait_for(notice, |world| {
+            let notices = world.resource::<backstage_core::notices::Notices>();
+            notices.past().any(|it| it.notice.text.contains(notice))
+        });
+    }
+    editor.frames(10);
+    assert_eq!(editor.text(), text);
+}
+
+/// A KTX2 file with six faces of one pixel.
+fn cube_map() -> Vec<u8> {
+    // RGBA8, the sizes, where the format's description is, the only level, and an empty description.
+    let words = [
+        37, 1, 1, 1, 0, 0, 6, 1, 0, 104, 4, 0, 0, 0, 0, 0, 0, 108, 0, 24, 0, 24, 0, 4_u32,
+    ];
+    let header = words.iter().flat_map(|it| it.to_le_bytes());
+    (b"\xabKTX 20\xbb\r\n\x1a\n".iter().copied())
+        .chain(header)
+        .chain([255; 24])
+        .collect()
+}

@@ -1,5 +1,9 @@
 //! Overriding, reverting and applying, and what a change to the prefab does to its instances.
 
+use std::time::Duration;
+
+use backstage_scene::SceneFileAppExt;
+
 use super::*;
 
 #[test]
@@ -350,4 +354,96 @@ fn the_row_of_an_added_instance_stands_for_the_instance_and_not_for_its_override
         let scales = Vec::from_iter(found.map(|it| editor.get::<Transform>(it).scale.x));
         assert_eq!(scales, vec![3.0; swords]);
     }
+}
+
+#[derive(Component, Reflect, Debug, PartialEq)]
+#[reflect(Component, Default)]
+struct Sentry {
+    vigour: Vigour,
+    wait: Duration,
+    watchword: Watchword,
+}
+
+#[derive(Reflect, Debug, Default, PartialEq)]
+#[reflect(Default)]
+struct Vigour {
+    speed: f32,
+    hits: u32,
+}
+
+/// Reflection can neither compare nor print it.
+#[derive(Reflect, Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[reflect(opaque, Serialize, Deserialize)]
+struct Watchword(String);
+
+impl Default for Sentry {
+    fn default() -> Self {
+        Self {
+            vigour: Vigour {
+                speed: 5.0,
+                hits: 100,
+            },
+            wait: Duration::from_secs(1),
+            watchword: default(),
+        }
+    }
+}
+
+/// The instance `A` has these overrides, and `B` none.
+fn two_sentries(overrides: &str) -> Harness {
+    let mut editor = open(|app| _ = app.register_renamed_field::<Sentry>("pause", "wait"));
+    editor.write(
+        GUARD_FILE,
+        r#"(version: 1, entities: [(id: "r", components: {"Sentry": (pause: (secs: 1, nanos: 0))})])"#,
+    );
+    let own = format!(r#"components: {{"Sentry": {overrides}}}"#);
+    editor.write(
+        LEVEL_FILE,
+        &TWO_GUARDS.replace(r#"name: "A","#, &format!(r#"name: "A", {own},"#)),
+    );
+    reopen(&mut editor);
+    editor
+}
+
+#[test]
+fn working_an_override_into_a_prefabs_text_changes_no_other_field() {
+    for (action, speed_of_other) in [("prefab.apply", 7.0), ("prefab.unpack", 5.0)] {
+        let mut editor = two_sentries("(vigour: (speed: 7), wait: (secs: 2, nanos: 0))");
+        editor.act("selection.set", json!({ "entities": ["A"] }));
+        editor.act(action, json!({}));
+        save_and_reopen(&mut editor);
+        for (name, speed) in [("A", 7.0), ("B", speed_of_other)] {
+            assert_eq!(
+                editor.get::<Sentry>(name).vigour,
+                Vigour { speed, hits: 100 },
+                "{action}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_opaque_value_is_overridden_and_reverted_whole() {
+    let mut editor = two_sentries("(wait: (secs: 2, nanos: 5))");
+    set_field(&mut editor, "A", "Sentry.watchword", json!("owl"));
+    assert_eq!(
+        listed(&mut editor, "A"),
+        ["a field Sentry wait", "a field Sentry watchword"]
+    );
+    editor.act(
+        "prefab.revert",
+        json!({ "entity": "A", "component": "Sentry", "field": "wait.secs" }),
+    );
+    editor.act("prefab.apply", json!({ "entity": "A" }));
+    assert_eq!(problems(&mut editor), [""; 0]);
+    assert!(!text_of(&editor, GUARD_FILE).contains("vigour"));
+    let watchword = Watchword("owl".into());
+    let expected = Sentry {
+        watchword,
+        ..default()
+    };
+    assert_eq!(
+        ["A", "B"].map(|it| editor.get::<Sentry>(it)),
+        [&expected; 2]
+    );
 }

@@ -123,9 +123,29 @@ fn the_build_panel_packages_the_game_and_names_the_command_for_a_missing_target(
     folder.write(".cargo/config.toml", "build.target-dir = \"out\"");
     folder.write("assets/a.txt", "");
     let mut editor = folder.launch(|_| {});
+    editor.act("project.rebuild", json!({}));
+    finish(&mut editor);
+    editor.world_mut().resource_mut::<Restarts>().0.clear();
+    // What comes after the launch counts.
+    folder.write(
+        "Cargo.toml",
+        &MANIFEST.replace(r#"["music"]"#, r#"["cheats"]"#),
+    );
+    let schema = r#"{"version": 1, "types": {}, "components": {}, "resources": {}, "assets": {}}"#;
+    folder.write("backstage.schema.json", schema);
     editor.act("panel.build", json!({}));
     editor.click("Build game");
     let status = finish(&mut editor);
+    let program = PathBuf::from(status["output"]["folder"].as_str().unwrap())
+        .join(folder.program().file_name().unwrap());
+    assert!(
+        Command::new(program)
+            .output()
+            .unwrap()
+            .stdout
+            .starts_with(b"first false true")
+    );
+    assert_eq!(folder.read("backstage.schema.json"), schema);
     assert!(
         PathBuf::from(status["output"]["folder"].as_str().unwrap())
             .join("assets/a.txt")

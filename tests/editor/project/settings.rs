@@ -81,3 +81,45 @@ fn the_start_scene_follows_its_file_and_the_rest_of_its_page_stays() {
     editor.act("edit.undo", json!({}));
     assert!(folder.read(FILE).contains(r#""level.scene.ron""#));
 }
+
+#[test]
+fn a_pulled_file_is_taken_up_so_that_the_next_edit_keeps_its_changes() {
+    use backstage_core::project::GameSettings;
+    for at_launch in [SETTINGS, "<<<<<<< ours"] {
+        let (folder, mut editor) = launch(at_launch);
+        let pulled = SETTINGS
+            .replace(r#""loot""#, r#""loot", "boss""#)
+            .replace("enemy_speed: 3.0,", "");
+        folder.write(FILE, &pulled);
+        editor.frames(2);
+        assert_eq!(editor.world().resource::<Balance>().enemy_speed, 0.0);
+        assert_eq!(folder.read(FILE), pulled);
+        editor
+            .world_mut()
+            .resource_mut::<GameSettings>()
+            .tags
+            .push("door".into());
+        editor.frames(2);
+        assert_eq!(
+            folder.read(FILE),
+            pulled.replace(r#""boss""#, r#""boss", "door""#)
+        );
+    }
+}
+
+#[test]
+fn a_page_keeps_its_comments_through_its_defaults_and_with_a_name() {
+    for page in [r#""Balance": ("#, r#""Balance": Balance("#] {
+        let (folder, mut editor) = launch(&SETTINGS.replace(r#""Balance": ("#, page));
+        editor.menu("Project", "Project settings…");
+        for speed in ["0", "2"] {
+            editor.fill("Enemy speed", speed);
+            assert!(
+                folder.read(FILE).contains("// Not more!"),
+                "{}",
+                folder.read(FILE)
+            );
+        }
+        assert!(folder.read(FILE).contains("enemy_speed: 2.0"));
+    }
+}

@@ -98,7 +98,15 @@ fn the_editor_works_with_any_one_panel_disabled() {
         (PluginGroupBuilder::disable::<GameViewPlugin>, "Game tab"),
         (PluginGroupBuilder::disable::<GizmosPlugin>, "Rotate"),
     ];
-    for (disable, missing) in without {
+    let without_default_features: fn(PluginGroupBuilder) -> PluginGroupBuilder = |all| {
+        all.disable::<AnimationEditorPlugin>()
+            .disable::<ProfilerPlugin>()
+            .disable::<SystemsPanelPlugin>()
+            .disable::<ProjectPlugin>()
+            .disable::<ShaderEditorPlugin>()
+            .disable::<SpriteEditorPlugin>()
+    };
+    for (disable, missing) in without.into_iter().chain([(without_default_features, "")]) {
         let mut editor = Harness::builder().start_without_editor(|app| {
             app.add_plugins((game, disable(EditorPlugins.build())));
         });

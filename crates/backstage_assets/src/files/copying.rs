@@ -1,12 +1,13 @@
 //! New files: from a template, as a duplicate, or from outside the asset folder. None replaces another.
 
 use std::{
+    collections::BTreeSet,
     fs,
     io::{self, Read},
     path::{Path, PathBuf},
 };
 
-use backstage_core::{action::ActionError, asset_folder::AssetFolder};
+use backstage_core::{action::ActionError, asset_folder::AssetFolder, notices::Notices};
 use backstage_ui::AssetKinds;
 use backstage_undo::Documents;
 use bevy::prelude::*;
@@ -112,9 +113,15 @@ pub(super) fn import(world: &mut World, from: &Path, into: &str) -> Result<Strin
     };
     let needed =
         parts::uris_of(&json).map(|it| PathBuf::from(&*percent_decode_str(it).decode_utf8_lossy()));
-    let needed: std::collections::BTreeSet<_> = needed
-        .filter(|it| is_beside(it) && from.with_file_name(it).is_file())
-        .collect();
+    // An address that leads elsewhere could bring any of the user's files into the game.
+    let (needed, left): (BTreeSet<_>, _) =
+        needed.partition(|it| is_beside(it) && from.with_file_name(it).is_file());
+    if !left.is_empty() {
+        let names = Vec::from_iter(left.iter().map(|it| it.to_string_lossy())).join("\n");
+        world.resource_mut::<Notices>().warn(format!(
+            "`{name}` needs files that are not in its folder, and do not come with it. Import a folder that holds them all.\n{names}"
+        ));
+    }
     if needed.is_empty() {
         return copy(world, from, &join(into, &name));
     }

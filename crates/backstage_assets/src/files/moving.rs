@@ -14,7 +14,8 @@ use backstage_core::{
     preferences::save_preferences,
     project::GameSettings,
 };
-use backstage_scene::SceneText;
+use backstage_format::files::{ASSET_EXTENSIONS, has_extension, is_foreign};
+use backstage_scene::{AssetFileType, SceneText};
 use backstage_ui::AssetKinds;
 use backstage_undo::{Documents, FileKind, FileWork, Rewritten};
 use bevy::prelude::*;
@@ -88,7 +89,7 @@ impl FileWork for Move {
 
         let old_users = BTreeSet::from_iter(moved.0.keys().flat_map(users));
         let is_left_behind = |user: &&&String| {
-            label_of(world, user) == kinds::TEXT
+            (label_of(world, user) == kinds::SHADER || is_foreign_ron(world, moved.place_of(user)))
                 && !self.spared.contains(user)
                 && rewritten.iter().all(|it| it.path != ***user)
         };
@@ -117,6 +118,20 @@ impl FileWork for Move {
         }
         Ok(())
     }
+}
+
+/// Whether a file of the asset folder is RON in a format that the editor does not know.
+fn is_foreign_ron(world: &World, path: &str) -> bool {
+    let (name, file) = (
+        path.to_lowercase(),
+        world.resource::<AssetFolder>().locate(path),
+    );
+    let mut endings =
+        (AssetFileType::all(world).into_iter().map(|it| it.extension)).chain(ASSET_EXTENSIONS);
+    is_ron(path)
+        && FileKind::of(path).is_none()
+        && fs::read(file)
+            .is_ok_and(|bytes| !endings.any(|it| has_extension(&name, it)) || is_foreign(&bytes))
 }
 
 fn warn_of_old_paths(world: &mut World, users: BTreeSet<String>) {
@@ -252,7 +267,7 @@ fn rewrite(world: &World, path: &str, moved: &Moved) -> Result<Option<Rewritten>
             },
             // Any other is in a format of the game's own, which the editor does not know.
             Err(error)
-                if label_of(world, path) != kinds::TEXT
+                if !is_foreign_ron(world, path)
                     && quoted(&String::from_utf8_lossy(&before))
                         .any(|it| moved.rename(it).is_some()) =>
             {

@@ -6,7 +6,8 @@ use std::{
     path::Path,
 };
 
-use backstage_core::asset_folder::AssetFolder;
+use backstage_core::{asset_folder::AssetFolder, project::GameSettings};
+use backstage_format::files::PROJECT_FILE;
 use backstage_scene::{SceneText, SharedFiles, TWEAKS_FILE};
 use backstage_ui::AssetKinds;
 use backstage_undo::Documents;
@@ -64,6 +65,14 @@ impl References {
             if label_of(world, path) == kinds::MODEL {
                 let json = parts::read_json(&folder.locate(path)).unwrap_or_default();
                 parts::uris_of(&json).for_each(|uri| note(path, resolve_uri(path, uri)));
+            } else if label_of(world, path) == kinds::SHADER {
+                let source = fs::read_to_string(folder.locate(path)).unwrap_or_default();
+                let imports = source
+                    .lines()
+                    .filter(|it| it.trim_start().starts_with("#i"));
+                imports
+                    .flat_map(quoted)
+                    .for_each(|it| note(path, named_file(it)));
             } else if is_ron(path)
                 && let Ok(bytes) = fs::read(folder.locate(path))
             {
@@ -82,6 +91,11 @@ impl References {
             let user = document.path().unwrap_or(document.title());
             document.text().visit_paths(|it| note(user, named_file(it)));
         }
+        let start_scene = world.resource::<GameSettings>().start_scene.trim();
+        note(
+            PROJECT_FILE,
+            named_file(start_scene).filter(|it| !it.is_empty()),
+        );
         Self {
             in_code: read_code(folder.root(), &listing),
             files,

@@ -9,7 +9,7 @@ use bevy::{
 };
 use egui::Ui;
 
-use super::meta::sampler_in;
+use super::sampler::{SamplerChange, sampler_in};
 use crate::previews::row;
 
 /// What Bevy's own settings are called here, and what they do.
@@ -52,19 +52,29 @@ fn ron_of(value: &impl serde::Serialize) -> String {
     ron::to_string(value).unwrap_or_default()
 }
 
+/// What the user has made of a setting.
+pub(super) enum Choice {
+    Text(String),
+    Sampler(SamplerChange),
+}
+
+pub(super) fn show_setting(ui: &mut Ui, name: &str, value: &str) -> Option<Choice> {
+    match name == "default_sampler"
+        || name == "sampler" && ron::from_str::<ImageSampler>(value).is_ok()
+    {
+        true => show_sampler(ui, sampler_in(value)).map(Choice::Sampler),
+        false => show_value(ui, name, value).map(Choice::Text),
+    }
+}
+
 /// Returns the text of a new value.
-pub(super) fn show_setting(ui: &mut Ui, name: &str, value: &str) -> Option<String> {
+fn show_value(ui: &mut Ui, name: &str, value: &str) -> Option<String> {
     let (label, help) = words_for(name);
     let parsed = Value::parse(value).ok()?;
     let usage = ron::from_str::<RenderAssetUsages>(value).ok();
     match (name, usage) {
         // With a wrong one of these, the renderer panics on whatever uses the image.
         ("format" | "array_layout", _) if matches!(value, "FromExtension" | "None") => None,
-        ("sampler", _) if ron::from_str::<ImageSampler>(value).is_ok() => {
-            show_sampler(ui, sampler_in(value))
-                .map(|it| ron_of(&it.map_or(ImageSampler::Default, ImageSampler::Descriptor)))
-        }
-        ("default_sampler", _) => show_sampler(ui, sampler_in(value)).map(|it| ron_of(&it)),
         ("asset_usage" | "load_meshes" | "load_materials", Some(usage)) => {
             let choices = [
                 ("On the CPU and the GPU", RenderAssetUsages::all()),
@@ -165,34 +175,18 @@ fn type_in(ui: &mut Ui, label: &str, value: &str) -> Option<String> {
     (field.lost_focus() && !is_cancelled && typed != value).then_some(typed)
 }
 
-/// Returns a new sampler, which is none for the game's default.
-fn show_sampler(
-    ui: &mut Ui,
-    now: Option<ImageSamplerDescriptor>,
-) -> Option<Option<ImageSamplerDescriptor>> {
+fn show_sampler(ui: &mut Ui, now: Option<ImageSamplerDescriptor>) -> Option<SamplerChange> {
     let filters = [
         ("As the game does", None),
         ("Nearest (pixel art)", Some(ImageFilterMode::Nearest)),
         ("Linear (smooth)", Some(ImageFilterMode::Linear)),
     ];
-    let filter = choose(
-        ui,
-        "Filter",
+    let (help, filter) = (
         "How pixels are blended when it is scaled",
-        &filters,
-        &now.as_ref().map(|it| it.mag_filter),
+        now.as_ref().map(|it| it.mag_filter),
     );
-    let mut new = now.clone().unwrap_or_default();
-    if let Some(filter) = filter {
-        return Some(filter.map(|it| {
-            (
-                new.mag_filter,
-                new.min_filter,
-                new.mipmap_filter,
-                new.anisotropy_clamp,
-            ) = (it, it, it, 1);
-            new
-        }));
+    if let Some(filter) = choose(ui, "Filter", help, &filters, &filter) {
+        return Some(SamplerChange::Filter(filter));
     }
     let now = now?;
     let wraps = [
@@ -200,24 +194,17 @@ fn show_sampler(
         ("Repeat", ImageAddressMode::Repeat),
         ("Mirror", ImageAddressMode::MirrorRepeat),
     ];
-    if let Some(wrap) = choose(
+    let wrap = choose(
         ui,
         "Wrap",
         "What lies beyond its edges",
         &wraps,
         &now.address_mode_u,
-    ) {
-        (new.address_mode_u, new.address_mode_v, new.address_mode_w) = (wrap, wrap, wrap);
-    }
-    if now.mag_filter == ImageFilterMode::Linear {
-        let (steps, help) = (
-            [("Off", 1), ("2×", 2), ("4×", 4), ("8×", 8), ("16×", 16)],
-            "Keeps it sharp when it is seen from the side",
-        );
-        if let Some(step) = choose(ui, "Anisotropy", help, &steps, &now.anisotropy_clamp) {
-            (new.anisotropy_clamp, new.min_filter, new.mipmap_filter) =
-                (step, now.mag_filter, now.mag_filter);
-        }
-    }
-    (new != now).then_some(Some(new))
+    );
+    let anisotropy = (now.mag_filter == ImageFilterMode::Linear).then(|| {
+        let steps = [("Off", 1), ("2×", 2), ("4×", 4), ("8×", 8), ("16×", 16)];
+        let help = "Keeps it sharp when it is seen from the side";
+        choose(ui, "Anisotropy", help, &steps, &now.anisotropy_clamp)
+    });
+    (wrap.map(SamplerChange::Wrap)).or(anisotropy.flatten().map(SamplerChange::Anisotropy))
 }

@@ -4,13 +4,9 @@ use std::{fs, io, ops::Range, sync::Arc};
 
 use backstage_core::{asset_folder::AssetFolder, loaders::loader_for};
 use backstage_format::Value;
-use bevy::{
-    asset::ErasedAssetLoader,
-    image::{ImageFilterMode, ImageSampler, ImageSamplerDescriptor},
-    prelude::*,
-    tasks::futures::now_or_never,
-};
+use bevy::{asset::ErasedAssetLoader, prelude::*, tasks::futures::now_or_never};
 
+use super::sampler::{is_valid, sampler_in};
 use crate::files::meta_of;
 
 const MOST_BYTES: u64 = 1 << 20;
@@ -159,23 +155,4 @@ impl Meta {
         self.text = text;
         Ok(())
     }
-}
-
-/// The sampler of an image's setting or of a glTF's, unless that is the default or no sampler.
-pub(super) fn sampler_in(value: &str) -> Option<ImageSamplerDescriptor> {
-    match ron::from_str(value) {
-        Ok(ImageSampler::Descriptor(it)) => Some(it),
-        _ => ron::from_str(value).ok()?,
-    }
-}
-
-/// Bevy panics on any other.
-fn is_valid(sampler: &ImageSamplerDescriptor) -> bool {
-    let filters = [
-        sampler.mag_filter,
-        sampler.min_filter,
-        sampler.mipmap_filter,
-    ];
-    sampler.anisotropy_clamp == 1
-        || ((2..=16).contains(&sampler.anisotropy_clamp) && filters == [ImageFilterMode::Linear; 3])
 }

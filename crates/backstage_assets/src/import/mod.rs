@@ -3,6 +3,7 @@
 mod fields;
 mod meta;
 mod panel;
+mod sampler;
 
 use std::{collections::BTreeMap, fs};
 
@@ -20,6 +21,7 @@ use serde_json::{Value, json};
 
 use meta::Meta;
 pub(crate) use panel::show;
+use sampler::SamplerChange;
 
 use crate::{
     files::{Paths, meta_of},
@@ -121,6 +123,22 @@ fn set(world: &mut World, SetParams { paths, settings }: SetParams) -> Result<()
                     .map_or_else(|| value.to_string(), String::from),
             )?;
         }
+        Ok(Some(meta.text.into_bytes()))
+    })
+}
+
+/// `shown` is the setting as the panel shows it.
+fn change_samplers(
+    world: &mut World,
+    paths: &[String],
+    (name, shown): (&str, &str),
+    change: SamplerChange,
+) -> Result<(), ActionError> {
+    let paths = Some(paths.to_vec());
+    rewrite(world, "Change", Paths { paths }, |world, path| {
+        let mut meta = Meta::read(world, path)?.ok_or("the game has no loader for it")?;
+        let old = meta.settings().into_iter().find(|it| it.0 == name);
+        meta.set(name, &change.apply(name, &old.unwrap_or_default().1, shown))?;
         Ok(Some(meta.text.into_bytes()))
     })
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use backstage_core::action::ActionWorldExt;
+use backstage_core::{action::ActionWorldExt, notices::Notices};
 use backstage_ui::{
     theme,
     widgets::{self},
@@ -11,7 +11,11 @@ use bevy::{asset::AssetMetaCheck, prelude::*};
 use egui::Ui;
 use serde_json::json;
 
-use super::{fields::show_setting, meta::Meta};
+use super::{
+    change_samplers,
+    fields::{Choice, show_setting},
+    meta::Meta,
+};
 use crate::previews::{margin, section};
 
 const READING: Duration = Duration::from_millis(500);
@@ -93,7 +97,7 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World, paths: &[String]) {
             for (name, value, is_mixed) in &form.settings {
                 let top = ui.cursor().top();
                 let new = ui.push_id(name, |ui| show_setting(ui, name, value)).inner;
-                changed = changed.or(new.map(|it| json!({ name: it })));
+                changed = changed.or(new.map(|it| (name.clone(), value.clone(), it)));
                 if *is_mixed {
                     let rows = top + 3.0..=ui.cursor().top().max(top + 8.0) - 5.0;
                     ui.painter()
@@ -103,11 +107,17 @@ pub(crate) fn show(ui: &mut Ui, world: &mut World, paths: &[String]) {
             form.is_stored
         }
     };
-    if let Some(settings) = changed {
-        world.run_action_or_notify(
-            "asset.set_import_settings",
-            json!({ "paths": paths, "settings": settings }),
-        );
+    match changed {
+        Some((name, _, Choice::Text(text))) => {
+            let params = json!({ "paths": paths, "settings": { name: text } });
+            world.run_action_or_notify("asset.set_import_settings", params);
+        }
+        Some((name, shown, Choice::Sampler(change))) => {
+            if let Err(error) = change_samplers(world, paths, (&name, &shown), change) {
+                world.resource_mut::<Notices>().error(error);
+            }
+        }
+        None => {}
     }
     margin(ui, |ui| {
         ui.horizontal(|ui| {

@@ -5,7 +5,7 @@
 
 use std::fmt::Write;
 
-use backstage_format::{Value, ValueKind, quote, rewrite};
+use backstage_format::{Value, ValueKind, files::PROJECT_FILE, quote, rewrite};
 use indexmap::IndexMap;
 
 use crate::settings_file::SettingsFile;
@@ -21,11 +21,13 @@ pub(super) struct PagesFile<const IS_SHARED: bool> {
     pub pages: IndexMap<String, Fields>,
     /// What else stands beside `version` and `pages`.
     others: Fields,
+    /// The pages that stay when they are empty, for the comments in them.
+    commented: Vec<String>,
     /// The text as it was read, and as it would have been written.
     source: Option<[String; 2]>,
 }
 
-pub(super) fn fields(value: &Value) -> Fields {
+fn fields(value: &Value) -> Fields {
     let items = value.items().iter();
     items
         .filter_map(|it| Some((it.label()?.into_owned(), it.value().text().to_owned())))
@@ -34,7 +36,7 @@ pub(super) fn fields(value: &Value) -> Fields {
 
 impl<const IS_SHARED: bool> SettingsFile for PagesFile<IS_SHARED> {
     const NAME: &str = if IS_SHARED {
-        "backstage.project.ron"
+        PROJECT_FILE
     } else {
         "preferences.ron"
     };
@@ -45,7 +47,7 @@ impl<const IS_SHARED: bool> SettingsFile for PagesFile<IS_SHARED> {
         let whole = Value::parse(text).map_err(|it| it.to_string())?;
         let listed = whole.get("pages").filter(|it| it.kind() == ValueKind::Map);
         let listed = listed.ok_or("it needs `pages`, a map from titles to values")?;
-        let mut pages = IndexMap::new();
+        let (mut pages, mut commented) = (IndexMap::new(), Vec::new());
         for page in listed.items() {
             let title = page.label().unwrap_or_default().into_owned();
             let value = page.value();
@@ -53,6 +55,9 @@ impl<const IS_SHARED: bool> SettingsFile for PagesFile<IS_SHARED> {
                 true => fields(value),
                 false => [(WHOLE.to_owned(), value.text().to_owned())].into(),
             };
+            if IS_SHARED && ["//", "/*"].iter().any(|it| value.text().contains(it)) {
+                commented.push(title.clone());
+            }
             pages.insert(title, fields);
         }
         let mut others = fields(&whole);
@@ -60,15 +65,44 @@ impl<const IS_SHARED: bool> SettingsFile for PagesFile<IS_SHARED> {
         let mut file = Self {
             pages,
             others,
+            commented,
             source: None,
         };
-        file.source = IS_SHARED.then(|| [text.to_owned(), file.to_text()]);
+        file.source = IS_SHARED.then(|| [text.to_owned(), file.plain_text()]);
         Ok(file)
     }
 
     fn to_text(&self) -> String {
+        let text = self.plain_text();
+        // So that a team's comments stay, and its diffs are small.
+        let kept = self.source.as_ref().and_then(|[source, before]| {
+            let whole = Value::parse(source).ok()?;
+            let (start, end) = (whole.offset(), whole.offset() + whole.text().len());
+            let new = rewrite(whole.text(), before, &text).ok()?;
+            Some(format!("{}{new}{}", &source[..start], &source[end..]))
+        });
+        kept.unwrap_or(text)
+    }
+}
+
+impl<const IS_SHARED: bool> PagesFile<IS_SHARED> {
+    /// Takes apart a struct that was typed with its name, and so was read as a whole. Call it before any change.
+    pub fn divide(&mut self, title: &str) {
+        if let Some(page) = self.pages.get_mut(title)
+            && let Some(whole) = page.shift_remove(WHOLE)
+        {
+            page.extend(Value::parse(&whole).iter().flat_map(fields));
+            let source = self.source.take();
+            self.source = source.map(|[source, _]| [source, self.plain_text()]);
+        }
+    }
+
+    fn plain_text(&self) -> String {
+        let is_written = |(title, fields): &(&String, &Fields)| {
+            !fields.is_empty() || self.commented.contains(title)
+        };
         let mut text = format!("(\n    version: {},\n    pages: {{\n", Self::VERSION);
-        for (title, fields) in self.pages.iter().filter(|(_, it)| !it.is_empty()) {
+        for (title, fields) in self.pages.iter().filter(is_written) {
             let title = quote(title);
             if let Some(value) = fields.get(WHOLE).filter(|_| fields.len() == 1) {
                 _ = writeln!(text, "        {title}: {value},");
@@ -85,13 +119,6 @@ impl<const IS_SHARED: bool> SettingsFile for PagesFile<IS_SHARED> {
             _ = writeln!(text, "    {name}: {value},");
         }
         text += ")\n";
-        // So that a team's comments stay, and its diffs are small.
-        let kept = self.source.as_ref().and_then(|[source, before]| {
-            let whole = Value::parse(source).ok()?;
-            let (start, end) = (whole.offset(), whole.offset() + whole.text().len());
-            let new = rewrite(whole.text(), before, &text).ok()?;
-            Some(format!("{}{new}{}", &source[..start], &source[end..]))
-        });
-        kept.unwrap_or(text)
+        text
     }
 }

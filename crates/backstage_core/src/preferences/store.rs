@@ -1,6 +1,6 @@
 //! Between the resources of the pages and their file.
 
-use std::{any::TypeId, collections::HashMap};
+use std::{any::TypeId, collections::HashMap, time::SystemTime};
 
 use backstage_format::Value;
 use backstage_scene::reflection::{clear_runtime_only, copy, is_runtime_only};
@@ -18,10 +18,7 @@ use super::{
     PreferencePage, PreferencePages,
     file::{Fields, PagesFile, WHOLE},
 };
-use crate::{
-    notices::Notices,
-    settings_file::{self, SettingsFile},
-};
+use crate::settings_file::{self, SettingsFile};
 
 #[derive(Resource, Default)]
 struct Stored(HashMap<TypeId, StoredPage>);
@@ -120,7 +117,27 @@ fn pages(world: &World, is_shared: bool) -> Vec<PreferencePage> {
         .collect()
 }
 
+/// When the project's file was last changed, and its length, as of its last reading.
+#[derive(Resource, PartialEq)]
+struct Stamp(Option<(SystemTime, u64)>);
+
+/// Returns whether the project's file has changed since the last call.
+fn restamp(world: &mut World) -> bool {
+    let file = settings_file::path_of::<PagesFile<true>>(world)
+        .metadata()
+        .ok();
+    let stamp = Stamp(file.and_then(|it| Some((it.modified().ok()?, it.len()))));
+    let has_changed = world.get_resource() != Some(&stamp);
+    if has_changed {
+        world.insert_resource(stamp);
+    }
+    has_changed
+}
+
 pub(super) fn load<const IS_SHARED: bool>(world: &mut World) {
+    if IS_SHARED {
+        restamp(world);
+    }
     let file = settings_file::read::<PagesFile<IS_SHARED>>(world);
     let mut complaints = Vec::new();
     for page in pages(world, IS_SHARED) {
@@ -139,12 +156,43 @@ pub(super) fn load<const IS_SHARED: bool>(world: &mut World) {
             .0
             .insert(page.type_id, state);
     }
+    complain::<IS_SHARED>(world, &complaints);
+}
+
+/// Takes up what another program, such as git, has done to the project's file.
+fn follow_project_file(world: &mut World) -> Option<()> {
+    restamp(world).then_some(())?;
+    let file = settings_file::load::<PagesFile<true>>(world)?;
+    let mut complaints = Vec::new();
+    for page in pages(world, true) {
+        let state = world.get_resource::<Stored>()?.0.get(&page.type_id)?;
+        let mut fields = state.own.clone();
+        fields.extend(file.pages.get(page.title).cloned().unwrap_or_default());
+        fields.retain(|name, text| state.last.get(name) != Some(text));
+        if !fields.is_empty() {
+            // For a value that turns out to be of no use.
+            let mut own = state.own.clone();
+            own.retain(|name, _| fields.contains_key(name));
+            apply(world, page, &own);
+            complaints.extend(apply(world, page, &fields));
+            // They are in the file already.
+            changes(world, page);
+        }
+    }
+    complain::<true>(world, &complaints);
+    Some(())
+}
+
+fn complain<const IS_SHARED: bool>(world: &mut World, complaints: &[String]) {
     if !complaints.is_empty() {
-        world.resource_mut::<Notices>().warn(format!(
-            "Some values in {} cannot be used, and have their default\n{}",
-            PagesFile::<IS_SHARED>::NAME,
-            complaints.join("\n")
-        ));
+        settings_file::complain(
+            world,
+            format!(
+                "Some values in {} cannot be used, and have their default\n{}",
+                PagesFile::<IS_SHARED>::NAME,
+                complaints.join("\n")
+            ),
+        );
     }
 }
 
@@ -174,12 +222,14 @@ fn changes(world: &mut World, page: PreferencePage) -> Option<Vec<(String, Optio
     (!changes.is_empty()).then_some(changes)
 }
 
-/// Writes the preferences that have changed to their file. It costs next to nothing if none has.
+/// Writes the preferences that have changed to their file, and reads the project's again if that
+/// has changed. Otherwise it costs next to nothing.
 ///
 /// The overlay calls it between the user's drags.
 pub fn save_preferences(world: &mut World) {
     save::<false>(world);
     save::<true>(world);
+    follow_project_file(world);
 }
 
 fn save<const IS_SHARED: bool>(world: &mut World) {
@@ -191,14 +241,13 @@ fn save<const IS_SHARED: bool>(world: &mut World) {
         return;
     }
     settings_file::update(world, |file: &mut PagesFile<IS_SHARED>| {
+        for (title, changes) in &changed {
+            if changes.iter().any(|it| it.0 != WHOLE) {
+                file.divide(title);
+            }
+        }
         for (title, changes) in changed {
             let fields = file.pages.entry(title.to_owned()).or_default();
-            // A struct that was typed with its name was read as a whole.
-            if changes.iter().any(|it| it.0 != WHOLE)
-                && let Some(whole) = fields.shift_remove(WHOLE)
-            {
-                fields.extend(Value::parse(&whole).iter().flat_map(super::file::fields));
-            }
             for (name, text) in changes {
                 match text {
                     Some(text) => fields.insert(name, text),

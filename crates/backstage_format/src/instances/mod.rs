@@ -16,6 +16,10 @@ use crate::{Record, Reference, SceneText, Value};
 /// The entities whose ids have changed, from the old id to the new.
 pub type Renamed = HashMap<String, String>;
 
+/// Respells a record of a text, and the override that is about to be worked into it, where that
+/// takes a knowledge of their types.
+pub type Prepare<'a> = &'a dyn Fn(&SceneText, &mut Record, &mut Record);
+
 /// The id that a prefab's part has in an instance, given its [`local_id`].
 pub fn chain(instance: &str, local: &str) -> String {
     match (instance, local) {
@@ -160,8 +164,10 @@ fn set_or_remove(record: &mut Record, name: &str, value: Option<&str>) {
     }
 }
 
-/// Makes `below` mean what it meant with `above` laid over it. Both are of one file.
-fn absorb(below: &mut Record, above: &Record) {
+/// Makes `below` mean what it meant with `above` laid over it. Both are of `text`.
+fn absorb(text: &SceneText, below: &mut Record, above: &Record, prepare: Prepare) {
+    let above = &mut above.clone();
+    prepare(text, below, above);
     let inherits = below.prefab().is_some() || below.instance().is_some();
     for name in above.without() {
         if let Some(key) = component_key(below, name) {

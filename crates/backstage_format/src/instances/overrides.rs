@@ -1,8 +1,8 @@
 //! Taking overrides back, or handing them to the prefab.
 
 use super::{
-    Renamed, absorb, chain, component_key, key_for, local_id, rename_through, set_or_remove,
-    shorten,
+    Prepare, Renamed, absorb, chain, component_key, key_for, local_id, rename_through,
+    set_or_remove, shorten,
 };
 use crate::{
     Record, Reference, SceneText,
@@ -163,6 +163,7 @@ impl SceneText {
         id: &str,
         scope: &OverrideScope,
         has_part: impl Fn(&str) -> bool,
+        prepare: Prepare,
     ) -> Result<Renamed, String> {
         let before = self.clone();
         let instance = (before.instance_meant(id, scope).map(Record::id))
@@ -240,7 +241,7 @@ impl SceneText {
             if taken.is_removed() && part.instance().is_none() {
                 new.remove_tree(part.id());
             } else {
-                absorb(&mut part, &taken);
+                absorb(&new, &mut part, &taken, prepare);
                 new.put(part);
             }
             scene.put(left);

@@ -1,12 +1,12 @@
 //! Turning an instance into the records that it stands for.
 
-use super::{absorb, chain, local_id, set_or_remove};
+use super::{Prepare, absorb, chain, local_id, set_or_remove};
 use crate::{Record, SceneText};
 
 impl SceneText {
     /// Replaces the instance `id` by the records of its `prefab`, with the overrides worked in.
     /// Instances in the prefab stay instances. Every entity keeps its id.
-    pub fn unpack(&mut self, id: &str, prefab: &Self) {
+    pub fn unpack(&mut self, id: &str, prefab: &Self, prepare: Prepare) {
         let (Some(instance), Some(root)) = (self.get(id).cloned(), prefab.root()) else {
             return;
         };
@@ -16,7 +16,7 @@ impl SceneText {
         for shared in prefab.records() {
             let mut record = self.transplant(prefab, shared).with_ids(in_scene);
             if shared.id() == root.id() {
-                absorb(&mut record, &instance);
+                absorb(self, &mut record, &instance, prepare);
                 self.replace(in_place_of(instance.clone(), &record));
                 continue;
             }
@@ -27,7 +27,7 @@ impl SceneText {
                 && let Some((position, own)) = self.remove(record.id())
             {
                 next -= usize::from(position < next);
-                absorb(&mut record, &own);
+                absorb(self, &mut record, &own, prepare);
                 if own.is_removed() && record.instance().is_none() {
                     removed.push(record.id().to_owned());
                 }

@@ -68,5 +68,39 @@ fn another_shape_is_replaced_whole() {
         "Cone(radius: 1.0)",
         "Cone(radius: 1.0)",
     );
-    check("Foo(1)", "(Foo(1))", "(Foo(2))", "(Foo(2))");
+    check("Foo(1)", "(Foo(1))", "(Bar(2))", "Bar(2)");
+}
+
+#[test]
+fn another_spelling_of_a_value_keeps_its_comments_and_unknown_fields() {
+    for (source, before) in [
+        ("[1, /* gate */ 5]", "([1, 5])"),
+        ("Patrol([1, /* gate */ 5])", "([1, 5])"),
+        ("[5 /* only */]", "([5])"),
+        ("(a: 5, later: 1)", "Some((a: 5))"),
+        ("Srgba(red: 5 /* hot */)", "Srgba((red: 5))"),
+        ("[0, 5 /* up */, 0]", "(0, 5, 0)"),
+        ("Px(5 /* wide */)", "(Some(Px(5)))"),
+    ] {
+        let change = |it: &str| it.replace('5', "7");
+        check(source, before, &change(before), &change(source));
+    }
+    check("()", "Px(5)", "Px(7)", "Px(7)");
+}
+
+#[test]
+fn the_items_of_a_list_change_places_with_all_that_they_hold() {
+    let (before, after) = ("[(a: 1), (a: 2), (a: 1)]", "[(a: 2), (a: 1), (a: 1)]");
+    check(
+        "[(a: 1, loot: 9), (a: 0x2), (a: 1)]",
+        before,
+        after,
+        "[(a: 0x2), (a: 1, loot: 9), (a: 1)]",
+    );
+    check(
+        "[ // All.\n  1, // One.\n  // Two.\n  2 // Last.\n]",
+        "[1, 2]",
+        "[2, 1]",
+        "[ // All.\n  // Two.\n  2, // Last.\n  1, // One.\n]",
+    );
 }

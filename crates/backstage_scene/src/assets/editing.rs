@@ -14,7 +14,7 @@ use super::{
 use crate::{
     Problem, SceneFileInstance, SharedFiles,
     codec::{defaults, patch::carry},
-    compare::is_same,
+    compare::is_stored_alike,
     edit::{instance_of, invalid},
     resolve::Reader,
     writing::Scene,
@@ -163,9 +163,14 @@ pub fn get_asset(world: &World, asset: UntypedAssetId) -> Option<Box<dyn Reflect
 
 /// Gives a live asset this value, field by field, which keeps those that reflection does not see.
 pub fn set_asset(world: &mut World, asset: UntypedAssetId, value: &dyn Reflect) {
-    let old = get_asset(world, asset)
-        .filter(|it| !is_same(it.as_partial_reflect(), value.as_partial_reflect()));
     let registry = world.resource::<AppTypeRegistry>().clone();
+    let old = get_asset(world, asset).filter(|it| {
+        !is_stored_alike(
+            it.as_partial_reflect(),
+            value.as_partial_reflect(),
+            &registry.read(),
+        )
+    });
     if let Some((old, access)) = old.zip(access(world, asset))
         && let Some(live) = access.get_mut(world, asset)
     {

@@ -1,6 +1,6 @@
 //! From text to a reflected value: the entry point, and the types that have a spelling of their own.
 
-use std::any::TypeId;
+use std::{any::TypeId, ops::Range};
 
 use backstage_format::{Reference, Value};
 use bevy::{
@@ -31,6 +31,8 @@ pub(crate) struct Decoder<'a> {
     resolver: &'a mut dyn Resolver,
     /// What was wrong without keeping the value from loading.
     pub warnings: Vec<Fault>,
+    /// Where a field has a former name, and its name today.
+    pub renamed: Vec<(Range<usize>, &'static str)>,
 }
 
 impl<'a> Decoder<'a> {
@@ -39,6 +41,7 @@ impl<'a> Decoder<'a> {
             registry,
             resolver,
             warnings: Vec::new(),
+            renamed: Vec::new(),
         }
     }
 

@@ -7,6 +7,7 @@
 
 pub(crate) mod decode;
 pub(crate) mod defaults;
+pub(crate) mod detached;
 pub(crate) mod encode;
 pub(crate) mod handle;
 pub(crate) mod patch;

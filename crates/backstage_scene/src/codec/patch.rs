@@ -16,7 +16,7 @@ use super::{
     is_vector, skipped,
     structure::is_named_as,
 };
-use crate::{RuntimeOnly, compare::is_same, mistakes::normalise_rotation, runtime_only};
+use crate::{RuntimeOnly, compare::is_stored_alike, mistakes::normalise_rotation, runtime_only};
 
 fn divisible(value: &dyn PartialReflect) -> Option<(&dyn Struct, &'static TypeInfo)> {
     let info = value.get_represented_type_info()?;
@@ -31,9 +31,9 @@ pub(crate) fn differences(
     registry: &TypeRegistry,
 ) -> Vec<String> {
     let (Some((a, info)), Some((b, _))) = (divisible(a), divisible(b)) else {
-        let is_stored_alike =
-            is_same(a, b) || runtime_only::differ_only_at_run_time(a, b, registry);
-        return Vec::from_iter((!is_stored_alike).then(String::new));
+        let is_alike = is_stored_alike(a, b, registry)
+            || runtime_only::differ_only_at_run_time(a, b, registry);
+        return Vec::from_iter((!is_alike).then(String::new));
     };
     let (mut paths, skipped) = (Vec::new(), skipped(registry, info));
     for (index, (old, new)) in a.iter_fields().zip(b.iter_fields()).enumerate() {
@@ -69,7 +69,7 @@ pub(crate) fn carry(
                 carry(field, old, new, registry);
             }
         }
-    } else if !is_same(old, new)
+    } else if !is_stored_alike(old, new, registry)
         && let Some(new) = defaults::copy(new, registry)
     {
         assign(live, new.into_partial_reflect());
@@ -173,8 +173,10 @@ impl Encoder<'_> {
             };
             match self.fields_at(field, &below) {
                 Ok(text) => written.push(format!("{name}: {text}")),
-                Err(_) if paths.contains(&"") && default().is_some_and(|it| is_same(it, field)) => {
-                }
+                Err(_)
+                    if paths.contains(&"")
+                        && default()
+                            .is_some_and(|it| is_stored_alike(it, field, self.registry)) => {}
                 Err(error) => return Err(error.within(name)),
             }
         }

@@ -166,7 +166,10 @@ impl Decoder<'_> {
             let former = self
                 .registry
                 .get_type_data::<FormerFields>(owner.type_id())?;
-            find(former.0.get(name)?)
+            let index = find(former.0.get(name)?)?;
+            let range = place.offset()..place.offset() + place.text().len();
+            self.renamed.push((range, fields[index].name()));
+            Some(index)
         });
         if index.is_none() {
             let hint = suggestion(name, fields.iter().map(NamedField::name));
@@ -239,8 +242,7 @@ impl Decoder<'_> {
     ) -> Result<DynamicTupleStruct, Fault> {
         let skipped = skipped(self.registry, info);
         let stored = fields.len() - skipped.map_or(0, |skipped| skipped.len());
-        let wrapped =
-            value.is_positional() && is_named_as(value, info) && value.items().len() == stored;
+        let wrapped = value.wraps(stored, info.type_path_table().ident());
         if let ([only], false) = (fields, wrapped) {
             // `GravityScale(2.0)` may be written `2.0`.
             return Ok(DynamicTupleStruct::from_iter([self.decode(

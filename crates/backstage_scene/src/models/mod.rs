@@ -22,7 +22,7 @@ use crate::{
     ComponentType, RecordLink, SceneFileInstance,
     instance::{Shown, lock},
     prefab::{self, Part, expand},
-    refresh::{references, update},
+    refresh::{Reading, references, update},
     report,
     spawn::spawn_parts,
     values::Values,
@@ -166,7 +166,13 @@ fn bind(world: &mut World, model: Entity) -> Option<()> {
     let registry = registry.read();
     let mut values = Values::new(world, &registry, &instance.shown.text, &instance);
     let referring: Vec<_> = (referrers.iter().filter(|_| !found.is_empty()))
-        .filter_map(|part| Some((part, instance.entity(part.id())?, values.of(part))))
+        .filter_map(|part| {
+            Some((
+                part,
+                instance.entity(part.id())?,
+                Reading::of(&mut values, part),
+            ))
+        })
         .collect();
 
     let mut values = Values::new(world, &registry, &instance.shown.text, &instance);

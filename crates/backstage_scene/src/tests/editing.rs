@@ -152,3 +152,40 @@ fn a_type_that_moved_module_still_loads() {
     let problems = game.open_text(r#"(version: 1, types: {"Health": "old::Health"}, entities: [(id: "a", components: {"Health": (max: 1)})])"#);
     assert_eq!((problems.len(), game.get::<Health>("a").max), (0, 1.0));
 }
+
+#[test]
+fn editing_a_field_under_its_former_name_keeps_the_rest_of_the_text() {
+    use crate::SceneFileAppExt;
+    let mut game = Game::new();
+    game.app.register_renamed_field::<Health>("left", "current");
+    game.open(r#"(id: "a", components: {"Health": (left: 3, /* tuned */ later: 1)})"#);
+    game.write(
+        "a",
+        Health {
+            current: 4.0,
+            ..default()
+        },
+    )
+    .unwrap();
+    assert_eq!(
+        game.source("a", "Health"),
+        "(current: 4.0, /* tuned */ later: 1)"
+    );
+}
+
+#[test]
+fn a_list_of_one_item_needs_no_parentheses_either() {
+    #[derive(Component, Reflect, Debug, PartialEq)]
+    #[reflect(Component)]
+    struct Route(Vec<Vec3>);
+
+    let mut game = Game::new();
+    game.app.register_type::<Route>();
+    assert_eq!(
+        game.open(r#"(id: "a", components: {"Route": [(1, 2, 3) /* gate */]})"#),
+        [""; 0]
+    );
+    game.write("a", Route(vec![Vec3::new(1.0, 5.0, 3.0)]))
+        .unwrap();
+    assert_eq!(game.source("a", "Route"), "[(1, 5.0, 3) /* gate */]");
+}

@@ -7,6 +7,8 @@ use backstage_core::{
     asset_folder::{AssetFolder, split_label},
     entities::{EntityRef, describe, tree},
     ids::RuntimeId,
+    loaders::{keep_settings, name_loader},
+    notices::Notices,
     selection::{Selection, Targets},
 };
 use backstage_format::files::{MATERIAL_EXTENSION, has_extension};
@@ -20,7 +22,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{json, step_label};
-use crate::{Edit, Transaction, commit, documents::files, values};
+use crate::{Documents, Edit, Transaction, commit, documents::files, values};
 
 /// The component that gives an entity's mesh its material, in 2D or 3D and of any type, and that material.
 pub fn material_of(world: &World, entity: Entity) -> Option<(ComponentType, UntypedHandle)> {
@@ -195,7 +197,7 @@ fn assign(
             return Err(ActionError::failed(format!("`{path}` is no material")));
         }
         _ => {
-            backstage_core::loaders::name_loader(world, &file).map_err(ActionError::failed)?;
+            name_loader(world, &file).map_err(ActionError::failed)?;
             let info = <Handle<StandardMaterial> as bevy::reflect::Typed>::type_info();
             let loaded = load_handle(world, info, &format!("{file}#{label}"))
                 .map_err(ActionError::failed)?;
@@ -214,12 +216,35 @@ fn assign(
     )?)
 }
 
+/// A glTF loads its normal maps as data, and its textures with its own samplers. A copy of its
+/// material has only their paths.
+fn keep_texture_settings(world: &mut World, material: &UntypedHandle) -> Result<(), ActionError> {
+    let mut textures = Vec::new();
+    if let Some(value) = get_asset(world, material.id()) {
+        values::visit_leaves(value.as_partial_reflect(), &mut |leaf| {
+            textures.extend(leaf.try_downcast_ref().cloned().map(UntypedHandle::Strong));
+        });
+    }
+    for texture in textures {
+        let path = texture.path().map(ToString::to_string).unwrap_or_default();
+        let is_new = keep_settings(world, &texture)
+            .map_err(|why| ActionError::failed(format!("cannot write `{path}.meta`: {why}")))?;
+        if is_new {
+            world.resource_mut::<Notices>().info(format!(
+                "Wrote `{path}.meta`, so that the copy loads that texture as it is now"
+            ));
+        }
+    }
+    Ok(())
+}
+
 fn make_unique(world: &mut World, targets: Targets) -> Result<(), ActionError> {
     let (entities, mut edits) = (targets.find(world)?, Vec::new());
     for entity in &entities {
         let (_, shared) = required_material(world, *entity)?;
         let copy = copy_asset(world, shared.id())
             .ok_or_else(|| ActionError::failed("the material has not loaded"))?;
+        keep_texture_settings(world, &shared)?;
         edits.extend(assignment(world, *entity, &copy)?);
     }
     let label = step_label(world, "Copy the material of", &entities);
@@ -255,6 +280,8 @@ fn save_as(
     }
     let value = get_asset(world, material.id())
         .ok_or_else(|| ActionError::failed("the material has not loaded"))?;
+    Documents::free_path(world, &path).map_err(ActionError::failed)?;
+    keep_texture_settings(world, &material)?;
     create_asset_file(world, &path, &*value)?;
     assign(world, AssignParams { path, entities })
 }

@@ -59,11 +59,12 @@ impl Applied {
             .filter(|_| !self.live_only)
             .and_then(|places| Some((places::parted_frames(world, entity)?, places)));
         self.rewrite_record(world, entity, |world, root, text, record| {
+            // The record's own value, so that what gameplay did to other fields is not saved.
+            let authored = read_component(world, root, text, record, &kind)?;
             if let Some(settled) = &settled {
                 return write_component(world, root, text, record, &kind, &**settled);
             }
-            // The record's own value, so that what gameplay did to other fields is not saved.
-            let authored = match read_component(world, root, text, record, &kind)? {
+            let authored = match authored {
                 Some(authored) => Some(authored),
                 None if kind.full_name().starts_with("bevy_") => kind.default_value(world),
                 None => None,
@@ -144,9 +145,7 @@ impl Applied {
             return Ok(());
         }
         self.record_nodes_in(world, value.as_partial_reflect());
-        self.rewrite_record(world, entity, |world, root, text, record| {
-            write_component(world, root, text, record, &kind, &*value)
-        });
+        self.record_whole(world, entity, &kind, &*value);
         Ok(())
     }
 

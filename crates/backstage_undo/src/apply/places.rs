@@ -4,9 +4,7 @@ use std::any::TypeId;
 
 use backstage_core::entities::{self, world_from_local};
 use backstage_format::SceneText;
-use backstage_scene::{
-    ComponentType, Provenance, SceneFileInstance, read_component, write_component,
-};
+use backstage_scene::{ComponentType, Provenance, SceneFileInstance, read_component};
 use bevy::prelude::*;
 
 use super::{
@@ -158,10 +156,19 @@ impl Applied {
     pub(super) fn record_place(&mut self, world: &mut World, entity: Entity) -> Option<()> {
         let [live, recorded] = parted_frames(world, entity)?;
         let place = rebased(*world.get(entity)?, live, recorded)?;
-        let kind = ComponentType::by_id(world, TypeId::of::<Transform>())?;
-        self.rewrite_record(world, entity, |world, root, text, record| {
-            write_component(world, root, text, record, &kind, &place)
-        });
+        self.write_place(world, entity, place)
+    }
+
+    /// Gives the record of an entity that has a `Transform` this one.
+    pub(super) fn write_place(
+        &mut self,
+        world: &mut World,
+        entity: Entity,
+        place: Transform,
+    ) -> Option<()> {
+        let kind = ComponentType::by_id(world, TypeId::of::<Transform>())
+            .filter(|it| it.contains(world, entity))?;
+        self.record_whole(world, entity, &kind, &place);
         Some(())
     }
 }

@@ -4,9 +4,10 @@ use backstage_core::{
     entities::describe,
     ids::{RuntimeId, RuntimeIds},
 };
-use backstage_format::{OverrideScope, Record, Renamed, SceneText};
+use backstage_format::{OverrideScope, Prepare, Record, Renamed, SceneText};
 use backstage_scene::{
     Provenance, RecordLink, SceneFileInstance, SharedFiles, check_prefab, model_nodes, model_of,
+    prepare_to_absorb,
 };
 use bevy::prelude::*;
 
@@ -15,7 +16,7 @@ use super::{
     records::{Home, fresh_id, record_of, remember, text},
     structure::{home_for_child_of, live_parent},
 };
-use crate::{Documents, EditError, FileKind, OverrideEdit, documents::files};
+use crate::{Documents, EditError, FileKind, OverrideEdit, documents::files, overrides::widened};
 
 /// Whether the entity with this id is made by a prefab or a model, and not by a record of the scene.
 pub(crate) fn is_borrowed(world: &World, home: Home, id: &str) -> bool {
@@ -79,7 +80,9 @@ pub(crate) fn unpack(world: &World, scene: &mut SceneText, id: &str) -> Result<(
         .ok_or_else(|| EditError::new("it is not the root of a prefab instance of this scene"))?;
     check_prefab(world, path, None)?;
     let prefab = SharedFiles::text(world, path)?;
-    scene.unpack(id, &prefab);
+    scene.unpack(id, &prefab, &|text, below, above| {
+        prepare_to_absorb(world, text, below, above)
+    });
     Ok(())
 }
 
@@ -167,6 +170,11 @@ impl Applied {
             .ok_or_else(|| EditError::new(format!("{} is in no file", describe(world, entity))))?;
         let is_bare_node = world.get::<RecordLink>(entity).is_none();
         let (mut scene, part) = (text(world, home).clone(), part.unwrap_or(&own));
+        let change = &match change {
+            OverrideEdit::Revert(scope) => OverrideEdit::Revert(widened(world, &scene, scope)),
+            OverrideEdit::Apply(scope) => OverrideEdit::Apply(widened(world, &scene, scope)),
+            other => other.clone(),
+        };
         // Named as a part of another instance, one stands for itself and not for its own overrides.
         let is_added_instance = part != own
             && scene.get(part).is_some_and(|it| it.prefab().is_some())
@@ -229,8 +237,9 @@ impl Applied {
             before.clone(),
             world.resource::<Documents>()[document].text().clone(),
         );
+        let prepare: Prepare = &|text, below, above| prepare_to_absorb(world, text, below, above);
         let has_part = |id: &str| Provenance::of(world, &before, id).is_some();
-        let renamed = (scene.apply_override(&mut prefab, part, scope, has_part))
+        let renamed = (scene.apply_override(&mut prefab, part, scope, has_part, prepare))
             .map_err(|why| EditError::new(format!("it cannot be applied: {why}")))?;
         for inner in prefab.records().filter_map(Record::prefab) {
             // One that is missing is no worse in the prefab than it was in the scene.

@@ -5,7 +5,9 @@ use backstage_core::{
     ids::RuntimeId,
 };
 use backstage_format::{Record, SceneText};
-use backstage_scene::{ComponentType, Problem, RecordLink, model_nodes, model_of, write_component};
+use backstage_scene::{
+    ComponentType, Problem, RecordLink, model_nodes, model_of, read_component, write_component,
+};
 use bevy::prelude::*;
 
 use super::{
@@ -206,6 +208,20 @@ impl Applied {
         self.relink(world, home, entity, id);
     }
 
+    /// Gives a record a whole component. A text that does not read is left for the user to mend.
+    pub(super) fn record_whole(
+        &mut self,
+        world: &mut World,
+        entity: Entity,
+        kind: &ComponentType,
+        value: &dyn Reflect,
+    ) {
+        self.rewrite_record(world, entity, |world, root, text, record| {
+            read_component(world, root, text, record, kind)?;
+            write_component(world, root, text, record, kind, value)
+        });
+    }
+
     /// Writes a component into a new record, unless loading would add the same value anyway.
     pub(super) fn record_component(
         &mut self,
@@ -220,9 +236,7 @@ impl Applied {
                 values::equal(it.as_partial_reflect(), value.as_partial_reflect())
             });
         if !is_implied {
-            self.rewrite_record(world, entity, |world, root, text, record| {
-                write_component(world, root, text, record, kind, value)
-            });
+            self.record_whole(world, entity, kind, value);
         }
     }
 

@@ -6,7 +6,6 @@ use backstage_core::{
     entities::{self, ancestors, children, describe},
     ids::RuntimeId,
 };
-use backstage_scene::{ComponentType, write_component};
 use bevy::prelude::*;
 
 use super::{
@@ -101,8 +100,11 @@ impl Applied {
             record.set_parent(new_parent.as_deref());
         }
         self.insert_records(world, home, position, records);
-        if let Some((old, (_, new_frame))) = old_place.zip(authored_place(world, home, id)) {
-            self.keep_authored_place(world, entity, old, new_frame);
+        // Worked out from the records alone, so that a crate that has fallen keeps its authored height.
+        if let Some(((own, old), (_, new))) = old_place.zip(authored_place(world, home, id))
+            && let Some(place) = rebased(own, old, new)
+        {
+            self.write_place(world, entity, place);
         }
     }
 
@@ -123,23 +125,6 @@ impl Applied {
                 value: Box::new(moved),
             };
             self.take(world, step);
-        }
-    }
-
-    /// Worked out from the records alone, so that a crate that has fallen keeps its authored height.
-    fn keep_authored_place(
-        &mut self,
-        world: &mut World,
-        entity: Entity,
-        old: (Transform, GlobalTransform),
-        new_frame: GlobalTransform,
-    ) {
-        let kind = ComponentType::by_id(world, TypeId::of::<Transform>())
-            .filter(|it| it.contains(world, entity));
-        if let Some((kind, moved)) = kind.zip(rebased(old.0, old.1, new_frame)) {
-            self.rewrite_record(world, entity, |world, root, text, record| {
-                write_component(world, root, text, record, &kind, &moved)
-            });
         }
     }
 }

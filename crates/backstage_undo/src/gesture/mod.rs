@@ -50,6 +50,14 @@ pub fn preview(world: &mut World, transaction: Transaction) -> Result<(), EditEr
     })
 }
 
+/// Like [`preview`], for edits that tell all that differs from the start of the gesture.
+pub fn preview_anew(world: &mut World, transaction: Transaction) -> Result<(), EditError> {
+    if (world.resource::<Gesture>().0.as_ref()).is_some_and(|it| it.label == transaction.label) {
+        cancel_gesture(world);
+    }
+    preview(world, transaction)
+}
+
 /// Like [`preview`] for `Transform`s, and fast enough for thousands. Each call gives all entities
 /// that the gesture moves.
 pub fn preview_placements(
@@ -58,12 +66,9 @@ pub fn preview_placements(
     placements: Vec<Placement>,
 ) -> Result<(), EditError> {
     if world.contains_resource::<Diversion>() {
-        // That takes edits, which tell only what differs from the start of the gesture.
-        if (world.resource::<Gesture>().0.as_ref()).is_some_and(|it| it.label == label) {
-            cancel_gesture(world);
-        }
+        // That takes only edits.
         let edits = placements.iter().flat_map(Placement::edits);
-        return preview(world, Transaction::new(label, edits));
+        return preview_anew(world, Transaction::new(label, edits));
     }
     go_on(world, label, |preview, world| {
         preview.placements.show(world, placements)

@@ -85,3 +85,51 @@ fn the_checker_and_the_loader_find_fault_with_the_same_mistyped_files() {
     }
     assert!(verdicts.iter().all(|it| *it > 60), "{verdicts:?}");
 }
+
+/// The messages of a check of these files alone.
+fn check(files: &[(&str, &str)]) -> Vec<String> {
+    let folder = tempfile::tempdir().unwrap();
+    let assets = folder.path().join("assets");
+    std::fs::create_dir(&assets).unwrap();
+    for (path, text) in files {
+        std::fs::write(assets.join(path), text).unwrap();
+    }
+    let schema = schema_of(game().world(), |_| true);
+    let found = Checker::with_schema(&Layout::around(&assets), schema).check_all();
+    found.iter().map(ToString::to_string).collect()
+}
+
+#[test]
+fn a_reference_to_a_removed_part_is_a_mistake_only_until_the_instance_mends_it() {
+    let joint = |body| format!(r#"components: {{"ImpulseJoint": (other_body: {body})}}"#);
+    let prefab = format!(
+        r#"(version: 1, entities: [(id: "r", {}), (id: "post", parent: "r")])"#,
+        joint(r#"Entity("post")"#)
+    );
+    let with = |own: &str| {
+        let scene = format!(
+            r#"(version: 1, entities: [(id: "g/post", instance: "g", removed: true),
+(id: "g", prefab: "gate.prefab.ron", {own})])"#
+        );
+        check(&[("gate.prefab.ron", &prefab), ("yard.scene.ron", &scene)])
+    };
+    assert_eq!(with(r#"without: ["ImpulseJoint"]"#), [""; 0]);
+    assert_eq!(with(&joint("Placeholder")), [""; 0]);
+    let found = with("");
+    assert!(
+        matches!(&found[..], [only] if only.starts_with("yard.scene.ron") && only.contains("`g/post`")),
+        "{found:?}"
+    );
+}
+
+#[test]
+fn another_librarys_file_with_one_of_our_endings_is_passed_over() {
+    let found = check(&[
+        ("fire.particle.ron", "(spawn_rate: 0.1)"),
+        ("ours.particle.ron", "(value: ())"),
+    ]);
+    assert!(
+        matches!(&found[..], [only] if only.starts_with("ours.")),
+        "{found:?}"
+    );
+}

@@ -1,7 +1,7 @@
 //! Follows a drag that moves nodes or resizes one.
 
 use backstage_core::{entities::topmost, ids::RuntimeId, notices::Notices, selection::Selection};
-use backstage_undo::{Edit, Transaction, cancel_gesture, finish_gesture, preview, step_label};
+use backstage_undo::{Edit, Transaction, cancel_gesture, finish_gesture, preview_anew, step_label};
 use bevy::prelude::*;
 use egui::Pos2;
 
@@ -30,7 +30,6 @@ struct Drag {
     /// The edges that are dragged, or none for a move.
     edges: Option<IVec2>,
     nodes: Vec<(RuntimeId, Placement, Mat2)>,
-    has_shown: bool,
 }
 
 /// The selected nodes that a drag takes. A selected child of a selected parent moves with it.
@@ -64,15 +63,10 @@ impl Drag {
             from,
             edges,
             nodes: nodes.iter().filter_map(start).collect(),
-            has_shown: false,
         }
     }
 
-    fn show(&mut self, world: &mut World, pointer: Pos2, keys: egui::Modifiers) {
-        // Each preview has only what differs from the start. The other fields are the game's.
-        if std::mem::replace(&mut self.has_shown, true) {
-            cancel_gesture(world);
-        }
+    fn show(&self, world: &mut World, pointer: Pos2, keys: egui::Modifiers) {
         let dragged = Vec2::new(pointer.x - self.from.x, pointer.y - self.from.y);
         let step = if keys.command { STEP } else { 1.0 };
         let edits = self.nodes.iter().filter_map(|(id, start, px_from_view)| {
@@ -87,7 +81,7 @@ impl Drag {
             id.entity(world).map(|_| differences(*id, &start.node, &to))
         });
         let transaction = Transaction::new(&self.label, edits.flatten());
-        if let Err(error) = preview(world, transaction) {
+        if let Err(error) = preview_anew(world, transaction) {
             world.resource_mut::<Notices>().error(error);
         }
     }
