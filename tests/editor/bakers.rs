@@ -298,3 +298,33 @@ fn a_spawner_at_the_origin_keeps_its_place_in_a_baked_prefab_and_follows_the_dis
     let text = std::fs::read_to_string(editor.assets().join("ring.prefab.ron")).unwrap();
     assert_eq!(text.matches(r#""Transform""#).count(), 3, "{text}");
 }
+
+#[test]
+fn a_baked_part_keeps_a_collider_that_is_merged_above_it_and_names_a_scene_only_once() {
+    let mut editor = editing(&walls("(2, 2, 2)", r#""MergedColliders": ()"#));
+    editor.write(
+        "room.scene.ron",
+        r#"(version: 1, entities: [(id: "c", name: "Chair")])"#,
+    );
+    let room = json!({ "name": "Room", "parent": "Box", "components": { "SceneFile": "room.scene.ron", "Transform": {} } });
+    editor.act("entity.spawn", room);
+    editor.wait_for("the chair", |world| {
+        world
+            .query::<&Name>()
+            .iter(world)
+            .any(|it| it.as_str() == "Chair")
+    });
+    editor.act(
+        "prefab.bake",
+        json!({ "entity": "Box", "path": "box.prefab.ron" }),
+    );
+    let baked = editor.read("box.prefab.ron");
+    assert!(
+        baked.contains(r#""Collider": Cuboid"#) && !baked.contains("ColliderDisabled"),
+        "{baked}"
+    );
+    assert!(
+        baked.contains("room.scene.ron") && !baked.contains("Chair"),
+        "{baked}"
+    );
+}

@@ -145,6 +145,10 @@ fn bevy_spawns_an_export_as_it_was_authored() {
     editor.write(FILE, &camp(&editor));
     editor.act("scene.import", json!({ "path": FILE }));
     editor.act("create.cube", Value::Null);
+    editor.act(
+        "entity.set",
+        json!({ "entity": "Cube", "component": "Tags", "value": ["crate"] }),
+    );
     // The hero walks, and the door goes, but neither is an edit.
     editor.act("play.step", json!({ "frames": 3 }));
     editor.frames(4);
@@ -159,6 +163,7 @@ fn bevy_spawns_an_export_as_it_was_authored() {
             "Guard: `Eyes` would point at the wrong entity",
             "Cube: `Mesh3d` holds an asset",
             "Cube: `MeshMaterial3d<StandardMaterial>` holds an asset",
+            "Cube: `Tags` is one of bevy_backstage's",
         ],
     );
     let text = editor.read("out/all.scn.ron");

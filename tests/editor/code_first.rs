@@ -343,3 +343,96 @@ fn a_tweak_waits_for_the_prefab_of_an_entity_that_is_spawned_at_start_up() {
     });
     assert_eq!(count::<Walker>(&mut game), 0);
 }
+
+#[test]
+fn a_tweak_has_only_the_axes_and_channels_that_were_typed() {
+    let mut editor = open(|app| {
+        _ = app.world_mut().spawn((
+            Name::new("Lamp"),
+            PointLight {
+                color: Color::srgb(0.0, 0.0, 1.0),
+                ..default()
+            },
+        ))
+    });
+    set_field(&mut editor, "Lamp", "Transform.translation.y", json!(10));
+    set_field(&mut editor, "Lamp", "PointLight.color.0.red", json!(0.5));
+    editor.act("tweak.save", json!({ "entities": ["Lamp"] }));
+    let lamp = editor.entity("Lamp");
+    let flicker = PointLight {
+        color: Color::srgb(0.9, 0.0, 1.0),
+        ..default()
+    };
+    editor
+        .world_mut()
+        .entity_mut(lamp)
+        .insert((Transform::from_xyz(1.0, 2.0, 7.0), flicker));
+    set_field(&mut editor, "Lamp", "Transform.translation.x", json!(3));
+    set_field(&mut editor, "Lamp", "PointLight.color.0.green", json!(0.25));
+    editor.act("scene.save", json!({}));
+
+    let mut game = shipped(editor.assets(), |_| {});
+    game.world_mut().spawn((
+        Name::new("Lamp"),
+        PointLight::default(),
+        Transform::from_xyz(0.0, 0.0, -4.0),
+    ));
+    game.frames(2);
+    assert_eq!(game.position("Lamp"), Vec3::new(3.0, 10.0, -4.0));
+    assert_eq!(
+        game.get::<PointLight>("Lamp").color,
+        Color::srgb(0.5, 0.25, 1.0)
+    );
+}
+
+#[test]
+fn a_tweak_that_renames_a_parent_keeps_none_from_its_children() {
+    let editor = open(|_| {});
+    editor.write(
+        TWEAKS_FILE,
+        r#"(version: 1, entities: [
+(id: "a", target: "Player", name: "Hero"),
+(id: "b", target: "Player/Lamp", name: "Torch"),
+(id: "c", target: "Hero/Hat", with: ["Paddle"], name: "Helm"),
+])"#,
+    );
+    let mut game = shipped(editor.assets(), |_| {});
+    game.world_mut().spawn((
+        Name::new("Player"),
+        children![Name::new("Lamp"), (Name::new("Hat"), Paddle)],
+    ));
+    game.frames(1);
+    assert_eq!(game.children("Hero"), ["Torch", "Helm"]);
+}
+
+#[test]
+fn a_child_that_is_saved_as_a_scene_loads_where_and_as_it_is() {
+    use bevy::core_pipeline::tonemapping::Tonemapping;
+    #[derive(Component)]
+    #[require(Transform, Visibility)]
+    struct Rig;
+
+    let mut editor = open(|app| {
+        let eye = (
+            Name::new("Eye"),
+            Camera2d,
+            Tonemapping::default(),
+            Transform::from_xyz(1.0, 0.0, 0.0),
+            children![(Name::new("Rig"), Rig)],
+        );
+        app.world_mut().spawn((
+            Transform::from_xyz(100.0, 0.0, 0.0),
+            Visibility::Inherited,
+            children![eye],
+        ));
+    });
+    editor.act(
+        "entity.save_as_scene",
+        json!({ "entities": ["Eye"], "path": LEVEL_FILE }),
+    );
+    let mut game = shipped(editor.assets(), |_| {});
+    spawn_file(&mut game, LEVEL_FILE);
+    game.frames(1);
+    assert_eq!(game.position("Rig"), Vec3::X * 101.0);
+    assert_eq!(*game.get::<Tonemapping>("Eye"), Tonemapping::default());
+}

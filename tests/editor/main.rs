@@ -20,6 +20,7 @@ mod hierarchy;
 mod history;
 mod inspector;
 mod journal;
+mod json_values;
 mod mistyped;
 mod open_scenes;
 mod particles;

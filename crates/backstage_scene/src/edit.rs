@@ -147,6 +147,23 @@ pub fn write_fields(
     Ok(())
 }
 
+/// The component of `entity` with the fields that a tweak gives it, if that gives any.
+pub fn read_tweak(
+    world: &mut World,
+    text: &SceneText,
+    record_id: &str,
+    entity: Entity,
+    ty: &ComponentType,
+) -> Option<Box<dyn Reflect>> {
+    let part = find_part(world, text, record_id)?;
+    let (registry, scene) = (
+        world.resource::<AppTypeRegistry>().clone(),
+        SceneFileInstance::default(),
+    );
+    let slots = Values::new(world, &registry.read(), text, &scene).over(&part, entity);
+    slots.into_iter().find(|it| it.ty == *ty)?.value
+}
+
 /// Takes a component out of a record, if the record exists and has it. One that the entity would
 /// inherit, or get from the game's code, is listed in the record's `without`.
 pub fn erase_component(world: &World, text: &mut SceneText, record_id: &str, ty: &ComponentType) {

@@ -81,14 +81,14 @@ pub use bake::{
 pub use component_type::ComponentType;
 pub use document::{SceneDocument, ShownScenes, UnsavedScenes};
 pub use edit::{
-    erase_component, read_component, read_inherited, resource_key, write_component, write_fields,
-    write_resource,
+    erase_component, read_component, read_inherited, read_tweak, resource_key, write_component,
+    write_fields, write_resource,
 };
 pub use instance::{RecordLink, SceneFile, SceneFileInstance, SceneFileReady};
 pub use mistakes::ComponentLimits;
 pub use models::{model_nodes, model_of};
 pub use prefab::{PrefabInstance, Provenance, check_prefab};
-pub use record::record_entities;
+pub use record::{implied_value, record_entities};
 pub use recorder::Recorder;
 pub use refresh::{mark_refreshed, refresh_instances, refresh_scene};
 pub use resource_type::{ResourceAdapter, ResourceType};

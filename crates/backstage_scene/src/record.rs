@@ -60,18 +60,10 @@ impl Plan {
                 plan.problems.push((info.id(), problem));
                 continue;
             }
-            let is_required = infos.iter().any(|other| {
-                other
-                    .required_components()
-                    .iter_ids()
-                    .any(|it| it == info.id())
-            });
             plan.columns.push(Column {
                 id: info.id(),
                 key: declare(text, new_key(world, text, &ty), ty.full_name()),
-                implied: (is_required && engine::owns(ty.full_name()))
-                    .then(|| ty.default_value(world))
-                    .flatten(),
+                implied: implied_value(world, entity, &ty),
                 ty,
             });
         }
@@ -80,6 +72,32 @@ impl Plan {
             .sort_by_key(|it| (it.ty.type_id() != TypeId::of::<Transform>(), it.key.clone()));
         plan
     }
+}
+
+/// The value that loading would give an entity's component if its record left that out, where that is known.
+pub fn implied_value(
+    world: &World,
+    entity: Entity,
+    ty: &ComponentType,
+) -> Option<Box<dyn Reflect>> {
+    /// Bevy requires these with other values than their defaults.
+    const VARIED: [&str; 6] = [
+        "DebandDither",
+        "FocusPolicy",
+        "FontHinting",
+        "Projection",
+        "TabGroup",
+        "Tonemapping",
+    ];
+    let id = world.components().get_valid_id(ty.type_id())?;
+    let others = world.inspect_entity(entity).ok()?;
+    let mut requirers = others
+        .filter(|it| it.required_components().iter_ids().any(|it| it == id))
+        .peekable();
+    // A game's own may do so too, or not be saved.
+    let is_known = requirers.peek().is_some() && requirers.all(|it| engine::owns(&it.name()));
+    (is_known && engine::owns(ty.full_name()) && !VARIED.contains(&ty.short_name()))
+        .then(|| ty.default_value(world))?
 }
 
 /// The records that give these entities their present components, and what had to be left out.

@@ -37,7 +37,26 @@ pub fn part(value: &dyn PartialReflect, index: usize) -> Option<&dyn PartialRefl
     }
 }
 
-/// [The same](part), to be changed.
+/// The reflection path of the field `name` of the value at `path`. Bevy's paths cannot spell
+/// `r#type`, so such a field goes by its index.
+pub fn field_path(path: &str, owner: &dyn PartialReflect, name: &str) -> String {
+    let name_at = |index| match owner.reflect_ref() {
+        ReflectRef::Struct(it) => it.name_at(index),
+        ReflectRef::Enum(it) => it.name_at(index),
+        _ => None,
+    };
+    let plain = Some(name.trim_start_matches("r#"));
+    match (0..)
+        .map_while(name_at)
+        .position(|it| it.strip_prefix("r#") == plain)
+    {
+        Some(index) => format!("{path}#{index}"),
+        None if path.is_empty() => name.to_owned(),
+        None => format!("{path}.{name}"),
+    }
+}
+
+/// A [part], to be changed.
 pub fn part_mut(value: &mut dyn PartialReflect, index: usize) -> Option<&mut dyn PartialReflect> {
     match value.reflect_mut() {
         ReflectMut::Struct(it) => it.field_at_mut(index),

@@ -168,6 +168,25 @@ impl State {
             .collect()
     }
 
+    /// The entities that fit a tweak, unless they are those that it was last tried on.
+    fn news(&mut self, world: &World, tweak: &Record) -> Option<Vec<Entity>> {
+        let archetypes = self.archetypes(world, tweak);
+        let mut digest = FixedHasher.build_hasher();
+        for archetype in &archetypes {
+            // A new entity is always its archetype's last.
+            (
+                archetype.len(),
+                archetype.entities().last().map(|it| it.id()),
+            )
+                .hash(&mut digest);
+        }
+        if self.tried.get(tweak.id()) == Some(&digest.finish()) {
+            return None;
+        }
+        self.tried.insert(tweak.id().to_owned(), digest.finish());
+        Some(fitting(world, &archetypes, tweak).collect())
+    }
+
     fn report(&mut self, problem: Problem) {
         if !self.problems.contains(&problem) {
             error!("{problem}");
@@ -199,8 +218,17 @@ fn apply_tweaks(world: &mut World) {
             for problem in file.text.mistakes() {
                 state.report(problem.or_in_file(Some(TWEAKS_FILE)));
             }
-            for tweak in file.text.records() {
-                try_tweak(world, &mut state, &file, tweak);
+            // All are matched before one renames a parent, and once more for those that have its new name.
+            for _ in 0..2 {
+                let tweaks = file.text.records();
+                let due =
+                    Vec::from_iter(tweaks.filter_map(|it| Some((it, state.news(world, it)?))));
+                if due.is_empty() {
+                    break;
+                }
+                for (tweak, found) in due {
+                    try_tweak(world, &mut state, &file, tweak, &found);
+                }
             }
         }
         Some(Err(unread @ Unread::Refused(_))) => state.report(unread.problem(TWEAKS_FILE)),
@@ -209,22 +237,13 @@ fn apply_tweaks(world: &mut World) {
     *lock(&world.resource::<Tweaks>().0) = state;
 }
 
-fn try_tweak(world: &mut World, state: &mut State, file: &Arc<File>, tweak: &Record) {
-    let archetypes = state.archetypes(world, tweak);
-    let mut digest = FixedHasher.build_hasher();
-    for archetype in &archetypes {
-        // A new entity is always its archetype's last.
-        (
-            archetype.len(),
-            archetype.entities().last().map(|it| it.id()),
-        )
-            .hash(&mut digest);
-    }
-    if state.tried.get(tweak.id()) == Some(&digest.finish()) {
-        return;
-    }
-    state.tried.insert(tweak.id().to_owned(), digest.finish());
-    let found: Vec<_> = fitting(world, &archetypes, tweak).collect();
+fn try_tweak(
+    world: &mut World,
+    state: &mut State,
+    file: &Arc<File>,
+    tweak: &Record,
+    found: &[Entity],
+) {
     let part = Part::shared(Source::whole(file.clone()), tweak);
     match found[..] {
         [] => {}
@@ -246,11 +265,15 @@ fn try_tweak(world: &mut World, state: &mut State, file: &Arc<File>, tweak: &Rec
                 other.id()
             )))
         }
+        // Unless a hook has despawned it, under an earlier tweak.
         [entity] => {
-            let mut holder = world.entity_mut(entity);
+            let Ok(mut holder) = world.get_entity_mut(entity) else {
+                return;
+            };
             holder.insert(Tweaked::new(tweak.id()));
             if let Some(name) = tweak.name() {
                 holder.insert(Name::new(name.to_owned()));
+                state.tried.clear();
             }
             let (registry, scene) = (
                 world.resource::<AppTypeRegistry>().clone(),

@@ -49,6 +49,12 @@ impl ReflectSerializerProcessor for ByName<'_> {
         _: &TypeRegistry,
         serializer: S,
     ) -> Result<Result<S::Ok, S>, S::Error> {
+        if let Some(path) = backstage_scene::reflection::as_handle(value)
+            .as_ref()
+            .and_then(UntypedHandle::path)
+        {
+            return serializer.collect_str(path).map(Ok);
+        }
         let Some(entity) = value.try_downcast_ref::<Entity>() else {
             return Ok(Err(serializer));
         };

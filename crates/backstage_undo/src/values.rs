@@ -93,7 +93,7 @@ fn common_path<'p>(a: &dyn Reflect, b: &dyn Reflect, path: &'p str) -> &'p str {
                 .variant_index(),
         )
     };
-    let ends = std::iter::once(0).chain(path.match_indices(['.', '[']).map(|(end, _)| end));
+    let ends = std::iter::once(0).chain(path.match_indices(['.', '[', '#']).map(|(end, _)| end));
     let mut common = "";
     for start in ends.chain([path.len()]).map(|end| &path[..end]) {
         if a.reflect_path(start).is_err() {

@@ -23,6 +23,8 @@ pub(crate) fn extend_path(path: &mut String, value: &dyn PartialReflect, index: 
     // Writing to a string cannot fail.
     let _ = match (value.reflect_ref(), part_name(value, index)) {
         (ReflectRef::List(_) | ReflectRef::Array(_), _) => write!(path, "[{index}]"),
+        // Bevy's paths cannot spell `r#type`.
+        (_, Some(name)) if name.starts_with("r#") => write!(path, "#{index}"),
         (_, Some(name)) => write!(path, "{dot}{name}"),
         (_, None) => write!(path, "{dot}{index}"),
     };

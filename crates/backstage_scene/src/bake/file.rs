@@ -1,14 +1,17 @@
 //! Writes down the result of baking, so that the game need not do it.
 
 use backstage_format::{SceneText, new_id};
-use bevy::{ecs::component::ComponentId, prelude::*};
+use bevy::{
+    ecs::{component::ComponentId, entity::EntityHashSet},
+    prelude::*,
+};
 
 use super::{
     BakeError, BakedEntity, Bakers,
     traces::{BakedFrom, is_baked, outputs},
     tree,
 };
-use crate::{Problem, Recorder, is_derived_on, model_of};
+use crate::{Problem, RecordLink, Recorder, SceneFile, is_derived_on, model_of};
 
 /// A prefab of an entity and all below it as they are now, with what was baked in place of the
 /// authoring components. It fails if any of that could not be baked or cannot be stored.
@@ -30,12 +33,43 @@ pub fn baked_text(world: &mut World, root: Entity) -> Result<SceneText, Problem>
             world.get::<Name>(entity).map_or("An entity", Name::as_str)
         ))
     };
-    let (mut entities, mut later) = (tree(world, root), bevy::ecs::entity::EntityHashSet::new());
+    let (mut entities, mut later) = (tree(world, root), EntityHashSet::new());
     for &entity in entities.iter().skip(1) {
         if world
             .get::<BakedEntity>(entity)
             .is_some_and(|it| !is_ahead(it.0))
         {
+            later.extend(tree(world, entity));
+        }
+    }
+    // A `SceneFile` spawns its scene again.
+    let holders = EntityHashSet::from_iter(
+        entities
+            .iter()
+            .copied()
+            .filter(|it| world.get::<SceneFile>(*it).is_some()),
+    );
+    let scene_of = |it: Entity| world.get::<RecordLink>(it).map(RecordLink::root);
+    let is_merged_outwards = |entity: Entity| {
+        outputs(world, entity).iter().any(|it| {
+            it.superseded.is_some()
+                && scene_of(it.owner) != scene_of(entity)
+                && entities.contains(&it.owner)
+        })
+    };
+    for &entity in &entities {
+        if world
+            .get::<RecordLink>(entity)
+            .is_some_and(|it| holders.contains(&it.root()))
+            && !later.contains(&entity)
+        {
+            if tree(world, entity).into_iter().any(is_merged_outwards) {
+                return Err(blame(
+                    world,
+                    entity,
+                    "it is in a nested scene, and is baked into something outside that; make the scene a prefab",
+                ));
+            }
             later.extend(tree(world, entity));
         }
     }
@@ -63,10 +97,13 @@ pub fn baked_text(world: &mut World, root: Entity) -> Result<SceneText, Problem>
             None => {}
         }
     }
+    let inside = EntityHashSet::from_iter(entities.iter().copied());
     let keeps = |world: &World, entity: Entity, id: ComponentId| {
         let is_dropped = outputs(world, entity).iter().any(|it| {
             let is_temporary = it.superseded.is_some() || !is_ahead(it.baker);
-            it.superseded == Some(id) || (is_temporary && it.components.contains(&id))
+            // What stands in for it is not in the prefab if its baker is above the root.
+            (it.superseded == Some(id) && inside.contains(&it.owner))
+                || (is_temporary && it.components.contains(&id))
         });
         let type_id = world.components().get_info(id).and_then(|it| it.type_id());
         let is_derived = type_id.is_some_and(|it| is_derived_on(world, entity, it));

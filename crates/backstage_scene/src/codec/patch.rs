@@ -16,7 +16,12 @@ use super::{
     is_vector, skipped,
     structure::is_named_as,
 };
-use crate::{RuntimeOnly, compare::is_stored_alike, mistakes::normalise_rotation, runtime_only};
+use crate::{
+    RuntimeOnly,
+    compare::{is_indivisible, is_stored_alike},
+    mistakes::normalise_rotation,
+    runtime_only,
+};
 
 fn divisible(value: &dyn PartialReflect) -> Option<(&dyn Struct, &'static TypeInfo)> {
     let info = value.get_represented_type_info()?;
@@ -146,7 +151,19 @@ pub(crate) fn encode_fields(
 
 impl Encoder<'_> {
     fn fields_at(&mut self, value: &dyn PartialReflect, paths: &[&str]) -> Encoded {
-        let Some((fields, info)) = divisible(value) else {
+        // A tweak of one axis leaves the others to the game.
+        let axes = || {
+            let is_by_axis = !paths.contains(&"") && !is_indivisible(value);
+            Some((
+                value
+                    .reflect_ref()
+                    .as_struct()
+                    .ok()
+                    .filter(|_| is_by_axis)?,
+                value.get_represented_type_info()?,
+            ))
+        };
+        let Some((fields, info)) = divisible(value).or_else(axes) else {
             return self.value(value);
         };
         let (skipped, default) = (
@@ -156,7 +173,10 @@ impl Encoder<'_> {
         let mut written = Vec::new();
         for (index, field) in fields.iter_fields().enumerate() {
             let name = fields.name_at(index).unwrap_or_default();
-            let below: Vec<_> = paths.iter().filter_map(|path| below(path, name)).collect();
+            let below: Vec<_> = paths
+                .iter()
+                .filter_map(|path| below(path, name).or_else(|| below(path, &format!("#{index}"))))
+                .collect();
             if below.is_empty()
                 || skipped.is_some_and(|it| it.is_field_skipped(index))
                 || runtime_only::is_marked(value, index)
@@ -191,6 +211,7 @@ fn below<'p>(path: &'p str, name: &str) -> Option<&'p str> {
     }
     match path.trim_start_matches('.').strip_prefix(name)? {
         rest if rest.is_empty() || rest.starts_with('[') => Some(""),
+        rest if rest.starts_with('#') => Some(rest),
         rest => rest.strip_prefix('.'),
     }
 }

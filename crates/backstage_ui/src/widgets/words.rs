@@ -2,6 +2,7 @@
 
 /// `move_speed` as "Move speed", and `PointLight` as "Point light". Type parameters are dropped.
 pub fn sentence(name: &str) -> String {
+    let name = name.trim_start_matches("r#");
     let letters: Vec<char> = name.split('<').next().unwrap_or_default().chars().collect();
     let mut words = String::new();
     for (index, &letter) in letters.iter().enumerate() {

@@ -13,7 +13,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{json, step_label};
-use crate::{Edit, Transaction, commit};
+use crate::{Edit, Transaction, commit, values};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -30,13 +30,42 @@ struct SetParams {
     value: Value,
 }
 
+fn fields_to_set(
+    world: &World,
+    kind: &ComponentType,
+    current: &dyn Reflect,
+    params: &SetParams,
+) -> Result<Vec<(String, Box<dyn Reflect>)>, ActionError> {
+    let fields = json::fields(world, current, &params.path, &params.value)?;
+    let info = (world.components().get_valid_id(kind.type_id()))
+        .and_then(|it| world.components().get_info(it));
+    let count = values::field(current, &params.path)?
+        .reflect_ref()
+        .as_struct()
+        .map(|it| it.field_len());
+    let is_whole = count
+        .ok()
+        .is_some_and(|it| params.value.as_object().map(|it| it.len()) == Some(it));
+    if !is_whole || info.is_none_or(|it| it.mutable()) {
+        return Ok(fields);
+    }
+    // Each edit inserts such a one again, and its hooks should not meet it half changed.
+    let types = &world.resource::<AppTypeRegistry>().read();
+    let mut copy = values::copy_or_refuse(current.as_partial_reflect(), types)?;
+    for (path, value) in fields {
+        values::set_field(&mut *copy, &path, &*value, types)?;
+    }
+    let value = values::copy_or_refuse(values::field(&*copy, &params.path)?, types)?;
+    Ok(vec![(params.path.clone(), value)])
+}
+
 fn set(world: &mut World, params: SetParams) -> Result<(), ActionError> {
     let target = params.entity.find(world)?;
     let kind = ComponentType::by_name(world, &params.component).map_err(ActionError::failed)?;
     let (entity, component) = (RuntimeId::of(world, target), kind.type_id());
     let (who, name) = (describe(world, target), kind.short_name());
     let edits = match kind.get(world, target) {
-        Some(current) => json::fields(world, &*current, &params.path, &params.value)?
+        Some(current) => fields_to_set(world, &kind, &*current, &params)?
             .into_iter()
             .map(|(path, value)| Edit::Set {
                 entity,

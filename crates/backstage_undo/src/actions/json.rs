@@ -9,11 +9,13 @@ use backstage_core::{
     action::{ActionError, Caller},
     entities::EntityRef,
 };
+use backstage_format::schema::is_option;
 use backstage_scene::{ComponentType, reflection};
 use bevy::{
     prelude::*,
     reflect::{
-        ReflectRef, TypeRegistration, TypeRegistry,
+        DynamicMap, DynamicSet, Map, ReflectRef, Set, TypeInfo, TypeRegistration, TypeRegistry,
+        VariantType,
         serde::{
             ReflectDeserializerProcessor, ReflectSerializerProcessor, TypedReflectDeserializer,
             TypedReflectSerializer,
@@ -39,28 +41,106 @@ pub(super) fn fields(
     json: &Value,
 ) -> Result<Vec<(String, Box<dyn Reflect>)>, ActionError> {
     let target = values::field(whole, path)?;
-    // A rotation is only ever valid as a whole.
-    let is_rotation = target.represents::<Quat>();
-    if let (ReflectRef::Struct(_), Value::Object(given), false) =
-        (target.reflect_ref(), json, is_rotation)
-    {
-        let mut all = Vec::new();
-        for (name, json) in given {
-            let path = if path.is_empty() {
-                name.clone()
-            } else {
-                format!("{path}.{name}")
-            };
-            all.extend(fields(world, whole, &path, json)?);
-        }
-        return Ok(all);
-    }
     let place = format!("{} {path}", whole.reflect_short_type_path());
-    let type_id = target.get_represented_type_info().map(|it| it.type_id());
-    Ok(vec![(
-        path.to_owned(),
-        read(world, type_id, json, place.trim_end())?,
-    )])
+    let as_whole = |json: &Value| {
+        let type_id = target.get_represented_type_info().map(|it| it.type_id());
+        let value = read(world, type_id, json, place.trim_end())?;
+        Ok(vec![(path.to_owned(), value)])
+    };
+    let Some(parts) = given_parts(target, path, json) else {
+        return as_whole(json);
+    };
+    let now = || to_json(target, &world.resource::<AppTypeRegistry>().read());
+    // A whole colour or option is one edit.
+    if target.reflect_ref().as_struct().is_err() && covers(json, &now()) {
+        return as_whole(json);
+    }
+    let mut all = Vec::new();
+    for (below, part) in parts {
+        match fields(world, whole, &below, part) {
+            Ok(found) => all.extend(found),
+            // A type's own serde may have other names for its parts.
+            Err(error) => {
+                let full = has_serde(world, target)
+                    .then(|| overlaid(now(), json))
+                    .flatten();
+                return full.and_then(|it| as_whole(&it).ok()).ok_or(error);
+            }
+        }
+    }
+    Ok(all)
+}
+
+/// Whether `given` has every key of `base`, at every depth.
+fn covers(given: &Value, base: &Value) -> bool {
+    let (Value::Object(given), Value::Object(base)) = (given, base) else {
+        return true;
+    };
+    base.iter()
+        .all(|(key, it)| given.get(key).is_some_and(|own| covers(own, it)))
+}
+
+/// `base` with what is `given`. None for a key that it lacks, which serde might pass over.
+fn overlaid(mut base: Value, given: &Value) -> Option<Value> {
+    if covers(given, &base) {
+        return Some(given.clone());
+    }
+    for (key, own) in given.as_object()? {
+        let slot = base.get_mut(key)?;
+        *slot = overlaid(slot.take(), own)?;
+    }
+    Some(base)
+}
+
+/// The path of each part of `target` that `json` gives, if it means to leave any others as they are.
+fn given_parts<'j>(
+    target: &dyn PartialReflect,
+    path: &str,
+    json: &'j Value,
+) -> Option<Vec<(String, &'j Value)>> {
+    let by_name = |json: &'j Value| {
+        let given = json.as_object()?.iter();
+        Some(
+            given
+                .map(|(name, it)| (reflection::field_path(path, target, name), it))
+                .collect(),
+        )
+    };
+    let inside = |json: &'j Value| {
+        json.is_object()
+            .then(|| vec![(reflection::field_path(path, target, "0"), json)])
+    };
+    match target.reflect_ref() {
+        // These are only ever valid as a whole.
+        _ if target.represents::<Quat>() || reflection::as_handle(target).is_some() => None,
+        ReflectRef::Struct(_) => by_name(json),
+        ReflectRef::TupleStruct(it) if it.field_len() == 1 => inside(json),
+        ReflectRef::Enum(it)
+            if it.variant_name() == "Some" && is_option(target.reflect_type_path()) =>
+        {
+            inside(json)
+        }
+        ReflectRef::Enum(it) => {
+            let content = json
+                .as_object()
+                .filter(|it| it.len() == 1)?
+                .get(it.variant_name())?;
+            match it.variant_type() {
+                VariantType::Struct => by_name(content),
+                _ => inside(content).filter(|_| it.field_len() == 1),
+            }
+        }
+        _ => None,
+    }
+}
+
+fn has_serde(world: &World, value: &dyn PartialReflect) -> bool {
+    let types = world.resource::<AppTypeRegistry>().read();
+    (value.get_represented_type_info()).is_some_and(|it| {
+        types
+            .get_type_data::<ReflectDeserialize>(it.type_id())
+            .is_some()
+    })
 }
 
 /// A whole component. What `json` leaves out takes the type's default.
@@ -145,7 +225,7 @@ impl ReflectDeserializerProcessor for ByName<'_> {
     fn try_deserialize<'de, D: Deserializer<'de>>(
         &mut self,
         registration: &TypeRegistration,
-        _: &TypeRegistry,
+        types: &TypeRegistry,
         deserializer: D,
     ) -> Result<Result<Box<dyn PartialReflect>, D>, D::Error> {
         let info = registration.type_info();
@@ -156,12 +236,89 @@ impl ReflectDeserializerProcessor for ByName<'_> {
             return Ok(Ok(Box::new(entity)));
         }
         if reflection::is_handle(info) {
-            let path = String::deserialize(deserializer)?;
-            return reflection::load_handle(self.0, info, &path)
-                .map(Ok)
-                .map_err(D::Error::custom);
+            let handle = match Value::deserialize(deserializer)? {
+                Value::String(path) => {
+                    reflection::load_handle(self.0, info, &path).map_err(D::Error::custom)
+                }
+                constant if constant.get("Uuid").is_some() => {
+                    TypedReflectDeserializer::new(registration, types)
+                        .deserialize(constant)
+                        .map_err(D::Error::custom)
+                }
+                _ => Err(D::Error::custom(
+                    "a handle is the path of its asset, in a string",
+                )),
+            };
+            return handle.map(Ok);
         }
-        Ok(Err(deserializer))
+        // Bevy's own reading panics on a key that is a struct, whose stand-in has no hash.
+        let collection: Box<dyn PartialReflect> = match info {
+            _ if registration.contains::<ReflectDeserialize>() => return Ok(Err(deserializer)),
+            TypeInfo::Set(of) => {
+                let mut set = DynamicSet::default();
+                for item in Vec::<Value>::deserialize(deserializer)? {
+                    set.insert_boxed(
+                        self.key(types, of.value_ty().id(), &item)
+                            .map_err(D::Error::custom)?,
+                    );
+                }
+                set.set_represented_type(Some(info));
+                Box::new(set)
+            }
+            TypeInfo::Map(of) => {
+                let mut map = DynamicMap::default();
+                for (name, item) in serde_json::Map::deserialize(deserializer)? {
+                    // JSON has numbers and truth values in quotes there.
+                    let key = self
+                        .key(types, of.key_ty().id(), &name.as_str().into())
+                        .or_else(|error| {
+                            self.key(types, of.key_ty().id(), &name.parse().map_err(|_| error)?)
+                        });
+                    let item = self.part(types, of.value_ty().id(), &item);
+                    map.insert_boxed(
+                        key.map_err(D::Error::custom)?,
+                        item.map_err(D::Error::custom)?,
+                    );
+                }
+                map.set_represented_type(Some(info));
+                Box::new(map)
+            }
+            _ => return Ok(Err(deserializer)),
+        };
+        Ok(Ok(collection))
+    }
+}
+
+impl ByName<'_> {
+    fn part(
+        &mut self,
+        types: &TypeRegistry,
+        ty: TypeId,
+        json: &Value,
+    ) -> Result<Box<dyn PartialReflect>, String> {
+        let registration = types
+            .get(ty)
+            .ok_or("the type of its items is not registered")?;
+        let read =
+            TypedReflectDeserializer::with_processor(registration, types, self).deserialize(json);
+        read.map_err(|it| it.to_string())
+    }
+
+    fn key(
+        &mut self,
+        types: &TypeRegistry,
+        ty: TypeId,
+        json: &Value,
+    ) -> Result<Box<dyn PartialReflect>, String> {
+        let key = self.part(types, ty, json)?;
+        let key = values::copy(&*key, types).map_or(key, PartialReflect::into_partial_reflect);
+        match key.reflect_hash().is_some() && key.reflect_partial_eq(&*key).is_some() {
+            true => Ok(key),
+            false => Err(format!(
+                "`{}` needs `#[reflect(Hash, PartialEq)]` to be a key",
+                values::type_name(&*key)
+            )),
+        }
     }
 }
 
@@ -184,7 +341,9 @@ impl ReflectSerializerProcessor for ByPath {
         _: &TypeRegistry,
         serializer: S,
     ) -> Result<Result<S::Ok, S>, S::Error> {
-        match reflection::as_handle(value).map(|it| it.path().map(ToString::to_string)) {
+        let handle =
+            reflection::as_handle(value).filter(|it| matches!(it, UntypedHandle::Strong(_)));
+        match handle.map(|it| it.path().map(ToString::to_string)) {
             Some(Some(path)) => serializer.serialize_str(&path).map(Ok),
             Some(None) => serializer.serialize_none().map(Ok),
             None => Ok(Err(serializer)),

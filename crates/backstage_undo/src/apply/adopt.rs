@@ -60,6 +60,12 @@ impl Applied {
         };
         tree.retain(is_own);
         self.record_as_they_are(world, home, &tree);
+        let members = EntityHashSet::from_iter(tree.iter().copied());
+        for &entity in &tree {
+            if entities::parent(world, entity).is_some_and(|it| !members.contains(&it)) {
+                self.record_place(world, entity);
+            }
+        }
         self.absorbed
             .extend(tree.iter().map(|it| (RuntimeId::of(world, *it), true)));
         Ok(self.unstored.split_off(before))

@@ -275,7 +275,7 @@ pub(super) fn component_id(world: &World, kind: &ComponentType) -> Option<Compon
 
 /// The name of another component of the entity that requires this one, and would bring it back
 /// when the scene is loaded.
-pub(super) fn required_by(world: &World, entity: Entity, component: ComponentId) -> Option<String> {
+fn required_by(world: &World, entity: Entity, component: ComponentId) -> Option<String> {
     let mut others = world.inspect_entity(entity).ok()?;
     let other = others.find(|other| {
         other

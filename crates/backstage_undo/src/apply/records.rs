@@ -6,14 +6,12 @@ use backstage_core::{
 };
 use backstage_format::{Record, SceneText};
 use backstage_scene::{
-    ComponentType, Problem, RecordLink, model_nodes, model_of, read_component, write_component,
+    ComponentType, Problem, RecordLink, implied_value, model_nodes, model_of, read_component,
+    write_component,
 };
 use bevy::prelude::*;
 
-use super::{
-    Applied, IN_NO_FILE, Step,
-    components::{component_id, required_by},
-};
+use super::{Applied, IN_NO_FILE, Step};
 use crate::{
     documents::{DocumentId, Documents, Origin},
     values,
@@ -230,11 +228,8 @@ impl Applied {
         kind: &ComponentType,
         value: &dyn Reflect,
     ) {
-        let is_implied = kind.full_name().starts_with("bevy_")
-            && component_id(world, kind).is_some_and(|it| required_by(world, entity, it).is_some())
-            && (kind.default_value(world)).is_some_and(|it| {
-                values::equal(it.as_partial_reflect(), value.as_partial_reflect())
-            });
+        let is_implied = implied_value(world, entity, kind)
+            .is_some_and(|it| values::equal(it.as_partial_reflect(), value.as_partial_reflect()));
         if !is_implied {
             self.record_whole(world, entity, kind, value);
         }

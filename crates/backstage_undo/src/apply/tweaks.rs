@@ -9,7 +9,8 @@ use backstage_core::{
 };
 use backstage_format::SceneText;
 use backstage_scene::{
-    ComponentType, RecordLink, TWEAKS_FILE, Tweaked, Tweaks, erase_component, write_fields,
+    ComponentType, RecordLink, TWEAKS_FILE, Tweaked, Tweaks, erase_component, read_tweak,
+    write_fields,
 };
 use bevy::prelude::*;
 
@@ -121,7 +122,20 @@ impl Applied {
     ) {
         let changed = self.change_record(world, entity, *document, id, |world, text| {
             match whole {
-                Some(whole) => write_fields(world, text, id, kind, whole, &[path])?,
+                Some(whole) => {
+                    // A list or an enum is written whole, and keeps what the tweak gave its other parts.
+                    let tweaked = read_tweak(world, text, id, entity, kind).and_then(|it| {
+                        values::graft(it, whole, path, &world.resource::<AppTypeRegistry>().read())
+                    });
+                    write_fields(
+                        world,
+                        text,
+                        id,
+                        kind,
+                        tweaked.as_deref().unwrap_or(whole),
+                        &[path],
+                    )?;
+                }
                 None => erase_component(world, text, id, kind),
             }
             Ok(())

@@ -1,6 +1,6 @@
 //! Finds the fields in which two values of one type differ.
 
-use backstage_scene::reflection::{self, FieldPair, is_same, paired_fields};
+use backstage_scene::reflection::{self, FieldPair, field_path, is_same, paired_fields};
 use bevy::{prelude::*, reflect::ReflectRef};
 
 /// Whether a value is listed as one change.
@@ -31,9 +31,15 @@ pub(super) fn differences<'a>(
         return vec![(String::new(), old, new)];
     };
     let mut found = Vec::new();
+    let owner = old;
     for (name, old, new) in parts {
+        let name = field_path("", owner, &name);
         found.extend(differences(old, new).into_iter().map(|(below, old, new)| {
-            let dot = if below.is_empty() { "" } else { "." };
+            let dot = if below.is_empty() || below.starts_with('#') {
+                ""
+            } else {
+                "."
+            };
             (format!("{name}{dot}{below}"), old, new)
         }));
     }

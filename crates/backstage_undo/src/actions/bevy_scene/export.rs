@@ -238,6 +238,15 @@ fn check(
     })?;
     deserialize(&text, &ron::Options::default(), registration, types)
         .map_err(|error| format!("could not be read back: {}", error.code))?;
+    if matches!(
+        backstage_format::names::crate_of(kind.full_name()),
+        "backstage_runtime" | "backstage_scene"
+    ) {
+        return Err(
+            "is one of bevy_backstage's, for which Bevy alone would refuse the whole file"
+                .to_owned(),
+        );
+    }
     let mapped = mapped_by_bevy(value, component).len();
     if references(value, types).len() > mapped {
         return Err(
