@@ -203,7 +203,7 @@ impl<'a> Checker<'a> {
             (Some(file), None) => expand(&file.text, |_, it| self.prefab(it), &mut problems),
             (None, None) => Vec::new(),
         };
-        let mut gatherer = Gatherer::new(self);
+        let mut gatherer = Gatherer::new(self, path);
         if let Some(File { text, .. }) = file.as_deref() {
             gatherer.entities(path, text, &parts, name.ends_with(".tweaks.ron"));
             match text

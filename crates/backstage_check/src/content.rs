@@ -87,6 +87,8 @@ struct Home<'a> {
 
 pub(crate) struct Gatherer<'a> {
     checker: &'a Checker<'a>,
+    /// The file that is being checked.
+    path: &'a str,
     ids: HashSet<&'a str>,
     pub content: Content,
 }
@@ -103,7 +105,9 @@ impl Surroundings for Around<'_, '_> {
             .source
             .map_or_else(|| id.to_owned(), |it| it.id_in_scene(id));
         // An override may yet mend what a prefab says.
-        let is_inherited = self.home.source.is_some() && self.home.depth == 0;
+        let is_inherited = self.home.source.is_some()
+            && self.home.path != self.gatherer.path
+            && self.home.depth == 0;
         let is_there = is_inherited || self.gatherer.ids.contains(&*in_scene);
         is_there
             .then_some(in_scene)
@@ -177,9 +181,10 @@ enum Start<'a> {
 type Locate<'a> = &'a dyn Fn(usize) -> Option<Location>;
 
 impl<'a> Gatherer<'a> {
-    pub fn new(checker: &'a Checker<'a>) -> Self {
+    pub fn new(checker: &'a Checker<'a>, path: &'a str) -> Self {
         Self {
             checker,
+            path,
             ids: HashSet::new(),
             content: Content::default(),
         }
@@ -385,12 +390,11 @@ impl<'a> Gatherer<'a> {
     /// For a reference that a part inherits and keeps, and that leads to no entity of the scene.
     fn lost_reference(
         &self,
-        path: &str,
         text: &SceneText,
         part: &Part<()>,
         stored: &Stored,
     ) -> Option<Problem> {
-        let inherited = stored.layers.iter().filter(|it| it.file != path);
+        let inherited = stored.layers.iter().filter(|it| it.file != self.path);
         let (_, id) = inherited.flat_map(|it| &it.entities).find(|(_, id)| {
             let is_kept = stored.value.names(id) || stored.layers.len() == 1;
             is_kept && !self.ids.contains(&**id)
@@ -404,7 +408,7 @@ impl<'a> Gatherer<'a> {
         Some(
             Problem::new(why)
                 .at(part.id(), None)
-                .in_file(Some(path), location),
+                .in_file(Some(self.path), location),
         )
     }
 
@@ -428,7 +432,7 @@ impl<'a> Gatherer<'a> {
                 components: self.components(path, text, part, is_node || are_tweaks),
             };
             for stored in &entity.components {
-                problems.extend(self.lost_reference(path, text, part, stored));
+                problems.extend(self.lost_reference(text, part, stored));
             }
             self.content.entities.push(entity);
         }

@@ -115,6 +115,14 @@ fn a_reference_to_a_removed_part_is_a_mistake_only_until_the_instance_mends_it()
     };
     assert_eq!(with(r#"without: ["ImpulseJoint"]"#), [""; 0]);
     assert_eq!(with(&joint("Placeholder")), [""; 0]);
+    let alone = check(&[(
+        "gate.prefab.ron",
+        &prefab.replace(r#"id: "post""#, r#"id: "pole""#),
+    )]);
+    assert!(
+        matches!(&alone[..], [only] if only.contains("the id `post`")),
+        "{alone:?}"
+    );
     let found = with("");
     assert!(
         matches!(&found[..], [only] if only.starts_with("yard.scene.ron") && only.contains("`g/post`")),
