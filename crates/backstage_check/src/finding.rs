@@ -5,7 +5,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 use backstage_format::{Location, Problem};
 
 /// How bad a [`Finding`] is.
@@ -72,12 +71,7 @@ impl Finding {
             .or_else(|_| path.strip_prefix("."))
             .unwrap_or(&path)
             .to_string_lossy();
-        let level = if self.is_error() {
-            Level::ERROR
-        } else {
-            Level::WARNING
-        };
-        let title = level.primary_title(&self.message);
+        let level = if self.is_error() { "error" } else { "warning" };
         let text = fs::read(&path)
             .ok()
             .and_then(|it| backstage_format::decode(&it).ok())
@@ -85,31 +79,47 @@ impl Finding {
         let line = self
             .location
             .and_then(|it| Some((it, text.lines().nth(it.line.checked_sub(1)?)?)));
-        let group = match line {
-            Some((
-                Location {
-                    line: number,
-                    column,
-                },
-                line,
-            )) => {
-                let start = line
-                    .char_indices()
-                    .nth(column.saturating_sub(1))
-                    .map_or(line.len(), |it| it.0);
-                let rest = &line[start..];
-                let end = match rest.strip_prefix('"') {
-                    Some(inner) => inner.find('"').map(|it| it + 2),
-                    None => rest.find(|it: char| !it.is_alphanumeric() && !"_.-".contains(it)),
-                };
-                let span = start..start + end.unwrap_or(rest.len());
-                let snippet = Snippet::source(line).line_start(number).path(shown);
-                title.element(snippet.annotation(AnnotationKind::Primary.span(span)))
-            }
-            None => title.element(Origin::path(shown)),
+        let title = format!("{level}: {}", self.message);
+        let Some((
+            Location {
+                line: number,
+                column,
+            },
+            line,
+        )) = line
+        else {
+            return printable(&format!("{title}\n--> {shown}"));
         };
-        Renderer::plain().render(&[group])
+        let gap = " ".repeat(number.to_string().len());
+        let [excerpt, marks] = underlined(line, column);
+        printable(&format!(
+            "{title}\n{gap}--> {shown}:{number}:{column}\n{gap} |\n{number} | {excerpt}\n{gap} | {marks}"
+        ))
     }
+}
+
+/// A file's text must not steer the terminal.
+fn printable(text: &str) -> String {
+    text.replace(|it: char| it.is_control() && it != '\n', "\u{fffd}")
+}
+
+/// The part of a line around a column, and marks under the word or the string that starts there.
+fn underlined(line: &str, column: usize) -> [String; 2] {
+    const MOST_EACH_WAY: usize = 70;
+    let start = line.char_indices().nth(column.saturating_sub(1));
+    let (before, rest) = line.split_at(start.map_or(line.len(), |it| it.0));
+    let before = &before[before.ceil_char_boundary(before.len().saturating_sub(MOST_EACH_WAY))..];
+    let rest = &rest[..rest.floor_char_boundary(MOST_EACH_WAY)];
+    let end = match rest.strip_prefix('"') {
+        Some(inner) => inner.find('"').map(|it| it + 2),
+        None => rest.find(|it: char| !it.is_alphanumeric() && !"_.-".contains(it)),
+    };
+    let marks = "^".repeat(rest[..end.unwrap_or(rest.len())].chars().count().max(1));
+    let [before, rest] = [before, rest].map(|it| it.replace('\t', "    "));
+    [
+        format!("{before}{rest}"),
+        " ".repeat(before.chars().count()) + &marks,
+    ]
 }
 
 impl fmt::Display for Finding {
@@ -117,5 +127,28 @@ impl fmt::Display for Finding {
         Problem::new(&self.message)
             .in_file(Some(&self.file), self.location)
             .fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_marks_stand_under_their_word_also_after_a_tab_and_in_a_long_line() {
+        assert_eq!(
+            underlined("\té: \"a b\",", 5),
+            ["    é: \"a b\",", "       ^^^^^"]
+        );
+        assert_eq!(underlined("(", 9), ["(", " ^"]);
+        let [excerpt, marks] = underlined(&format!("{0} post {0}", "é".repeat(500)), 502);
+        assert!(
+            excerpt.len() <= 140
+                && excerpt
+                    .chars()
+                    .skip(marks.len() - 4)
+                    .take(4)
+                    .eq("post".chars())
+        );
     }
 }
